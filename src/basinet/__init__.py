@@ -1,0 +1,70 @@
+"""Which conclusions of a Boolean gene network survive every update schedule?
+
+>>> import basinet
+>>> basinet.census(basinet.load("mammalian").fix(CycD=1, Rb=0, p27=0)).totals
+Counts(schedules=47293, classes=1970, dynamics=1696)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from basinet.version import __version__
+
+if TYPE_CHECKING:
+    from basinet.bundled import examples
+    from basinet.dynamics.attractors import attractors
+    from basinet.dynamics.simulate import simulate
+    from basinet.errors import BasinetError, InputError, TooLargeError
+    from basinet.formats.load import load
+    from basinet.model.network import Network
+    from basinet.model.rules import LogicalRule, ThresholdRule
+    from basinet.model.schedule import Schedule
+    from basinet.schedules.census import census
+    from basinet.schedules.orders import orders
+    from basinet.wiring.info import info
+
+# Names load on first use, so that `--help` and `info` never wait for Numba.
+_HOMES = {
+    "BasinetError": "errors",
+    "InputError": "errors",
+    "LogicalRule": "model.rules",
+    "Network": "model.network",
+    "Schedule": "model.schedule",
+    "ThresholdRule": "model.rules",
+    "TooLargeError": "errors",
+    "attractors": "dynamics.attractors",
+    "census": "schedules.census",
+    "examples": "bundled",
+    "info": "wiring.info",
+    "load": "formats.load",
+    "orders": "schedules.orders",
+    "simulate": "dynamics.simulate",
+}
+
+__all__ = [
+    "BasinetError",
+    "InputError",
+    "LogicalRule",
+    "Network",
+    "Schedule",
+    "ThresholdRule",
+    "TooLargeError",
+    "__version__",
+    "attractors",
+    "census",
+    "examples",
+    "info",
+    "load",
+    "orders",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'basinet' has no attribute {name!r}")
+    return getattr(import_module(f"basinet.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

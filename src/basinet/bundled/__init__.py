@@ -1,0 +1,60 @@
+"""Published models that ship with basinet."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Example:
+    """A bundled model. `basinet.load(example.name)` reads it."""
+
+    name: str
+    suffix: str
+    description: str
+    citation: str
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).with_name(self.name + self.suffix)
+
+
+EXAMPLES = {
+    example.name: example
+    for example in (
+        Example(
+            "mammalian",
+            ".bnet",
+            "Mammalian cell cycle, 10 genes, logical rules",
+            "Fauré, Naldi, Chaouiya and Thieffry 2006, Bioinformatics 22:e124-e131",
+        ),
+        Example(
+            "mammalian-threshold",
+            ".csv",
+            "The same dynamics, with weights for every gene but CycA",
+            "Ruz, Goles, Montalva and Fogel 2014, BioSystems 115:23-32",
+        ),
+        Example(
+            "budding-yeast",
+            ".csv",
+            "Budding yeast cell cycle, 11 genes, threshold rules",
+            "Li, Long, Lu, Ouyang and Tang 2004, PNAS 101:4781-4786",
+        ),
+        Example(
+            "fission-yeast",
+            ".csv",
+            "Fission yeast cell cycle, 10 genes, threshold rules",
+            "Davidich and Bornholdt 2008, PLoS ONE 3:e1672",
+        ),
+        Example(
+            "arabidopsis",
+            ".csv",
+            "Arabidopsis flower development, 12 genes, threshold rules",
+            "Mendoza and Alvarez-Buylla 1998, Journal of Theoretical Biology 193:307-319",
+        ),
+    )
+}
+
+
+def examples() -> tuple[Example, ...]:
+    """The bundled models, with their citations."""
+    return tuple(EXAMPLES.values())

@@ -1,0 +1,1 @@
+"""One schedule: trajectories, attractors and basins."""

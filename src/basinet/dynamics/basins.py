@@ -1,0 +1,119 @@
+"""The dynamics engine: attractors with exact basins, as arrays."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.basin_kernels import (
+    Found,
+    Graph,
+    Images,
+    Step,
+    collect,
+    drain,
+    solve_schedules,
+)
+from basinet.errors import TooLargeError
+from basinet.runtime.jit import U32, U64
+from basinet.runtime.memory import require_memory
+
+MOST_STATES_LISTED = 1 << 22
+"""A result lists no more attractor states than this. Each costs up to a kilobyte as JSON."""
+
+
+def refuse_long_list(states: int) -> None:
+    if states > MOST_STATES_LISTED:
+        raise TooLargeError(
+            f"the attractors hold more than {MOST_STATES_LISTED:,} states, too many to list. "
+            "Clamp some genes with --fix or --inputs"
+        )
+
+
+def solve_table(successors: U32, arrivals: U32) -> Found:
+    """The attractors of one step, given how many states step to each. Overwrites `arrivals`."""
+    size = int(np.count_nonzero(arrivals))
+    require_memory(32 * size, f"following the {size:,} states that one step reaches")
+    image = np.flatnonzero(arrivals).astype(np.uint32)
+    weights = arrivals[image]
+    arrivals[image] = np.arange(size, dtype=np.uint32)
+    graph = Graph(image, arrivals[successors[image]], weights, _zeros(size + 1), _zeros(size + 1))
+    on_cycles = drain(graph, size)
+    refuse_long_list(on_cycles)
+    found = _room_for(on_cycles)
+    return _trimmed(found, collect(graph, size, found, 0))
+
+
+class Solved(NamedTuple):
+    """Schedule s has attractors `firsts[s]` up to `firsts[s + 1]` of `found`."""
+
+    found: Found
+    firsts: U32
+    fingerprints: U64
+    image_sizes: U32  # after each block of the last schedule
+
+
+class ScheduleSolver:
+    """Solves many schedules of one network, and gives each map a 128-bit fingerprint.
+
+    Threads may share a solver: each gets its own working memory.
+    """
+
+    def __init__(self, parallel_step: U32, needed: U32, seed: int) -> None:
+        self._size = len(parallel_step)
+        random = np.random.default_rng(seed).integers(0, 1 << 64, (4, self._size), np.uint64)
+        flips = parallel_step ^ np.arange(self._size, dtype=np.uint32)
+        self._step = Step(flips, needed, random[0], random[1])
+        self._tags = random[2:]
+        self._local = threading.local()
+
+    def solve(self, fine: U32, coarse: U32) -> Solved:
+        """See `solve_schedules` for the two forms of the schedules."""
+        images, graph = self._workspace()
+        firsts, fingerprints = _zeros(len(fine) + 1), np.empty((len(fine), 2), np.uint64)
+        found, done = _room_for(self._size + 16 * len(fine)), 0
+        while True:
+            done = solve_schedules(
+                self._step, fine, coarse, done, images, graph, found, firsts, fingerprints
+            )
+            if done == len(fine):
+                return Solved(_trimmed(found, int(firsts[-1])), firsts, fingerprints, images.sizes)
+            require_memory(100 * len(found.states), "collecting attractors")
+            found = Found(*(np.concatenate([array, np.empty_like(array)]) for array in found))
+
+    def _workspace(self) -> tuple[Images, Graph]:
+        if not hasattr(self._local, "workspace"):
+            self._local.workspace = self._new_images(), Graph(*(_zeros(self._size + 1) for _ in Graph._fields))
+        workspace: tuple[Images, Graph] = self._local.workspace
+        return workspace
+
+    def _new_images(self) -> Images:
+        # Rows are touched only as far as they are filled. The padding keeps them from all
+        # falling on the same cache sets.
+        size = self._size
+        shape = (size.bit_length(), size + 80)
+        images = Images(
+            *(np.empty(shape, kind) for kind in (np.uint32, np.uint32, np.uint64, np.uint64)),
+            sizes=_zeros(shape[0]),
+            position=_zeros(size),
+        )
+        images.states[0, :size] = np.arange(size)
+        images.weights[0, :size] = 1
+        images.low_tags[0, :size], images.high_tags[0, :size] = self._tags
+        images.sizes[0] = size
+        return images
+
+
+def _zeros(size: int) -> U32:
+    return np.zeros(size, np.uint32)
+
+
+def _room_for(states: int) -> Found:
+    found = Found(*(np.empty(states + 1, np.uint32) for _ in Found._fields))
+    found.bounds[0] = 0
+    return found
+
+
+def _trimmed(found: Found, count: int) -> Found:
+    bounds = found.bounds[: count + 1]
+    return Found(found.states[: bounds[-1]], bounds, found.basins[:count])

@@ -1,0 +1,32 @@
+"""An attractor's states, as users see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from basinet.result import Json
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """States in the order visited, from the smallest. A fixed point has one."""
+
+    states: tuple[str, ...]
+
+    @property
+    def length(self) -> int:
+        return len(self.states)
+
+    @property
+    def pattern(self) -> str:
+        """The states as one, with * for each gene that oscillates."""
+        columns = zip(*self.states, strict=True)
+        return "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
+
+    def to_dict(self) -> Json:
+        return {"length": self.length, "states": list(self.states)}
+
+
+def from_smallest(states: Sequence[str]) -> Cycle:
+    """The cycle through these states, whichever of them comes first."""
+    first = states.index(min(states))
+    return Cycle((*states[first:], *states[:first]))

@@ -1,0 +1,90 @@
+"""Follow one state until it repeats."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from basinet.dynamics.cycle import Cycle, from_smallest
+from basinet.errors import InputError
+from basinet.model.logic import Bits
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.settings import Settings, clamp, read_state
+from basinet.result import Json, Result
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Trajectory(Result):
+    """`states` stops before the first repeat. `substeps[t]` follows `states[t]`, block by block."""
+
+    command = "simulate"
+    schedule: Schedule
+    states: tuple[str, ...]
+    attractor: Cycle | None
+    substeps: tuple[tuple[str, ...], ...] | None
+
+    def timeline(self) -> Iterator[tuple[int, int | None, str]]:
+        """Each state with its step and, part-way through a step, the number of blocks done."""
+        for step, state in enumerate(self.states):
+            yield step, None, state
+            within = self.substeps[step] if self.substeps else ()
+            yield from ((step, done, state) for done, state in enumerate(within, start=1))
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "step", *(["blocks_done"] if self.substeps else []), *self.genes
+        for step, done, state in self.timeline():
+            yield step, *([done or 0] if self.substeps else []), *map(int, state)
+
+    def _fields(self) -> Json:
+        return {
+            "states": list(self.states),
+            "attractor": self.attractor.to_dict() if self.attractor else None,
+            "substeps": [list(states) for states in self.substeps] if self.substeps else None,
+        }
+
+
+def simulate(
+    network: Network,
+    *,
+    start: Settings,
+    schedule: ScheduleLike = "parallel",
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    substeps: bool = False,
+    steps: int = 10_000,
+) -> Trajectory:
+    """Follow `start`, a bit string or the genes that are on, to its attractor.
+
+    If no state repeats within `steps`, the result is partial and has no attractor.
+
+    >>> from basinet import load
+    >>> simulate(load("mammalian"), start="CycD=1").attractor.length
+    7
+    """
+    network = clamp(network, fix, inputs)
+    order = read_schedule(network, schedule)
+    if steps < 1:
+        raise InputError(f"steps must be at least 1, not {steps}")
+    values = read_state(network, start)
+    state = _text(values)
+    visited: dict[str, tuple[str, ...]] = {}
+    while state not in visited and len(visited) < steps:
+        within = []
+        for block in order.blocks:
+            network.update(Bits(), values, block)
+            if substeps:
+                within.append(_text(values))
+        visited[state], state = tuple(within), _text(values)
+    states = tuple(visited)
+    return Trajectory(
+        network=network,
+        certainty="exact" if state in visited else "partial",
+        options={"schedule": str(order), "start": states[0], "steps": steps},
+        schedule=order,
+        states=states,
+        attractor=from_smallest(states[states.index(state) :]) if state in visited else None,
+        substeps=tuple(visited.values()) if substeps else None,
+    )
+
+
+def _text(values: dict[str, int]) -> str:
+    return "".join(map(str, values.values()))

@@ -1,0 +1,77 @@
+"""The states of a network's free genes, numbered, and one step as a table over them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from basinet.dynamics.table_kernels import WORDS, tabulate
+from basinet.model.logic import Circuit
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule
+from basinet.runtime.jit import I64, U32
+from basinet.runtime.progress import Progress
+from basinet.runtime.workers import Workers
+
+_GATE_STATES_PER_TASK = 1 << 29
+
+
+class StateSpace:
+    """The first free gene is the highest bit, so numbers sort as the states' strings do."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.size = 1 << len(network.free)
+        self.bit = {gene: self.size >> place for place, gene in enumerate(network.free, start=1)}
+
+    def mask(self, genes: Iterable[str]) -> int:
+        return sum(self.bit[gene] for gene in genes)
+
+    def genes_in(self, mask: int) -> tuple[str, ...]:
+        return tuple(gene for gene, bit in self.bit.items() if mask & bit)
+
+    def number(self, state: str) -> int:
+        on = (gene for gene, value in zip(self.network.genes, state, strict=True) if value == "1")
+        return sum(self.bit.get(gene, 0) for gene in on)
+
+    def strings(self, states: U32) -> list[str]:
+        """States as text over all genes, the clamped ones included."""
+        width = len(self.network.genes)
+        digits = np.empty((len(states), width), np.uint8)
+        for column, (bit, clamped) in enumerate(self._columns):
+            digits[:, column] = states & bit != 0 if bit else clamped
+        text = (digits + ord("0")).tobytes().decode()
+        return [text[start : start + width] for start in range(0, len(text), width)]
+
+    @cached_property
+    def _columns(self) -> list[tuple[int, int]]:
+        fixed = self.network.fixed
+        return [(self.bit.get(gene, 0), fixed.get(gene, 0)) for gene in self.network.genes]
+
+    def step_table(self, schedule: Schedule, workers: Workers, progress: Progress | None) -> U32:
+        """The successor of every state. Progress advances by the number of states done."""
+        gates, outputs = self._circuit(schedule)
+        chunk = 64 * WORDS
+        table = np.empty(max(self.size, chunk), np.uint32)
+        stride = chunk * max(1, _GATE_STATES_PER_TASK // chunk // (len(gates) + 500))
+
+        def fill(first: int) -> int:
+            wires = np.zeros((1 + len(outputs) + len(gates), WORDS), np.uint64)
+            tabulate(gates, outputs, first, wires, table[first : first + stride])
+            return min(stride, self.size - first)
+
+        for done in workers.map(fill, range(0, self.size, stride)):
+            if progress:
+                progress.advance(done)
+        return table[: self.size]
+
+    def _circuit(self, schedule: Schedule) -> tuple[I64, I64]:
+        """The step's gates, and the literal of each bit of the next state, lowest first."""
+        lowest_first = self.network.free[::-1]
+        circuit = Circuit(len(lowest_first))
+        values = dict(zip(lowest_first, circuit.variables, strict=True))
+        values |= {g: circuit.true if on else circuit.false for g, on in self.network.fixed.items()}
+        for block in schedule.blocks:
+            self.network.update(circuit, values, block)
+        gates = np.array(list(circuit.gates), np.int64).reshape(-1, 3)
+        return gates, np.array([values[gene] for gene in lowest_first], np.int64)

@@ -1,0 +1,32 @@
+"""What basinet raises when it refuses something, and how it words that."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+
+class BasinetError(Exception):
+    """Anything refused on purpose. The message is written for the user."""
+
+
+class InputError(BasinetError, ValueError):
+    """A file, name or option that cannot be read in exactly one way."""
+
+
+class TooLargeError(BasinetError):
+    """A question whose answer would take more time or memory than the stated limits."""
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Join names with commas, cutting a long list and saying so."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def hint(name: str, choices: Collection[str]) -> str:
+    """Offer the choice nearest to a wrong name, or the choices if none is near."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]}?"
+    return f"The choices are {listing(choices)}."

@@ -1,0 +1,54 @@
+"""Logical rules, one `gene, rule` a line: `.bnet` and BoolNet's text files."""
+
+import re
+
+from basinet.errors import InputError
+from basinet.formats.checks import claim_gene, likely_typos, refuse_arithmetic
+from basinet.formats.text import located, split_lines
+from basinet.model.expression import is_name
+from basinet.model.network import Network
+from basinet.model.rules import LogicalRule, Rule
+
+_HEADER = re.compile(
+    r"(target|gene|node)s?\s*,\s*(factor|function|rule)s?(\s*,\s*probabilit(y|ies))?", re.I
+)
+_PROBABILITY = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
+
+
+def read_bnet(text: str, source: str) -> Network:
+    """The network in `text`; `source` names the file in messages."""
+    lines: dict[str, int] = {}
+    texts: dict[str, str] = {}
+    for number, line in enumerate(split_lines(text), start=1):
+        content = line.partition("#")[0].strip()
+        if content and (lines or not _HEADER.fullmatch(content)):
+            with located(source, number):
+                gene, texts[gene] = _split(content)
+                claim_gene(lines, gene, number)
+    if not lines:
+        raise InputError(f"{source} holds no rules")
+    rules: dict[str, Rule] = {}
+    for gene, number in lines.items():
+        with located(source, number):
+            rules[gene] = LogicalRule(texts[gene], genes=lines)
+            refuse_arithmetic(rules[gene], lines)
+    return Network(rules, name=source, notes=likely_typos(rules))
+
+
+def _split(line: str) -> tuple[str, str]:
+    gene, comma, rule = (part.strip() for part in line.partition(","))
+    if _HEADER.fullmatch(line):
+        raise InputError("a header stands after the first rule")
+    if not comma or "=" in gene:
+        raise InputError(f"expected 'gene, rule', but found {line[:60]!r}")
+    if not is_name(gene):
+        raise InputError(f"{gene[:60]!r} cannot be a gene's name")
+    before, comma, last = rule.rpartition(",")
+    if not (comma and _PROBABILITY.fullmatch(last)):
+        return gene, rule
+    if float(last) != 1:
+        raise InputError(
+            f"this rule for {gene} has probability {last.strip()}, "
+            "and probabilistic networks are not supported"
+        )
+    return gene, before

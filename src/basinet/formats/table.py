@@ -1,0 +1,59 @@
+"""Delimited text as spreadsheets save it: any separator, titles above the header, empty rows."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from basinet.errors import InputError
+
+_SEPARATORS = ",;\t|"
+_NUMBER = re.compile(r"[-+]?([0-9]{1,99}[.,]?[0-9]{0,99}|[.,][0-9]{1,99})([eE][-+]?[0-9]{1,2})?")
+_GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+_SIGNS = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-"))
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+
+def read_table(
+    text: str, source: str, find_header: Callable[[Sequence[Row]], int | None]
+) -> list[Row]:
+    """The header and the rows below it, or no rows if no separator reveals a header.
+
+    `find_header` is shown all rows and answers with the header's position among them.
+    """
+    for separator in _SEPARATORS:
+        rows = _rows(text, source, separator)
+        if (header := find_header(rows)) is not None:
+            return rows[header:]
+    return []
+
+
+def _rows(text: str, source: str, separator: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        rows = [Row(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"{source}, line {reader.line_num}: {error}") from None
+    filled = [row for row in rows if any(row.cells) and not row.cells[0].startswith("#")]
+    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in filled), default=0)
+    return [Row(row.line, row.cells[margin:]) for row in filled]
+
+
+def read_number(cell: str, what: str) -> Fraction:
+    """The exact value of a decimal, written with a point or a comma."""
+    text = cell.translate(_SIGNS)
+    if not _NUMBER.fullmatch(text):
+        raise InputError(f"{what} is {cell[:60]!r}, which is not a number")
+    if _GROUPED_OR_DECIMAL.fullmatch(text):
+        raise InputError(
+            f"{what} is {cell!r}, which could be thousands or a decimal. "
+            f"Write {text.replace(',', '')} or {text.replace(',', '.')}"
+        )
+    return Fraction(text.replace(",", "."))

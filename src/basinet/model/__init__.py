@@ -1,0 +1,1 @@
+"""Genes, rules, networks and schedules: immutable, with no I/O."""

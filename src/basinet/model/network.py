@@ -1,0 +1,143 @@
+"""A network: genes in order, their rules, and the genes that are clamped."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+
+from basinet.errors import InputError, hint
+from basinet.model.influence import influences
+from basinet.model.logic import Logic, T
+from basinet.model.rules import LogicalRule, Rule, ThresholdRule
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that a user should know about how a model was read."""
+
+    text: str
+    suspicious: bool = False
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Network:
+    """An immutable Boolean network.
+
+    Genes keep the order of `rules`. Regulators with no rule follow, in order of first
+    mention, and hold their value, as does a gene whose rule is None.
+
+    >>> Network({"A": "B & !Drug", "B": ThresholdRule({"A": 1})}).genes
+    ('A', 'B', 'Drug')
+    """
+
+    genes: tuple[str, ...]
+    _rules: tuple[tuple[str, Rule], ...]
+    _fixed: tuple[tuple[str, int], ...]
+    name: str = field(compare=False)
+    notes: tuple[Note, ...] = field(compare=False)
+
+    def __init__(
+        self,
+        rules: Mapping[str, Rule | str | None],
+        *,
+        fixed: Mapping[str, int] | None = None,
+        name: str = "network",
+        notes: Iterable[Note] = (),
+    ) -> None:
+        parsed = {gene: _as_rule(gene, rule, rules) for gene, rule in rules.items() if rule is not None}
+        mentioned = (regulator for rule in parsed.values() for regulator in rule.regulators)
+        genes = tuple(dict.fromkeys([*rules, *mentioned]))
+        if not genes:
+            raise InputError("a network needs at least one gene")
+        vars(self).update(genes=genes, _rules=tuple(parsed.items()), name=name, notes=tuple(notes))
+        vars(self).update(_fixed=self.check_values(fixed or {}))
+
+    def __repr__(self) -> str:
+        clamps = "".join(f", {gene}={value}" for gene, value in self._fixed)
+        return f"<Network {self.name}: {len(self.genes)} genes{clamps}>"
+
+    @property
+    def rules(self) -> Mapping[str, Rule]:
+        """The rule of each gene that has one."""
+        return MappingProxyType(self._rule_of)
+
+    @cached_property
+    def _rule_of(self) -> dict[str, Rule]:
+        return dict(self._rules)
+
+    @property
+    def fixed(self) -> Mapping[str, int]:
+        """The value of each clamped gene."""
+        return MappingProxyType(dict(self._fixed))
+
+    @cached_property
+    def free(self) -> tuple[str, ...]:
+        """The genes that are not clamped."""
+        fixed = self.fixed
+        return tuple(gene for gene in self.genes if gene not in fixed)
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The genes that always hold their value, clamped or not."""
+        return tuple(gene for gene in self.genes if self._holds_value(gene))
+
+    def _holds_value(self, gene: str) -> bool:
+        rule = self.rules.get(gene)
+        if isinstance(rule, LogicalRule) and gene not in rule.regulators:
+            return False
+        return rule is None or influences(gene, rule, {}) == {gene: 1}
+
+    @cached_property
+    def digest(self) -> str:
+        """A SHA-256 hash of the genes, rules and clamps, blind to a file's layout."""
+        rules = [
+            (gene, rule.steps if isinstance(rule, LogicalRule) else rule)
+            for gene, rule in self._rules
+        ]
+        return hashlib.sha256(repr((self.genes, rules, self._fixed)).encode()).hexdigest()
+
+    def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":
+        """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name."""
+        return Network(
+            {gene: self.rules.get(gene) for gene in self.genes},
+            fixed={**self.fixed, **(values or {}), **more},
+            name=self.name,
+            notes=self.notes,
+        )
+
+    def effective_regulators(self, gene: str) -> dict[str, int]:
+        """The free genes that `gene` really depends on: 1 activates, -1 inhibits, 0 does both."""
+        fixed = self.fixed
+        if self.check_gene(gene) in fixed:
+            return {}
+        return influences(gene, self.rules[gene], fixed) if gene in self.rules else {gene: 1}
+
+    def update(self, logic: Logic[T], values: dict[str, T], block: Iterable[str]) -> None:
+        """Update the genes of `block` together, in place."""
+        rules = self._rule_of
+        ruled = (gene for gene in block if gene in rules)
+        values.update({gene: rules[gene].evaluate(logic, values, values[gene]) for gene in ruled})
+
+    def check_gene(self, name: str) -> str:
+        """Return the name, or refuse it and offer the nearest gene."""
+        if name not in self.genes:
+            raise InputError(f"{name} is not a gene of {self.name}. {hint(str(name), self.genes)}")
+        return name
+
+    def check_values(self, values: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
+        """Return the settings in gene order, or refuse an unknown gene or a value not 0 or 1."""
+        for gene, value in values.items():
+            self.check_gene(gene)
+            if value not in (0, 1):
+                raise InputError(f"{gene} can be 0 or 1, not {value!r}")
+        return tuple((gene, int(values[gene])) for gene in self.genes if gene in values)
+
+
+def _as_rule(gene: str, rule: Rule | str, genes: Mapping[str, object]) -> Rule:
+    if isinstance(rule, LogicalRule | ThresholdRule):
+        return rule
+    try:
+        return LogicalRule(str(rule), genes=genes)
+    except InputError as error:
+        raise InputError(f"in the rule for {gene}, {error}") from None

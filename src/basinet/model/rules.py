@@ -1,0 +1,173 @@
+"""The two kinds of rule that give a gene its next value."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, reduce
+from math import lcm
+from typing import Literal, get_args
+
+from basinet.errors import InputError, hint
+from basinet.model.expression import AND, NOT, OR, XOR, Call, Step, parse
+from basinet.model.logic import Logic, T, at_least, sum_reaches
+
+Tie = Literal["off", "on", "keep"]
+TIES: tuple[Tie, ...] = get_args(Tie)
+
+BOTH = 0
+"""The sign of a regulator that both activates (1) and inhibits (-1)."""
+
+
+@dataclass(frozen=True, init=False)
+class LogicalRule:
+    """A Boolean expression, such as `LogicalRule("A & !B")`.
+
+    `genes` names any genes that are spelled like an operator, such as `Not`.
+    """
+
+    text: str = field(compare=False)
+    steps: tuple[Step, ...] = field(repr=False)
+
+    def __init__(self, text: str, *, genes: Container[str] = ()) -> None:
+        object.__setattr__(self, "text", text.strip())
+        object.__setattr__(self, "steps", parse(text, genes))
+
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def regulators(self) -> tuple[str, ...]:
+        """The genes that the rule names, in order of first mention."""
+        return tuple(step for step in dict.fromkeys(self.steps) if isinstance(step, str))
+
+    def written_signs(self) -> dict[str, int]:
+        """Each regulator's sign, judged by the negations above it."""
+        bit = {name: 1 << index for index, name in enumerate(self.regulators)}
+        up, down = self.evaluate(_Polarity(), {name: (bit[name], 0) for name in bit}, (0, 0))
+        return {name: bool(up & bit[name]) - bool(down & bit[name]) for name in bit}
+
+    def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
+        """The next value, given the regulators' `values` and the gene's `own`."""
+        binary = {AND: logic.and_, OR: logic.or_, XOR: logic.xor}
+        stack: list[T] = []
+        for step in self.steps:
+            if isinstance(step, str):
+                stack.append(values[step])
+            elif step == NOT:
+                stack[-1] = logic.not_(stack[-1])
+            elif operation := binary.get(step):
+                stack.append(operation(stack.pop(), stack.pop()))
+            else:
+                first = len(stack) - step.arity
+                stack[first:] = [_apply(logic, step, stack[first:])]
+        return stack[0]
+
+
+def _apply(logic: Logic[T], call: Call, values: Sequence[T]) -> T:
+    match call.name:
+        case "all" | "true":
+            return reduce(logic.and_, values, logic.true)
+        case "any" | "false":
+            return reduce(logic.or_, values, logic.false)
+        case "maj":
+            return at_least(logic, values, len(values) // 2 + 1)
+        case "sumgt":
+            return at_least(logic, values, call.limit + 1)
+        case "sumlt":
+            return logic.not_(at_least(logic, values, call.limit))
+        case _:  # sumis
+            too_many = at_least(logic, values, call.limit + 1)
+            return logic.and_(at_least(logic, values, call.limit), logic.not_(too_many))
+
+
+_Signs = tuple[int, int]
+
+
+class _Polarity:
+    """Values are two sets of regulators, as bit masks: those that raise it, and lower it."""
+
+    false = true = (0, 0)
+
+    def not_(self, a: _Signs) -> _Signs:
+        return a[1], a[0]
+
+    def and_(self, a: _Signs, b: _Signs) -> _Signs:
+        return a[0] | b[0], a[1] | b[1]
+
+    or_ = and_
+
+    def xor(self, a: _Signs, b: _Signs) -> _Signs:
+        named = a[0] | a[1] | b[0] | b[1]
+        return named, named
+
+
+@dataclass(frozen=True, init=False)
+class ThresholdRule:
+    """On above the threshold and off below it; at the threshold, `tie` decides.
+
+    Numbers are kept as the decimals that they were written as, so 0.1 + 0.2 ties with 0.3.
+    """
+
+    weights: tuple[tuple[str, Fraction], ...]
+    threshold: Fraction
+    tie: Tie
+
+    def __init__(
+        self,
+        weights: Mapping[str, float | Fraction],
+        threshold: float | Fraction = 0,
+        tie: str = "off",
+    ) -> None:
+        if tie not in TIES:
+            raise InputError(f"{tie!r} is not a tie rule. {hint(str(tie), TIES)}")
+        exact = {name: _exact(weight) for name, weight in weights.items()}
+        object.__setattr__(self, "weights", tuple(item for item in exact.items() if item[1]))
+        object.__setattr__(self, "threshold", _exact(threshold))
+        object.__setattr__(self, "tie", tie)
+
+    def __str__(self) -> str:
+        terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
+        return f"{terms.removeprefix('+ ')} > {_decimal(self.threshold)}, tie {self.tie}"
+
+    @property
+    def regulators(self) -> tuple[str, ...]:
+        """The genes with a weight other than 0."""
+        return tuple(name for name, _ in self.weights)
+
+    def written_signs(self) -> dict[str, int]:
+        """The sign of each regulator's weight."""
+        return {name: 1 if weight > 0 else -1 for name, weight in self.weights}
+
+    def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
+        """The next value, given the regulators' `values` and the gene's `own`."""
+        weights, threshold = self._whole_numbers
+        terms = [(weight, values[name]) for name, weight in weights]
+        if self.tie == "keep":  # With the rest doubled, the gene's own value only breaks ties.
+            terms = [(2 * weight, value) for weight, value in terms]
+            return sum_reaches(logic, [*terms, (1, own)], 2 * threshold + 1)
+        return sum_reaches(logic, terms, threshold + (self.tie == "off"))
+
+    @cached_property
+    def _whole_numbers(self) -> tuple[list[tuple[str, int]], int]:
+        scale = lcm(self.threshold.denominator, *(weight.denominator for _, weight in self.weights))
+        weights = [(name, int(weight * scale)) for name, weight in self.weights]
+        return weights, int(self.threshold * scale)
+
+
+def _exact(number: float | Fraction) -> Fraction:
+    try:
+        return Fraction(str(number))
+    except ValueError:
+        raise InputError(f"{number!r} is not a finite number") from None
+
+
+def _decimal(number: Fraction) -> str:
+    return f"{float(number):.15g}"
+
+
+def _term(name: str, weight: Fraction) -> str:
+    size = "" if abs(weight) == 1 else f"{_decimal(abs(weight))}*"
+    return f"{'+' if weight > 0 else '-'} {size}{name}"
+
+
+Rule = LogicalRule | ThresholdRule

@@ -1,0 +1,66 @@
+"""Progress and time left on standard error, for work that takes over a second."""
+
+import sys
+import threading
+import time
+from typing import Self
+
+_QUIET_SECONDS = 1.0
+_TERMINAL_SECONDS = 0.25
+_LOG_SECONDS = 10.0
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time, in the largest unit that fits."""
+    for unit, length in (("years", 31_557_600), ("days", 86_400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
+class Progress:
+    """A context whose own thread reports, so that a long kernel does not freeze the display."""
+
+    def __init__(self, label: str, total: float, *, shown: bool) -> None:
+        self._label, self._total, self._shown = label, total, shown
+        self._done = 0.0
+        self._first: tuple[float, float] | None = None
+        self._finished = threading.Event()
+        self._reporter = threading.Thread(target=self._report, daemon=True)
+
+    def __enter__(self) -> Self:
+        if self._shown:
+            self._reporter.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finished.set()
+        if self._shown:
+            self._reporter.join()
+
+    def advance(self, amount: float = 1) -> None:
+        self._done += amount
+        # The rate is measured from the first piece of work, which may have waited for a compiler.
+        self._first = self._first or (time.monotonic(), self._done)
+
+    def _report(self) -> None:
+        in_place, width = sys.stderr.isatty(), 0
+        pause = _QUIET_SECONDS
+        while not self._finished.wait(pause):
+            line, pause = self._line(), _TERMINAL_SECONDS
+            if line and in_place:
+                print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
+                width = len(line)
+            elif line:
+                print(line, file=sys.stderr, flush=True)
+                pause = _LOG_SECONDS
+        if width:
+            print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)
+
+    def _line(self) -> str:
+        if self._first is None or self._done == self._first[1]:
+            return ""
+        started, head_start = self._first
+        total = max(self._total, self._done / 0.99)  # The total may be an estimate.
+        left = (time.monotonic() - started) * (total - self._done) / (self._done - head_start)
+        return f"{self._label}: {self._done / total:.0%}, about {duration(left)} left"

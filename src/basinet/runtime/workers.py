@@ -1,0 +1,63 @@
+"""Run tasks on threads, within a time limit, while the caller stays free to take Ctrl-C."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import Self, TypeVar
+
+from basinet.errors import InputError
+
+Task = TypeVar("Task")
+Value = TypeVar("Value")
+
+_WAKE_SECONDS = 0.1
+
+
+class OutOfTimeError(Exception):
+    """The time limit has passed. An analysis catches this and returns what it has."""
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Workers:
+    """A pool of `jobs` threads, at most one a core, and a clock that starts when it is made."""
+
+    def __init__(self, jobs: int | None = None, timeout: float | None = None) -> None:
+        if jobs is not None and jobs < 1:
+            raise InputError(f"jobs must be at least 1, not {jobs}")
+        if timeout is not None and not timeout > 0:
+            raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
+        self.jobs = min(jobs or _cores(), _cores())
+        self._deadline = time.monotonic() + (timeout or math.inf)
+        self._pool = ThreadPoolExecutor(self.jobs)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
+        """Results as they finish. Tasks are drawn only as they are needed."""
+        tasks = iter(tasks)
+        running: set[Future[Value]] = set()
+        while True:
+            wanted = islice(tasks, 2 * self.jobs - len(running))
+            running |= {self._pool.submit(function, task) for task in wanted}
+            if not running:
+                return
+            if time.monotonic() > self._deadline:
+                raise OutOfTimeError
+            finished, running = wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
+
+    def call(self, function: Callable[[], Value]) -> Value:
+        """One long step, run so that Ctrl-C and the time limit need not wait for it."""
+        return next(self.map(lambda _: function(), [None]))

@@ -1,0 +1,1 @@
+"""All schedules: their classes, the census, and the orders that keep a cycle."""

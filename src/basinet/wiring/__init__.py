@@ -1,0 +1,1 @@
+"""Questions about who regulates whom."""
