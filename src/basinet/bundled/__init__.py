@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from basinet.errors import InputError, hint
+
 
 @dataclass(frozen=True)
 class Example:
@@ -53,6 +55,12 @@ EXAMPLES = {
         ),
     )
 }
+
+
+def find_example(name: str) -> Example:
+    if name not in EXAMPLES:
+        raise InputError(f"{name} is not a bundled example. {hint(name, EXAMPLES)}")
+    return EXAMPLES[name]
 
 
 def examples() -> tuple[Example, ...]:

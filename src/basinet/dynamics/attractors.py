@@ -1,14 +1,15 @@
 """Every attractor of one schedule, with its basin, by visiting every state."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
 from basinet.dynamics.basins import solve_table
 from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.packed import Cycles
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.table_kernels import count_arrivals
 from basinet.errors import TooLargeError
@@ -16,6 +17,7 @@ from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, Result, states_cell
+from basinet.runtime.jit import U32
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
@@ -71,31 +73,30 @@ def attractors(
     """
     network = clamp(network, fix, inputs)
     order = read_schedule(network, schedule)
-    try:
-        with Workers(jobs, timeout) as workers:
-            found = search(network, order, workers, progress=progress)
-    except OutOfTimeError:
-        found = ()
+    space = StateSpace(network)
+    found: tuple[Attractor, ...] = ()
+    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
+        cycles, basins = search(space, order, workers, progress=progress)
+        found = tuple(map(Attractor, space.texts(cycles), basins.tolist()))
     return Attractors(
         network=network,
         certainty="exact" if found else "partial",
         options={"schedule": str(order)},
         schedule=order,
-        state_count=1 << len(network.free),
+        state_count=space.size,
         attractors=found,
     )
 
 
 def search(
-    network: Network, schedule: Schedule, workers: Workers, *, progress: bool = False
-) -> tuple[Attractor, ...]:
-    """The attractors, for analyses that build on them."""
-    if len(network.free) > MOST_GENES:
+    space: StateSpace, schedule: Schedule, workers: Workers, *, progress: bool = False
+) -> tuple[Cycles, U32]:
+    """The attractors, in the order of every result, and their basins."""
+    if len(space.bit) > MOST_GENES:
         raise TooLargeError(
-            f"{network.name} has {len(network.free):,} free genes, and visiting every state is "
-            f"limited to {MOST_GENES}. Clamp some with --fix or --inputs"
+            f"{space.network.name} has {len(space.bit):,} free genes, and visiting every state "
+            f"is limited to {MOST_GENES}. Clamp some with --fix or --inputs"
         )
-    space = StateSpace(network)
     require_memory(8 * space.size, f"visiting {space.size:,} states")
     with Progress(f"Visiting {space.size:,} states", 2 * space.size, shown=progress) as shown:
         successors = space.step_table(schedule, workers, shown)
@@ -104,8 +105,6 @@ def search(
             part = successors[first : first + _STATES_PER_COUNT]
             workers.call(partial(count_arrivals, part, arrivals))
             shown.advance(len(part))
-        found = workers.call(partial(solve_table, successors, arrivals))
-        states = space.strings(found.states)
-        spans = zip(pairwise(found.bounds.tolist()), found.basins.tolist(), strict=True)
-        unsorted = (Attractor(tuple(states[start:end]), basin) for (start, end), basin in spans)
-        return tuple(sorted(unsorted, key=lambda attractor: (attractor.length, attractor.states)))
+        cycles, basins = workers.call(partial(solve_table, successors, arrivals))
+    order = cycles.sorting()
+    return cycles.take(order), basins[order]

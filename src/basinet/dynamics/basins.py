@@ -14,12 +14,13 @@ from basinet.dynamics.basin_kernels import (
     drain,
     solve_schedules,
 )
+from basinet.dynamics.packed import Cycles
 from basinet.errors import TooLargeError
 from basinet.runtime.jit import U32, U64
 from basinet.runtime.memory import require_memory
 
-MOST_STATES_LISTED = 1 << 22
-"""A result lists no more attractor states than this. Each costs up to a kilobyte as JSON."""
+MOST_STATES_LISTED = 1 << 21
+_BYTES_PER_LISTED_STATE = 3000  # As objects and as JSON, when each is a fixed point.
 
 
 def refuse_long_list(states: int) -> None:
@@ -28,10 +29,14 @@ def refuse_long_list(states: int) -> None:
             f"the attractors hold more than {MOST_STATES_LISTED:,} states, too many to list. "
             "Clamp some genes with --fix or --inputs"
         )
+    require_memory(_BYTES_PER_LISTED_STATE * states, "listing the attractors")
 
 
-def solve_table(successors: U32, arrivals: U32) -> Found:
-    """The attractors of one step, given how many states step to each. Overwrites `arrivals`."""
+def solve_table(successors: U32, arrivals: U32) -> tuple[Cycles, U32]:
+    """The attractors and basins of one step, given how many states step to each.
+
+    `arrivals` is overwritten.
+    """
     size = int(np.count_nonzero(arrivals))
     require_memory(32 * size, f"following the {size:,} states that one step reaches")
     image = np.flatnonzero(arrivals).astype(np.uint32)
@@ -45,9 +50,10 @@ def solve_table(successors: U32, arrivals: U32) -> Found:
 
 
 class Solved(NamedTuple):
-    """Schedule s has attractors `firsts[s]` up to `firsts[s + 1]` of `found`."""
+    """Schedule s has attractors `firsts[s]` up to `firsts[s + 1]` of `cycles`."""
 
-    found: Found
+    cycles: Cycles
+    basins: U32
     firsts: U32
     fingerprints: U64
     image_sizes: U32  # after each block of the last schedule
@@ -77,13 +83,16 @@ class ScheduleSolver:
                 self._step, fine, coarse, done, images, graph, found, firsts, fingerprints
             )
             if done == len(fine):
-                return Solved(_trimmed(found, int(firsts[-1])), firsts, fingerprints, images.sizes)
+                return Solved(*_trimmed(found, int(firsts[-1])), firsts, fingerprints, images.sizes)
             require_memory(100 * len(found.states), "collecting attractors")
             found = Found(*(np.concatenate([array, np.empty_like(array)]) for array in found))
 
     def _workspace(self) -> tuple[Images, Graph]:
         if not hasattr(self._local, "workspace"):
-            self._local.workspace = self._new_images(), Graph(*(_zeros(self._size + 1) for _ in Graph._fields))
+            self._local.workspace = (
+                self._new_images(),
+                Graph(*(_zeros(self._size + 1) for _ in Graph._fields)),
+            )
         workspace: tuple[Images, Graph] = self._local.workspace
         return workspace
 
@@ -114,6 +123,6 @@ def _room_for(states: int) -> Found:
     return found
 
 
-def _trimmed(found: Found, count: int) -> Found:
+def _trimmed(found: Found, count: int) -> tuple[Cycles, U32]:
     bounds = found.bounds[: count + 1]
-    return Found(found.states[: bounds[-1]], bounds, found.basins[:count])
+    return Cycles(found.states[: bounds[-1]], bounds), found.basins[:count]

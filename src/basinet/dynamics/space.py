@@ -1,10 +1,11 @@
 """The states of a network's free genes, numbered, and one step as a table over them."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from basinet.dynamics.packed import Cycles
 from basinet.dynamics.table_kernels import WORDS, tabulate
 from basinet.model.logic import Circuit
 from basinet.model.network import Network
@@ -30,23 +31,17 @@ class StateSpace:
     def genes_in(self, mask: int) -> tuple[str, ...]:
         return tuple(gene for gene, bit in self.bit.items() if mask & bit)
 
-    def number(self, state: str) -> int:
-        on = (gene for gene, value in zip(self.network.genes, state, strict=True) if value == "1")
-        return sum(self.bit.get(gene, 0) for gene in on)
-
-    def strings(self, states: U32) -> list[str]:
-        """States as text over all genes, the clamped ones included."""
-        width = len(self.network.genes)
-        digits = np.empty((len(states), width), np.uint8)
-        for column, (bit, clamped) in enumerate(self._columns):
-            digits[:, column] = states & bit != 0 if bit else clamped
+    def texts(self, cycles: Cycles) -> list[tuple[str, ...]]:
+        """Each cycle's states as text over all genes, the clamped ones included."""
+        width, fixed = len(self.network.genes), self.network.fixed
+        digits = np.empty((len(cycles.states), width), np.uint8)
+        for column, gene in enumerate(self.network.genes):
+            digits[:, column] = (
+                fixed[gene] if gene in fixed else cycles.states & self.bit[gene] != 0
+            )
         text = (digits + ord("0")).tobytes().decode()
-        return [text[start : start + width] for start in range(0, len(text), width)]
-
-    @cached_property
-    def _columns(self) -> list[tuple[int, int]]:
-        fixed = self.network.fixed
-        return [(self.bit.get(gene, 0), fixed.get(gene, 0)) for gene in self.network.genes]
+        states = tuple(text[start : start + width] for start in range(0, len(text), width))
+        return [states[start:end] for start, end in pairwise(cycles.bounds.tolist())]
 
     def step_table(self, schedule: Schedule, workers: Workers, progress: Progress | None) -> U32:
         """The successor of every state. Progress advances by the number of states done."""

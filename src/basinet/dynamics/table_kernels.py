@@ -7,7 +7,9 @@ from basinet.runtime.jit import I64, U32, U64, helper, kernel
 WORDS = 32
 """Words per wire in one pass: enough to fill vector registers, few enough to stay in cache."""
 
-_LOW_BITS = np.array([sum(1 << s for s in range(64) if s >> bit & 1) for bit in range(6)], np.uint64)
+_LOW_BITS = np.array(
+    [sum(1 << s for s in range(64) if s >> bit & 1) for bit in range(6)], np.uint64
+)
 
 
 @kernel

@@ -36,7 +36,9 @@ def likely_typos(rules: Mapping[str, Rule]) -> Iterator[Note]:
     for name in unruled:
         near = [gene for key in _patterns(name) for gene in spelled_like[key] if gene != name]
         if near:
-            nearest = min(near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules))
+            nearest = min(
+                near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules)
+            )
             yield Note(
                 f"{name} has no rule and was read as an input. Is it a typo for {nearest}?",
                 suspicious=True,

@@ -32,7 +32,7 @@ def load(model: str | os.PathLike[str]) -> Network:
     text = decode(data) if data else ""
     if "\0" in text:
         raise InputError(f"{name} is not a text file. Save it as UTF-8")
-    return reader(text, name)
+    return reader(text, name).read_from(path.absolute())
 
 
 def _read_bytes(path: Path, name: str) -> bytes:

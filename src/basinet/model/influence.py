@@ -22,7 +22,9 @@ def influences(gene: str, rule: Rule, fixed: Mapping[str, int]) -> dict[str, int
     names = [name for name in written if name not in fixed]
 
     def function(logic: Logic[int], variables: Sequence[int]) -> int:
-        values = {name: logic.true if fixed[name] else logic.false for name in written.keys() & fixed}
+        values = {
+            name: logic.true if fixed[name] else logic.false for name in written.keys() & fixed
+        }
         values.update(zip(names, variables, strict=True))
         return rule.evaluate(logic, values, values.get(gene, logic.false))
 

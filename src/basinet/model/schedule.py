@@ -44,7 +44,9 @@ def read_schedule(network: Network, schedule: ScheduleLike) -> Schedule:
         )
     position = {gene: index for index, gene in enumerate(network.free)}
     named = ({*block, *(rest if _REST in block else ())} & position.keys() for block in blocks)
-    return Schedule(tuple(tuple(sorted(block, key=position.__getitem__)) for block in named if block))
+    return Schedule(
+        tuple(tuple(sorted(block, key=position.__getitem__)) for block in named if block)
+    )
 
 
 def _blocks(network: Network, schedule: ScheduleLike) -> list[list[str]]:

@@ -44,6 +44,10 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
+    def check_time(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise OutOfTimeError
+
     def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
         """Results as they finish. Tasks are drawn only as they are needed."""
         tasks = iter(tasks)
@@ -53,8 +57,7 @@ class Workers:
             running |= {self._pool.submit(function, task) for task in wanted}
             if not running:
                 return
-            if time.monotonic() > self._deadline:
-                raise OutOfTimeError
+            self.check_time()
             finished, running = wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
             yield from (future.result() for future in finished)
 

@@ -1,0 +1,109 @@
+"""The commands. Each passes its options to the function of the same name."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import basinet
+from basinet.cli import options
+
+if TYPE_CHECKING:
+    from basinet.model.network import Network
+    from basinet.result import Result
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(basinet.__version__, prog_name="basinet")
+def cli() -> None:
+    """Which conclusions of a Boolean gene network survive every update schedule?
+
+    MODEL is a .bnet file, a .csv of weights, or a name from `basinet examples`.
+    Try `basinet census mammalian`.
+    """
+
+
+@cli.command()
+@options.analysis
+def info(network: "Network", **given: Any) -> "Result":
+    """Show what was read: genes, inputs and signed arcs."""
+    return basinet.info(network, **given)
+
+
+@cli.command()
+@options.analysis
+@click.option(
+    "--start",
+    required=True,
+    metavar="STATE",
+    help="A 0 or 1 for every gene, or the genes that are on, as A=1,B=1.",
+)
+@options.schedule
+@click.option("--substeps", is_flag=True, help="Show the state after each block.")
+@click.option("--steps", default=10_000, show_default=True, help="Give up after so many steps.")
+def simulate(network: "Network", **given: Any) -> "Result":
+    """Follow one state until it repeats."""
+    return basinet.simulate(network, **given)
+
+
+@cli.command()
+@options.analysis
+@options.schedule
+@options.jobs
+@options.timeout
+def attractors(network: "Network", **given: Any) -> "Result":
+    """Find the attractors and basins of one schedule."""
+    return basinet.attractors(network, progress=True, **given)
+
+
+@cli.command()
+@options.analysis
+@click.option(
+    "--markers", default="", metavar="A,B,C", help="Genes that should switch on in this order."
+)
+@click.option("--exact", is_flag=True, help="Count every schedule, however long that takes.")
+@click.option("--seed", default=0, help="Picks the fingerprints of maps. No count depends on it.")
+@options.jobs
+@options.timeout
+def census(network: "Network", **given: Any) -> "Result":
+    """Find what happens under every update schedule."""
+    return basinet.census(network, progress=True, **given)
+
+
+@cli.command()
+@options.analysis
+@options.schedule
+@options.jobs
+@options.timeout
+def orders(network: "Network", **given: Any) -> "Result":
+    """Count the schedules that keep each limit cycle."""
+    return basinet.orders(network, progress=True, **given)
+
+
+@cli.command()
+@click.argument("name", required=False)
+@options.as_json
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="Write NAME to a new file.",
+)
+def examples(name: str | None, as_json: bool, output: Path | None) -> None:
+    """List the bundled models, or write one out."""
+    from basinet.bundled import find_example
+    from basinet.views import examples as view
+
+    chosen = basinet.examples() if name is None else [find_example(name)]
+    if output and name is None:
+        raise click.UsageError("name the example to write, as in: examples mammalian -o m.bnet")
+    if output:
+        view.write_out(chosen[0], output.expanduser())
+    if as_json:
+        click.echo(json.dumps(view.to_dict(chosen)))
+    elif name is None:
+        options.show(view.describe(chosen))
+    elif not output:
+        click.echo(chosen[0].path.read_text(encoding="utf-8"), nl=False)

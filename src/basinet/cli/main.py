@@ -1,0 +1,40 @@
+"""The process around the commands: refusals, Ctrl-C and exit status."""
+
+import io
+import os
+import sys
+
+import click
+
+from basinet.cli.commands import cli
+from basinet.errors import BasinetError
+
+REFUSED, INTERRUPTED = 2, 130
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        return cli.main(arguments, prog_name="basinet", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return REFUSED
+    except BasinetError as error:
+        click.echo(f"Error: {error}", err=True)
+        return REFUSED
+    except MemoryError:
+        click.echo("Error: out of memory. Clamp some genes with --fix or --inputs", err=True)
+        return REFUSED
+    except click.Abort:
+        return INTERRUPTED
+
+
+def run() -> None:
+    """The `basinet` command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal lacks is no crash.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = main()
+    if status == INTERRUPTED:
+        # A normal exit would wait for the compiler, or for kernels whose results nobody wants.
+        os._exit(status)
+    sys.exit(status)

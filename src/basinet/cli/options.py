@@ -1,0 +1,88 @@
+"""Options that mean the same on every command, and the steps that all commands share."""
+
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import basinet
+
+if TYPE_CHECKING:
+    from basinet.result import Result
+    from basinet.views.page import Page
+
+CUT_SHORT = 3
+
+
+def _joined(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> str:
+    return ",".join(values)
+
+
+schedule = click.option(
+    "--schedule",
+    default="parallel",
+    metavar="S",
+    help="parallel (default), sequential, or blocks such as '(A,B)(C)'; (*) is all the rest.",
+)
+fix = click.option(
+    "--fix",
+    multiple=True,
+    callback=_joined,
+    metavar="A=0,B=1",
+    help="Clamp genes. May be repeated.",
+)
+inputs = click.option("--inputs", type=int, metavar="0|1", help="Clamp every input.")
+jobs = click.option("--jobs", type=int, metavar="N", help="Threads to use. Default: all cores.")
+timeout = click.option(
+    "--timeout", type=float, metavar="SECONDS", help="Stop after this long, with a partial result."
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not tables.")
+_output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="Also write the result, as .json or .csv.",
+)
+
+
+def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
+    """Make a command of a function from a network to a result."""
+
+    @click.argument("model")
+    @fix
+    @inputs
+    @as_json
+    @_output
+    @functools.wraps(function)
+    def command(model: str, as_json: bool, output: Path | None, **options: Any) -> None:
+        from basinet.views.export import check_destination, write_json
+
+        network = basinet.load(model)
+        for note in network.notes:
+            if note.suspicious:
+                click.echo(f"Warning: {note.text}", err=True)
+        if output:
+            check_destination(output.expanduser(), network.source)
+        result = function(network, **options)
+        try:
+            if output:
+                result.save(output)
+        finally:  # Neither a full disk nor a closed pipe should cost the other copy.
+            write_json(result, sys.stdout) if as_json else show(result.page())
+        if result.certainty == "partial":
+            raise click.exceptions.Exit(CUT_SHORT)
+
+    return command
+
+
+def show(page: "Page") -> None:
+    from rich.console import Console
+
+    if sys.stdout.isatty():
+        page.show(Console())
+    else:
+        click.echo(page.to_text())

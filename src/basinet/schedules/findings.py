@@ -1,0 +1,141 @@
+"""Turn a census's running totals into its result."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+import numpy as np
+
+from basinet.dynamics.packed import Cycles
+from basinet.dynamics.space import StateSpace
+from basinet.model.schedule import Schedule
+from basinet.schedules.census_result import (
+    Basins,
+    Census,
+    CycleCount,
+    CycleLength,
+    Frozen,
+    Means,
+    Occurrence,
+    Survival,
+)
+from basinet.schedules.counting import schedule_count
+from basinet.schedules.likeness import (
+    IN_ORDER,
+    LENGTH,
+    SAME_GENES,
+    SAME_ORDER,
+    Labeller,
+    always_and_ever_on,
+    settings,
+)
+from basinet.schedules.summary import CYCLE_COUNT
+from basinet.schedules.tally import Tally
+from basinet.schedules.units import Counts
+from basinet.schedules.variants import Kin, single_flips
+
+
+class Findings:
+    """`held` and `inputs` are masks of free genes."""
+
+    def __init__(self, space: StateSpace, held: int, inputs: int, tally: Tally) -> None:
+        self._space, self._held, self._inputs, self._tally = space, held, inputs, tally
+        ledger = tally.attractors
+        unsorted = Cycles.from_keys(ledger.rows)
+        self._order = unsorted.sorting()
+        self._cycles = unsorted.take(self._order)
+        self._counts = tally.limbs.join(ledger["occurrences"][self._order])
+        self._basin_sums = tally.limbs.join(ledger["basins"][self._order])
+        self._attractors = tuple(self._occurrences())
+
+    def census(
+        self, parallel: Cycles, labels: Mapping[str, Labeller], markers: tuple[str, ...], seed: int
+    ) -> Census:
+        by_cycle_count = self._by_cycle_count()
+        totals = _total(row.counts for row in by_cycle_count.values())
+        expected = schedule_count(len(self._space.bit))
+        return Census(
+            network=self._space.network,
+            certainty="exact" if totals.schedules == expected else "partial",
+            options={"markers": list(markers)},
+            seed=seed,
+            markers=markers,
+            schedule_count=expected,
+            totals=totals,
+            by_cycle_count=by_cycle_count,
+            by_cycle_length=self._by_cycle_length(),
+            attractors=self._attractors,
+            survival=tuple(self._survival(parallel, labels)),
+            frozen=tuple(self._frozen()),
+        )
+
+    def _occurrences(self) -> Iterator[Occurrence]:
+        genes_in = cache(self._space.genes_in)
+
+        @cache
+        def example(first: int = 0, *rest: int) -> Schedule:
+            blocks = (first | self._held, *rest)
+            return Schedule(tuple(genes_in(block) for block in blocks if block))
+
+        ledger = self._tally.attractors
+        columns = (ledger[name][self._order].tolist() for name in ("least", "greatest", "example"))
+        for states, counts, basins, least, greatest, blocks in zip(
+            self._space.texts(self._cycles), self._counts, self._basin_sums, *columns, strict=True
+        ):
+            basin = Basins(least, basins.schedules / counts.schedules, greatest)
+            yield Occurrence(states, counts, basin, example(*blocks))
+
+    def _by_cycle_count(self) -> dict[int, CycleCount]:
+        lengths = defaultdict(list)
+        for count, length in sorted(self._tally.cycle_counts_and_lengths):
+            lengths[count].append(length)
+        totals = self._tally.counts_by(CYCLE_COUNT)
+        return {count: CycleCount(totals[count], tuple(lengths[count])) for count in totals}
+
+    def _by_cycle_length(self) -> dict[int, CycleLength]:
+        lengths, rows = self._cycles.lengths(), {}
+        for length, counts in self._tally.counts_by(LENGTH).items():
+            if length > 1:
+                span = slice(*np.searchsorted(lengths, [length, length + 1]))
+                sums = zip(_total(self._basin_sums[span]), _total(self._counts[span]), strict=True)
+                rows[length] = CycleLength(counts, Means(*(basins / n for basins, n in sums)))
+        return rows
+
+    def _survival(self, parallel: Cycles, labels: Mapping[str, Labeller]) -> Iterator[Survival]:
+        parallel = parallel.limit_cycles()
+        found = {attractor.states: attractor.counts for attractor in self._attractors}
+        by_genes, by_order = map(self._tally.counts_by, (SAME_GENES, SAME_ORDER))
+        kin = Kin(self._space, self._cycles, self._attractors, self._inputs, parallel.number)
+        oscillating = labels[SAME_GENES](parallel).tolist()
+        ordered = (settings(parallel, self._inputs) | IN_ORDER).tolist()
+        for index, states in enumerate(self._space.texts(parallel)):
+            variant_count, variants, common_states = kin.compare(parallel.at(index), states)
+            yield Survival(
+                states=states,
+                identical=found.get(states, Counts()),
+                same_genes=by_genes.get(oscillating[index], Counts()),
+                same_order=by_order.get(ordered[index], Counts()) if SAME_ORDER in labels else None,
+                single_flips=single_flips(self._space, parallel.at(index)),
+                variant_count=variant_count,
+                variants=variants,
+                common_states=common_states,
+            )
+
+    def _frozen(self) -> Iterator[Frozen]:
+        space, network = self._space, self._space.network
+        distinct, groups = np.unique_inverse(settings(self._cycles, self._inputs))
+        always, ever = np.full(len(distinct), -1), np.zeros_like(distinct)
+        always_on, ever_on = always_and_ever_on(self._cycles)
+        np.bitwise_and.at(always, groups, always_on)
+        np.bitwise_or.at(ever, groups, ever_on)
+        fixed = network.fixed
+        others = [(gene, bit) for gene, bit in space.bit.items() if not bit & self._inputs]
+        for on, varying in zip(always.tolist(), (always ^ ever).tolist(), strict=True):
+            yield Frozen(
+                {g: fixed[g] if g in fixed else int(on & space.bit[g] > 0) for g in network.inputs},
+                {gene: int(on & bit > 0) for gene, bit in others if not varying & bit},
+            )
+
+
+def _total(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip(*counts, strict=True)))

@@ -1,0 +1,159 @@
+"""Which schedules keep each limit cycle, and which orderings decide that."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from basinet.dynamics.attractors import search
+from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.space import StateSpace
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.settings import Settings, clamp
+from basinet.result import Json, Result, states_cell
+from basinet.runtime.progress import Progress
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.schedules.counting import interleave, schedule_count
+from basinet.schedules.graph import components
+from basinet.schedules.keeping import Demand, GroupCounter, Orderings, demand
+
+Placing = Literal["before", "same", "after"]
+PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
+
+
+class Pair(NamedTuple):
+    """Where the regulator may update, relative to its target, in a schedule that keeps the cycle."""
+
+    regulator: str
+    target: str
+    allowed: tuple[Placing, ...]
+
+
+@dataclass(frozen=True)
+class KeptCycle(Cycle):
+    """`schedules` have this cycle: the same states in the same order."""
+
+    schedules: int
+    pairs: tuple[Pair, ...]
+
+    def to_dict(self) -> Json:
+        pairs = [{**pair._asdict(), "allowed": list(pair.allowed)} for pair in self.pairs]
+        return {**super().to_dict(), "schedules": self.schedules, "pairs": pairs}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Orders(Result):
+    command = "orders"
+    schedule: Schedule
+    schedule_count: int
+    cycles: tuple[KeptCycle, ...]
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "cycle", "schedules", "regulator", "target", *PLACINGS, "states"
+        for number, cycle in enumerate(self.cycles, start=1):
+            states = states_cell(cycle.states)
+            for regulator, target, allowed in cycle.pairs:
+                flags = (placing in allowed for placing in PLACINGS)
+                yield number, cycle.schedules, regulator, target, *flags, states
+
+    def _fields(self) -> Json:
+        return {
+            "schedule_count": self.schedule_count,
+            "cycles": [cycle.to_dict() for cycle in self.cycles],
+        }
+
+
+def orders(
+    network: Network,
+    *,
+    schedule: ScheduleLike = "parallel",
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+) -> Orders:
+    """For each limit cycle under `schedule`, count the schedules that keep it.
+
+    >>> from basinet import load
+    >>> orders(load("mammalian")).cycles[0].schedules
+    1076
+    """
+    network = clamp(network, fix, inputs)
+    order = read_schedule(network, schedule)
+    space, finished = StateSpace(network), False
+    kept: list[KeptCycle] = []
+    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
+        attractors, _ = search(space, order, workers, progress=progress)
+        cycles = space.texts(attractors.limit_cycles())
+        keeper = _Keeper(space, workers, progress=progress)
+        with Progress("Cycles", len(cycles), shown=progress) as shown:
+            for states in cycles:
+                workers.check_time()
+                kept.append(keeper.keep(states))
+                shown.advance()
+        finished = True
+    return Orders(
+        network=network,
+        certainty="exact" if finished else "partial",
+        options={"schedule": str(order)},
+        schedule=order,
+        schedule_count=schedule_count(len(network.free)),
+        cycles=tuple(kept),
+    )
+
+
+class _Keeper:
+    """Cycles of one network often make the same demands, so solutions are remembered."""
+
+    def __init__(self, space: StateSpace, workers: Workers, *, progress: bool) -> None:
+        self._space, self._workers, self._progress = space, workers, progress
+        free = space.network.free
+        effective = {gene: space.network.effective_regulators(gene) for gene in free}
+        self._regulators = {
+            gene: [name for name in free if name != gene and name in effective[gene]]
+            for gene in free
+        }
+        self._solved: dict[tuple[Demand, ...], Orderings] = {}
+        self._answers: dict[tuple[Demand, ...], tuple[int, tuple[Pair, ...]]] = {}
+
+    def keep(self, states: tuple[str, ...]) -> KeptCycle:
+        network = self._space.network
+        asked = (
+            demand(network, g, names, states) for g, names in self._regulators.items() if names
+        )
+        demands = tuple(one for one in asked if one.regulators)
+        if demands not in self._answers:
+            self._answers[demands] = self._answer(demands)
+        return KeptCycle(states, *self._answers[demands])
+
+    def _answer(self, demands: Sequence[Demand]) -> tuple[int, tuple[Pair, ...]]:
+        space = self._space
+        masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in demands})
+        groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
+        moments = [group.moments for group in groups.values()]
+        count = interleave(moments, len(space.bit) - sum(map(len, groups)), len(space.bit), 1)
+        group_of = {gene: group for genes, group in groups.items() for gene in genes}
+        pairs = tuple(
+            Pair(name, gene, _placings(name, gene, group_of.get(name), group_of.get(gene)))
+            for gene, names in self._regulators.items()
+            for name in names
+        )
+        return int(count[0]), pairs
+
+    def _solve(self, genes: tuple[str, ...], demands: Sequence[Demand]) -> Orderings:
+        own = tuple(one for one in demands if one.gene in genes)
+        if own not in self._solved:
+            counter = GroupCounter(genes, own, self._workers)
+            self._solved[own] = counter.solve(len(self._space.bit), progress=self._progress)
+        return self._solved[own]
+
+
+def _placings(
+    a: str, b: str, group: Orderings | None, other: Orderings | None
+) -> tuple[Placing, ...]:
+    if group is None or group is not other:  # Independent groups slide past each other freely.
+        return PLACINGS
+    possible = ((a, b) in group.before, (a, b) in group.together, (b, a) in group.before)
+    return tuple(placing for placing, allowed in zip(PLACINGS, possible, strict=True) if allowed)

@@ -1,0 +1,118 @@
+"""Decide, from the model alone, whether a census can finish and how to split it."""
+
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+
+from basinet.dynamics.basins import ScheduleSolver, refuse_long_list
+from basinet.dynamics.space import StateSpace
+from basinet.errors import TooLargeError
+from basinet.runtime.memory import require_memory
+from basinet.runtime.progress import duration
+from basinet.schedules.graph import Interactions
+from basinet.schedules.seen import bytes_for
+from basinet.schedules.size import MOST_GENES_ESTIMATED, ClassCounts, estimate_classes
+from basinet.schedules.weights import counting_work
+
+MOST_GENES = 22
+MOST_CORE_SECONDS = 1800
+
+# Rough costs on one core, in seconds. Being fixed, they give every machine the same verdict.
+_PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 5e-7, 1.5e-8, 1e-9, 1e-8
+_PER_ATTRACTOR = 1e-7
+
+_BYTES_PER_IMAGE_STATE, _BYTES_PER_STATE = 24, 80
+_PILOT_SCHEDULES = 6
+_SHORTEST_SHARD, _LONGEST_SHARD = 0.01, 0.25
+LARGEST_SHARD = 8192
+
+
+def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, ClassCounts]:
+    """Refuse, before any state is visited, a census that has too many genes or classes."""
+    if len(space.bit) > MOST_GENES_ESTIMATED:
+        raise _too_many_genes(space, None)
+    graph = Interactions(space)
+    classes = estimate_classes(graph, probes=256)
+    if classes.core > 1e6:  # Large enough to afford a closer look.
+        classes = estimate_classes(graph, probes=8192)
+    if graph.size > MOST_GENES:
+        raise _too_many_genes(space, classes)
+    _check_cost(space, classes, _PER_CLASS, 0, exact=exact)
+    return graph, classes
+
+
+def shard_size(
+    space: StateSpace,
+    graph: Interactions,
+    classes: ClassCounts,
+    solver: ScheduleSolver,
+    *,
+    jobs: int,
+    exact: bool,
+) -> int:
+    """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
+    require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
+    costs, image_states = zip(*_pilot(graph, solver), strict=True)
+    seconds = float(np.mean(costs))
+    thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
+    _check_cost(space, classes, seconds, jobs * thread_bytes, exact=exact)
+    # A shard starts from the whole state space, and should run long enough to repay that.
+    target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
+    per_class = seconds + _PER_LABELLING * classes.all / classes.core
+    return max(1, min(int(target / per_class), LARGEST_SHARD))
+
+
+def _pilot(graph: Interactions, solver: ScheduleSolver) -> Iterator[tuple[float, int]]:
+    """For some sequential schedules, the cost of their class and the states kept for it."""
+    random = np.random.default_rng(0)
+    moving = [gene for gene in graph.ranked if gene & graph.moving]
+    for _ in range(_PILOT_SCHEDULES):
+        row = np.array([[*random.permutation(moving), 0]], np.uint32)
+        solved = solver.solve(row, row)
+        refuse_long_list(len(solved.cycles.states))
+        sizes = solved.image_sizes[solved.image_sizes > 0]
+        yield (
+            _PER_CLASS
+            + _PER_IMAGE_STATE * int(sizes[-1])
+            + _PER_TERM * counting_work(graph, row)
+            + _PER_ATTRACTOR * len(solved.basins),
+            int(sizes.sum()),
+        )
+
+
+def _check_cost(
+    space: StateSpace, classes: ClassCounts, per_class: float, working_bytes: int, *, exact: bool
+) -> None:
+    seconds = classes.core * per_class + classes.all * _PER_LABELLING
+    size = _size(space, classes)
+    if seconds > MOST_CORE_SECONDS and not exact:
+        raise TooLargeError(
+            f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
+            f"and the limit is {duration(MOST_CORE_SECONDS)}. Clamp some genes with --fix or "
+            "--inputs, or lift the limit with --exact"
+        )
+    require_memory(bytes_for(classes.core) + working_bytes, f"{size}. Its census")
+
+
+def _too_many_genes(space: StateSpace, classes: ClassCounts | None) -> TooLargeError:
+    return TooLargeError(
+        f"{_size(space, classes)}. An exact census is limited to {MOST_GENES} free genes. "
+        "Clamp some with --fix or --inputs"
+    )
+
+
+def _size(space: StateSpace, classes: ClassCounts | None) -> str:
+    genes = len(space.bit)
+    # The asymptotic count is good to many digits, and needs no integer with thousands of them.
+    digits = (
+        math.lgamma(genes + 1) - math.log(2) - (genes + 1) * math.log(math.log(2))
+    ) / math.log(10)
+    text = f"{space.network.name} has {genes:,} free genes and {_roughly(digits)} schedules"
+    return f"{text}, in about {_roughly(math.log10(classes.all))} classes" if classes else text
+
+
+def _roughly(log10: float) -> str:
+    rounded = Decimal(10) ** Decimal(log10)
+    return f"{rounded:.1e}".replace("e+", "e") if log10 > 6 else f"{rounded:,.0f}"

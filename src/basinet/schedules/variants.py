@@ -1,0 +1,91 @@
+"""How the other cycles of a parallel cycle's length differ from it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from basinet.dynamics.packed import Cycles
+from basinet.dynamics.space import StateSpace
+from basinet.runtime.jit import I64, U8, U32
+from basinet.schedules.census_result import Flip, Occurrence, Variant
+from basinet.schedules.likeness import settings
+
+# Each parallel cycle can have thousands of variants, and there can be thousands of those cycles.
+MOST_STATES_COMPARED = 500_000
+_MOST_DISTANCES = 1_000_000_000
+
+
+class Kin:
+    """All cycles of a census, by length and setting of the inputs, commonest first."""
+
+    def __init__(
+        self,
+        space: StateSpace,
+        cycles: Cycles,
+        attractors: Sequence[Occurrence],
+        inputs: int,
+        comparisons: int,
+    ) -> None:
+        self._space, self._cycles, self._attractors = space, cycles, attractors
+        self._inputs, self._comparisons = inputs, comparisons
+        self._families: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        setting = settings(cycles, inputs).tolist()
+        limit_cycles = np.flatnonzero(cycles.lengths() > 1).tolist() if comparisons else []
+        for index in sorted(limit_cycles, key=lambda index: -attractors[index].counts.schedules):
+            self._families[attractors[index].length, setting[index]].append(index)
+        self._known = {attractor.states for attractor in attractors}
+
+    def compare(
+        self, cycle: U32, states: tuple[str, ...]
+    ) -> tuple[int, tuple[Variant, ...], tuple[str, ...]]:
+        """The number of variants, the commonest ones, and the states that they all share."""
+        length = len(states)
+        family = self._families[length, int(cycle[0]) & self._inputs]
+        most = min(MOST_STATES_COMPARED, _MOST_DISTANCES // length) // (length * self._comparisons)
+        listed = [i for i in family[: most + 1] if self._attractors[i].states != states][:most]
+        others = self._cycles.take(np.array(listed, np.int64)).states.reshape(-1, length)
+        own = set(states)
+        variants = tuple(
+            Variant(
+                self._attractors[index],
+                tuple(state for state in self._attractors[index].states if state in own),
+                tuple(distances),
+                single_flips(self._space, other),
+            )
+            for index, other, distances in zip(
+                listed, others, _distances(cycle, others).tolist(), strict=True
+            )
+        )
+        for index in family:
+            if not own:
+                break
+            own.intersection_update(self._attractors[index].states)
+        common = tuple(state for state in states if state in own)
+        return len(family) - (states in self._known), variants, common
+
+
+def _distances(cycle: U32, others: U32) -> U8:
+    """Hamming distances, state by state, with `cycle` turned to lie closest to each row."""
+    best = np.bitwise_count(others ^ cycle)
+    for turn in range(1, len(cycle) if len(others) else 0):
+        distances = np.bitwise_count(others ^ np.roll(cycle, turn))
+        closer = _remoteness(distances) < _remoteness(best)
+        best[closer] = distances[closer]
+    return best
+
+
+def _remoteness(distances: U8) -> I64:
+    """The sum, with the greatest distance to break ties."""
+    return distances.sum(axis=1, dtype=np.int64) << 8 | distances.max(axis=1)
+
+
+def single_flips(space: StateSpace, cycle: U32) -> tuple[Flip, ...]:
+    """The steps of a cycle that change just one gene."""
+    states, free = cycle.tolist(), space.network.free
+    steps = zip(states, [*states[1:], states[0]], strict=True)
+    return tuple(
+        Flip(free[-(before ^ after).bit_length()], int(after > before))
+        for before, after in steps
+        if (before ^ after).bit_count() == 1
+    )

@@ -1,0 +1,71 @@
+"""Write results to files, whole or not at all."""
+
+import csv
+import json
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from basinet.errors import InputError
+from basinet.result import Result
+
+_FORMULA = re.compile(r"[=+\-@\t\r]")
+
+
+def write_json(result: Result, file: TextIO) -> None:
+    file.write(json.dumps(result.to_dict()) + "\n")
+
+
+def _write_csv(result: Result, file: TextIO) -> None:
+    """A table has no place for a footnote, so a result that is not exact says so on every row."""
+    header, *rows = result.rows()
+    mark = [] if result.certainty == "exact" else [result.certainty]
+    writer = csv.writer(file)
+    writer.writerow([*map(_inert, header), *(["certainty"] if mark else [])])
+    writer.writerows([*map(_inert, row), *mark] for row in rows)
+
+
+def _inert(cell: object) -> object:
+    """Stop a spreadsheet from running a name as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+_WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": write_json, ".csv": _write_csv}
+
+
+def check_destination(path: Path, source: Path | None) -> None:
+    """Refuse a path that `save` could not use. Call it before long work."""
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"cannot write {path}: the name must end in {' or '.join(_WRITERS)}")
+    if source and os.path.exists(path) and source.exists() and path.samefile(source):
+        raise InputError(f"cannot write {path}: it is the model that was read")
+    if not os.path.isdir(path.parent):
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    if os.path.isdir(path) or not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: it is a folder, or its folder is read-only")
+
+
+def save(result: Result, path: str | os.PathLike[str]) -> None:
+    path = Path(path).expanduser()
+    check_destination(path, result.network.source)
+    with replacing(path) as file:
+        _WRITERS[path.suffix.lower()](result, file)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    final = path.resolve()
+    draft = final.with_name(f".basinet-{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(final)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,59 @@
+"""How `info` reads."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from basinet.errors import listing
+from basinet.model.rules import BOTH
+from basinet.views.page import Page, short_table
+from basinet.views.words import count, subject
+from basinet.wiring.info import Info
+
+_MOST_GENES = 40
+_LONGEST_RULE = 70
+
+
+def describe(result: Info) -> Page:
+    inputs = f"{count(len(result.inputs), 'input')} ({listing(result.inputs)})"
+    effective = sum(arc.effective for arc in result.arcs)
+    finding = (
+        f"{subject(result.network)} has {count(len(result.genes), 'gene')}, "
+        f"{inputs if result.inputs else 'no input'} and {count(effective, 'effective arc')}."
+    )
+    header = ("Gene", "Activators", "Inhibitors", "Rule")
+    both = any(arc.effective and arc.sign == BOTH for arc in result.arcs)
+    note = "A regulator in both columns activates in some states and inhibits in others." * both
+    genes = short_table(
+        "Genes", header, "<<<<", _gene_rows(result), len(result.genes), most=_MOST_GENES, note=note
+    )
+    return Page(
+        finding, [genes, _idle(result), *(n.text for n in result.notes if not n.suspicious)]
+    )
+
+
+def _gene_rows(result: Info) -> Iterator[tuple[str, ...]]:
+    activators, inhibitors = defaultdict(list), defaultdict(list)
+    for arc in result.arcs:
+        if arc.effective and arc.sign >= 0:
+            activators[arc.target].append(arc.regulator)
+        if arc.effective and arc.sign <= 0:
+            inhibitors[arc.target].append(arc.regulator)
+    rules, fixed = result.network.rules, result.network.fixed
+    for gene in result.genes:
+        rule = (
+            f"clamped to {fixed[gene]}"
+            if gene in fixed
+            else str(rules.get(gene, "holds its value"))
+        )
+        shown = rule if len(rule) <= _LONGEST_RULE else rule[: _LONGEST_RULE - 3] + "..."
+        yield gene, listing(activators[gene]), listing(inhibitors[gene]), shown
+
+
+def _idle(result: Info) -> str:
+    fixed = result.network.fixed
+    idle = [
+        f"{arc.regulator} -> {arc.target}"
+        for arc in result.arcs
+        if not arc.effective and arc.regulator not in fixed and arc.target not in fixed
+    ]
+    return f"Written, but with no effect in any state: {listing(idle)}." if idle else ""

@@ -1,0 +1,100 @@
+"""A finding and its tables, written once for terminals and notebooks."""
+
+import html
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import rich.box
+import rich.console
+import rich.table
+from rich.text import Text
+
+MOST_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Table:
+    """`align` has a character for each column: < for left and > for right."""
+
+    title: str
+    header: Sequence[str]
+    align: str
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+def short_table(
+    title: str,
+    header: Sequence[str],
+    align: str,
+    rows: Iterable[Sequence[str]],
+    total: int,
+    *,
+    most: int = MOST_ROWS,
+    note: str = "",
+) -> Table:
+    """The first rows of `total`, saying so if some are left out."""
+    cut = f"Showing {most} of {total:,}; --json and -o give all. " if total > most else ""
+    return Table(title, header, align, list(islice(rows, most)), (cut + note).strip())
+
+
+@dataclass(frozen=True)
+class Page:
+    """Every string is plain text: names from a file are never read as markup."""
+
+    finding: str
+    parts: Sequence[Table | str]
+
+    def show(self, console: rich.console.Console) -> None:
+        console.print(Text(self.finding, style="bold"), soft_wrap=not console.is_terminal)
+        for part in self._filled():
+            console.print()
+            if isinstance(part, str):
+                console.print(Text(part), soft_wrap=not console.is_terminal)
+                continue
+            console.print(Text(part.title, style="bold"), soft_wrap=not console.is_terminal)
+            console.print(_rich_table(part))
+            if part.note:
+                console.print(Text(part.note, style="dim"), soft_wrap=not console.is_terminal)
+
+    def to_text(self) -> str:
+        buffer = io.StringIO()
+        self.show(
+            rich.console.Console(file=buffer, width=120, force_terminal=False, force_jupyter=False)
+        )
+        return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+    def to_html(self) -> str:
+        parts = (_tag("p", p) if isinstance(p, str) else _html_table(p) for p in self._filled())
+        return f"<div><p>{_tag('strong', self.finding)}</p>{''.join(parts)}</div>"
+
+    def _filled(self) -> list[Table | str]:
+        return [part for part in self.parts if (part if isinstance(part, str) else part.rows)]
+
+
+def _rich_table(table: Table) -> rich.table.Table:
+    drawn = rich.table.Table(
+        box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for name, align in zip(table.header, table.align, strict=True):
+        drawn.add_column(Text(name), justify="left" if align == "<" else "right", overflow="fold")
+    for row in table.rows:
+        drawn.add_row(*map(Text, row))
+    return drawn
+
+
+def _html_table(table: Table) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        sides = ("left" if align == "<" else "right" for align in table.align)
+        styles = (f' style="text-align:{side}"' for side in sides)
+        return f"<tr>{''.join(_tag(tag, *cell) for cell in zip(cells, styles, strict=True))}</tr>"
+
+    body = line("th", table.header) + "".join(line("td", row) for row in table.rows)
+    note = _tag("p", table.note) if table.note else ""
+    return f"<table>{_tag('caption', table.title)}{body}</table>{note}"
+
+
+def _tag(name: str, text: str, attributes: str = "") -> str:
+    return f"<{name}{attributes}>{html.escape(text)}</{name}>"

@@ -1,0 +1,75 @@
+"""Numbers, states and cycles as short phrases."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from basinet.dynamics.cycle import Cycle
+from basinet.errors import listing
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule
+from basinet.views.page import Table, short_table
+
+_MOST_STEPS = 20
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(part: int, whole: int) -> str:
+    """A share that reads 0% or 100% only when it is exactly that."""
+    if part in (0, whole):
+        return "100%" if part else "0%"
+    share = 100 * part / whole
+    if share > 99.9:
+        return ">99.9%"
+    if share < 1e-6:
+        return f"{share:.0e}%"
+    return f"{share:.{max(1, -math.floor(math.log10(share)))}f}%"
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part:,} ({percent(part, whole)})"
+
+
+def assignments(values: Mapping[str, int]) -> str:
+    return ", ".join(f"{gene}={value}" for gene, value in values.items())
+
+
+def subject(network: Network) -> str:
+    return f"{network.name} with {assignments(network.fixed)}" if network.fixed else network.name
+
+
+def under(schedule: Schedule) -> str:
+    if len(schedule.blocks) <= 1:
+        return "parallel updating"
+    return f"the schedule {schedule}"
+
+
+def kind(cycle: Cycle) -> str:
+    return "fixed point" if cycle.length == 1 else f"{cycle.length}-cycle"
+
+
+def genes_with(genes: Sequence[str], pattern: str, symbol: str) -> str:
+    """The genes that have this symbol in a state or a cycle's pattern."""
+    chosen = (gene for gene, value in zip(genes, pattern, strict=True) if value == symbol)
+    return listing(chosen, most=30) or "none"
+
+
+def label(network: Network, cycle: Cycle) -> str:
+    """A cycle by its length and the setting of the free inputs."""
+    values = dict(zip(network.genes, map(int, cycle.states[0]), strict=True))
+    setting = {gene: values[gene] for gene in network.inputs if gene not in network.fixed}
+    return f"{kind(cycle)} at {assignments(setting)}" if setting else kind(cycle)
+
+
+def steps_table(title: str, genes: Sequence[str], cycle: Cycle) -> Table:
+    rows = (
+        (str(step), state, genes_with(genes, state, "1")) for step, state in enumerate(cycle.states)
+    )
+    header = ("Step", "State", "Genes on")
+    return short_table(title, header, "><<", rows, cycle.length, most=_MOST_STEPS)
+
+
+def gene_order(genes: Sequence[str]) -> str:
+    return f"States list the genes in this order: {listing(genes, most=40)}."
