@@ -11,8 +11,8 @@ import numpy as np
 
 from basinet.runtime.jit import U32, U64, helper, kernel
 
-UNMERGED_BLOCKS = 1
-"""So many last blocks are applied without merging equal states, which would not pay."""
+MOST_BLOCKS_UNPOOLED = 3
+"""Pooling equal states pays where schedules fork, and otherwise only after so many blocks."""
 
 
 class Graph(NamedTuple):
@@ -34,7 +34,7 @@ class Found(NamedTuple):
 
 
 class Images(NamedTuple):
-    """Row d lists the distinct states reached after d blocks of the current schedule.
+    """Row d can list the distinct states reached after d blocks of the current schedule.
 
     With each goes the number of starting states that reach it, and the sum of their tags.
     Row 0 is the whole state space.
@@ -55,6 +55,20 @@ class Step(NamedTuple):
     needed: U32  # the genes whose value matters while this set is still to be updated
     low_keys: U64  # random numbers that turn tags into a fingerprint
     high_keys: U64
+
+
+class Batch(NamedTuple):
+    """Schedules, as rows of blocks that end in 0, and what is found for each.
+
+    `fine` and `coarse` give the same maps. Neighbouring rows of `fine` share long prefixes,
+    whose images are kept, and `coarse` has few blocks.
+    """
+
+    fine: U32
+    coarse: U32
+    forks: U32  # scratch
+    firsts: U32  # schedule s has attractors firsts[s] up to firsts[s + 1]
+    fingerprints: U64
 
 
 @kernel
@@ -111,87 +125,98 @@ def collect(graph: Graph, size: int, found: Found, count: int) -> int:
 
 @kernel
 def solve_schedules(
-    step: Step,
-    fine: U32,
-    coarse: U32,
-    first: int,
-    images: Images,
-    graph: Graph,
-    found: Found,
-    firsts: U32,
-    fingerprints: U64,
+    step: Step, batch: Batch, first: int, images: Images, graph: Graph, found: Found
 ) -> int:
-    """Solve schedules from `first` on, until `found` might overflow. Return where it stopped.
-
-    A schedule is a row of blocks that ends in 0. `fine` and `coarse` give the same maps:
-    neighbouring rows of `fine` share long prefixes, whose images are kept, and `coarse` has
-    few blocks. Schedule s gets attractors `firsts[s]` up to `firsts[s + 1]`.
-    """
-    merged = 0
-    for row in range(first, len(fine)):
-        blocks = fine[row]
-        depth, pending = 0, 0
-        while depth < merged and blocks[depth] == fine[row - 1, depth]:
-            depth += 1
-        length = depth
+    """Solve schedules from `first` on, until `found` might overflow. Return where it stopped."""
+    _find_forks(batch.fine, batch.forks)
+    stored = 1  # A bit for each row of `images` that holds for the current schedule.
+    for row in range(first, len(batch.fine)):
+        blocks = batch.fine[row]
+        depth = _shared_blocks(batch.fine, row) if row > first else 0
+        stored &= (2 << depth) - 1
+        while not stored >> depth & 1:
+            depth -= 1
+        length, pending = depth, 0
         while blocks[length]:
             pending |= blocks[length]
             length += 1
-        merged = max(depth, length - UNMERGED_BLOCKS)
-        for level in range(depth, merged):
-            pending ^= blocks[level]
-            _merge(step.flips, blocks[level], ~pending | step.needed[pending], images, level)
+        for level in range(depth + 1, length + 1):
+            pending ^= blocks[level - 1]
+            if batch.forks[row] >> level & 1 or level - depth == MOST_BLOCKS_UNPOOLED:
+                _advance(step, blocks[depth:level], pending, images, depth, level)
+                _pool(images, depth, level, graph.queue)
+                stored, depth = stored | 1 << level, level
 
-        size = np.int64(images.sizes[merged])
-        count = np.int64(firsts[row])
+        size, count = int(images.sizes[depth]), int(batch.firsts[row])
         if found.bounds[count] + size > len(found.states):
             return row
-        _apply(step.flips, blocks[merged:], images.states[merged], graph.states[:size])
-        _fingerprint(step, images, merged, graph.states[:size], fingerprints[row])
-        _link(step.flips, coarse[row], images.weights[merged], images.position, graph, size)
+        _apply(step.flips, blocks[depth:], images.states[depth], graph.states[:size])
+        _fingerprint(step, images, depth, graph.states[:size], batch.fingerprints[row])
+        _link(step.flips, batch.coarse[row], images.weights[depth], images.position, graph, size)
         drain(graph, size)
-        firsts[row + 1] = collect(graph, size, found, count)
-    return len(fine)
+        batch.firsts[row + 1] = collect(graph, size, found, count)
+    return len(batch.fine)
 
 
 @helper
-def _merge(flips: U32, block: int, kept: int, images: Images, level: int) -> None:
-    """Update one block in row `level`, and pool equal results in the next row.
+def _shared_blocks(schedules: U32, row: int) -> int:
+    """How many first blocks a row has in common with the one before."""
+    shared = 0
+    while schedules[row, shared] and schedules[row, shared] == schedules[row - 1, shared]:
+        shared += 1
+    return shared
 
-    Values outside `kept` will be overwritten unread, so clearing them pools states early.
-    """
-    states, weights, low, high = images[:4]
-    position, parents = images.position, states[level, : images.sizes[level]]
-    children = states[level + 1]
-    for index in range(len(parents)):
-        weights[level + 1, index] = 0
-        low[level + 1, index] = 0
-        high[level + 1, index] = 0
-        state = parents[index]
-        state = np.uint32((state ^ flips[state] & block) & kept)
-        children[index] = state
-        position[state] = index
-    for index in range(len(parents)):
-        pool = position[children[index]]
-        weights[level + 1, pool] += weights[level, index]
-        low[level + 1, pool] += low[level, index]
-        high[level + 1, pool] += high[level, index]
+
+@helper
+def _find_forks(schedules: U32, forks: U32) -> None:
+    """For each row, a bit for every depth at which a later row branches off from it."""
+    forks[len(schedules) - 1] = 0
+    for row in range(len(schedules) - 1, 0, -1):
+        fork = 1 << _shared_blocks(schedules, row)
+        forks[row - 1] = forks[row] & (fork - 1) | fork
+
+
+@helper
+def _advance(step: Step, blocks: U32, pending: int, images: Images, old: int, new: int) -> None:
+    """Take the states of row `old` through `blocks`, into row `new`."""
+    states = images.states[new, : images.sizes[old]]
+    _apply(step.flips, blocks, images.states[old], states)
+    # Some old values will be overwritten unread. Clearing them lets states pool early.
+    mattering = ~pending | step.needed[pending]
+    for index in range(len(states)):
+        states[index] &= mattering
+
+
+@helper
+def _pool(images: Images, old: int, new: int, distinct: U32) -> None:
+    """Merge the equal states of row `new`, adding up the weights and tags from row `old`."""
+    weights, low, high, position = images.weights, images.low_tags, images.high_tags, images.position
+    states = images.states[new, : images.sizes[old]]
+    for index in range(len(states)):
+        position[states[index]] = index
     size = np.uint32(0)
-    for index in range(len(parents)):
-        weight = weights[level + 1, index]
-        children[size] = children[index]
-        weights[level + 1, size] = weight
-        low[level + 1, size] = low[level + 1, index]
-        high[level + 1, size] = high[level + 1, index]
-        size = np.uint32(size + (weight != 0))
-    images.sizes[level + 1] = size
+    for index in range(len(states)):
+        distinct[size] = states[index]
+        size = np.uint32(size + (position[states[index]] == index))
+    for index in range(size):
+        position[distinct[index]] = index
+        weights[new, index] = low[new, index] = high[new, index] = 0
+    for index in range(len(states)):
+        pool = position[states[index]]
+        weights[new, pool] += weights[old, index]
+        low[new, pool] += low[old, index]
+        high[new, pool] += high[old, index]
+    for index in range(size):
+        states[index] = distinct[index]
+    images.sizes[new] = size
 
 
 @helper
 def _apply(flips: U32, blocks: U32, before: U32, after: U32) -> None:
+    """Update states block by block, up to the end of `blocks` or its first 0."""
     for index in range(len(after)):
-        after[index] = before[index]
-    for block in blocks:
+        after[index] = before[index] ^ flips[before[index]] & blocks[0]
+    for block in blocks[1:]:
         if not block:
             break
         for index in range(len(after)):

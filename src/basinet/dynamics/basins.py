@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.basin_kernels import (
+    Batch,
     Found,
     Graph,
     Images,
@@ -56,7 +57,7 @@ class Solved(NamedTuple):
     basins: U32
     firsts: U32
     fingerprints: U64
-    image_sizes: U32  # after each block of the last schedule
+    image_sizes: U32  # by depth, where states were pooled
 
 
 class ScheduleSolver:
@@ -74,18 +75,15 @@ class ScheduleSolver:
         self._local = threading.local()
 
     def solve(self, fine: U32, coarse: U32) -> Solved:
-        """See `solve_schedules` for the two forms of the schedules."""
+        """See `Batch` for the two forms of the schedules."""
         images, graph = self._workspace()
-        firsts, fingerprints = _zeros(len(fine) + 1), np.empty((len(fine), 2), np.uint64)
-        found, done = _room_for(self._size + 16 * len(fine)), 0
-        while True:
-            done = solve_schedules(
-                self._step, fine, coarse, done, images, graph, found, firsts, fingerprints
-            )
-            if done == len(fine):
-                return Solved(*_trimmed(found, int(firsts[-1])), firsts, fingerprints, images.sizes)
+        rows = len(fine)
+        batch = Batch(fine, coarse, _zeros(rows), _zeros(rows + 1), np.empty((rows, 2), np.uint64))
+        found, done = _room_for(self._size + 16 * rows), 0
+        while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
             found = Found(*(np.concatenate([array, np.empty_like(array)]) for array in found))
+        return Solved(*_trimmed(found, int(batch.firsts[-1])), batch.firsts, batch.fingerprints, images.sizes.copy())
 
     def _workspace(self) -> tuple[Images, Graph]:
         if not hasattr(self._local, "workspace"):
@@ -102,7 +100,10 @@ class ScheduleSolver:
         size = self._size
         shape = (size.bit_length(), size + 80)
         images = Images(
-            *(np.empty(shape, kind) for kind in (np.uint32, np.uint32, np.uint64, np.uint64)),
+            states=np.empty(shape, np.uint32),
+            weights=np.empty(shape, np.uint32),
+            low_tags=np.empty(shape, np.uint64),
+            high_tags=np.empty(shape, np.uint64),
             sizes=_zeros(shape[0]),
             position=_zeros(size),
         )

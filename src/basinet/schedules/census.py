@@ -20,7 +20,7 @@ from basinet.schedules.findings import Findings
 from basinet.schedules.graph import Interactions
 from basinet.schedules.likeness import Labeller, labellers
 from basinet.schedules.seen import SeenMaps
-from basinet.schedules.size import ClassCounts
+from basinet.schedules.size import Estimate
 from basinet.schedules.summary import Summary, summarise
 from basinet.schedules.tally import Tally
 from basinet.schedules.units import Limbs
@@ -76,7 +76,7 @@ def census(
 
 def _summaries(
     graph: Interactions,
-    size: ClassCounts,
+    size: Estimate,
     shard_size: int,
     solver: ScheduleSolver,
     limbs: Limbs,

@@ -94,7 +94,7 @@ def _more_than(genes: int, count: int) -> bool:
 def _choose_next(pieces: Pieces, path: Path, depth: int) -> bool:
     """Take the next piece that keeps the sequence first in its class, and can be completed."""
     for tried in range(path.tried[depth], path.sizes[depth]):
-        piece = np.int64(path.candidates[depth, tried])
+        piece = int(path.candidates[depth, tried])
         genes = pieces.genes[piece]
         if not genes & ~path.asleep[depth]:
             continue

@@ -1,6 +1,7 @@
 """Every core class of a network, in shards that can be listed independently."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from basinet.schedules.graph import Interactions, unions
 
 # Splitting the work skips each stem's last genes, which keeps that serial part small.
 _TAIL_GENES = 4
-_CLASSES_PER_STEM = 16  # Typical. It only sets the size of shards.
+_CLASSES_PER_STEM = 5  # Typical. It only sets the size of shards.
 
 
 def most_rows(shard_size: int) -> int:
@@ -45,7 +46,7 @@ class Classes:
         path, depth, number = self._start(), 0, 0
         no_rows = np.empty((0, self._width), np.uint32)
         while depth >= 0:
-            yield Shard(number, Path(*(array.copy() for array in path)), depth, stems, tail)
+            yield Shard(number, deepcopy(path), depth, stems, tail)
             depth, _ = walk(self._pieces, path, depth, stems, tail, no_rows)
             number += 1
 

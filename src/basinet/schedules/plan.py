@@ -1,11 +1,11 @@
 """Decide, from the model alone, whether a census can finish and how to split it."""
 
 import math
-from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
 
+from basinet.dynamics.basin_kernels import MOST_BLOCKS_UNPOOLED
 from basinet.dynamics.basins import ScheduleSolver, refuse_long_list
 from basinet.dynamics.space import StateSpace
 from basinet.errors import TooLargeError
@@ -13,23 +13,23 @@ from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import duration
 from basinet.schedules.graph import Interactions
 from basinet.schedules.seen import bytes_for
-from basinet.schedules.size import MOST_GENES_ESTIMATED, ClassCounts, estimate_classes
+from basinet.schedules.size import MOST_GENES_ESTIMATED, Estimate, estimate_classes
 from basinet.schedules.weights import counting_work
 
 MOST_GENES = 22
 MOST_CORE_SECONDS = 1800
 
 # Rough costs on one core, in seconds. Being fixed, they give every machine the same verdict.
-_PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 5e-7, 1.5e-8, 1e-9, 1e-8
-_PER_ATTRACTOR = 1e-7
+_PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 4e-7, 1.2e-8, 1e-9, 1e-8
+_PER_ATTRACTOR = 3e-8
 
 _BYTES_PER_IMAGE_STATE, _BYTES_PER_STATE = 24, 80
-_PILOT_SCHEDULES = 6
-_SHORTEST_SHARD, _LONGEST_SHARD = 0.01, 0.25
-LARGEST_SHARD = 8192
+_SHORTEST_SHARD, _LONGEST_SHARD = 0.02, 0.25
+_FEWEST_SHARDS, _SMALLEST_SHARE = 16, 4096
+LARGEST_SHARD = 16_000
 
 
-def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, ClassCounts]:
+def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, Estimate]:
     """Refuse, before any state is visited, a census that has too many genes or classes."""
     if len(space.bit) > MOST_GENES_ESTIMATED:
         raise _too_many_genes(space, None)
@@ -46,7 +46,7 @@ def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, ClassCount
 def shard_size(
     space: StateSpace,
     graph: Interactions,
-    classes: ClassCounts,
+    classes: Estimate,
     solver: ScheduleSolver,
     *,
     jobs: int,
@@ -54,36 +54,33 @@ def shard_size(
 ) -> int:
     """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
     require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
-    costs, image_states = zip(*_pilot(graph, solver), strict=True)
+    costs, image_states = zip(*(_try(graph, solver, c) for c in classes.typical), strict=True)
     seconds = float(np.mean(costs))
     thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
     _check_cost(space, classes, seconds, jobs * thread_bytes, exact=exact)
     # A shard starts from the whole state space, and should run long enough to repay that.
     target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
     per_class = seconds + _PER_LABELLING * classes.all / classes.core
-    return max(1, min(int(target / per_class), LARGEST_SHARD))
+    even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
+    return max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
 
 
-def _pilot(graph: Interactions, solver: ScheduleSolver) -> Iterator[tuple[float, int]]:
-    """For some sequential schedules, the cost of their class and the states kept for it."""
-    random = np.random.default_rng(0)
-    moving = [gene for gene in graph.ranked if gene & graph.moving]
-    for _ in range(_PILOT_SCHEDULES):
-        row = np.array([[*random.permutation(moving), 0]], np.uint32)
-        solved = solver.solve(row, row)
-        refuse_long_list(len(solved.cycles.states))
-        sizes = solved.image_sizes[solved.image_sizes > 0]
-        yield (
-            _PER_CLASS
-            + _PER_IMAGE_STATE * int(sizes[-1])
-            + _PER_TERM * counting_work(graph, row)
-            + _PER_ATTRACTOR * len(solved.basins),
-            int(sizes.sum()),
-        )
+def _try(graph: Interactions, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
+    """The cost of one class, and about how many states are held in memory for it."""
+    twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
+    solved = solver.solve(twice, twice)
+    refuse_long_list(len(solved.cycles.states) // 2)
+    seconds = (
+        _PER_CLASS
+        + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
+        + _PER_TERM * counting_work(graph, twice)
+        + _PER_ATTRACTOR * int(solved.firsts[1])
+    )
+    return seconds, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
 
 
 def _check_cost(
-    space: StateSpace, classes: ClassCounts, per_class: float, working_bytes: int, *, exact: bool
+    space: StateSpace, classes: Estimate, per_class: float, working_bytes: int, *, exact: bool
 ) -> None:
     seconds = classes.core * per_class + classes.all * _PER_LABELLING
     size = _size(space, classes)
@@ -96,14 +93,14 @@ def _check_cost(
     require_memory(bytes_for(classes.core) + working_bytes, f"{size}. Its census")
 
 
-def _too_many_genes(space: StateSpace, classes: ClassCounts | None) -> TooLargeError:
+def _too_many_genes(space: StateSpace, classes: Estimate | None) -> TooLargeError:
     return TooLargeError(
         f"{_size(space, classes)}. An exact census is limited to {MOST_GENES} free genes. "
         "Clamp some with --fix or --inputs"
     )
 
 
-def _size(space: StateSpace, classes: ClassCounts | None) -> str:
+def _size(space: StateSpace, classes: Estimate | None) -> str:
     genes = len(space.bit)
     # The asymptotic count is good to many digits, and needs no integer with thousands of them.
     digits = (

@@ -1,5 +1,6 @@
 """How large a census is, estimated in milliseconds and from the model alone."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,18 @@ from basinet.runtime.jit import U64, Flags
 from basinet.schedules.graph import Interactions
 
 MOST_GENES_ESTIMATED = 64
+_TYPICAL_CLASSES = 6
 
 
-class ClassCounts(NamedTuple):
+class Estimate(NamedTuple):
+    """Numbers of core classes and of all classes, and a few typical core classes as pieces."""
+
     core: float
     all: float
+    typical: list[list[int]]
 
 
-def estimate_classes(graph: Interactions, probes: int) -> ClassCounts:
+def estimate_classes(graph: Interactions, probes: int) -> Estimate:
     """Knuth's estimate: label the arcs at random, doubling wherever both labels are possible.
 
     Any labelling with no contradiction so far can be completed, so the estimate is unbiased.
@@ -24,13 +29,27 @@ def estimate_classes(graph: Interactions, probes: int) -> ClassCounts:
     genes = np.array([1 << place for place in range(graph.size)], np.uint64)
     not_before = np.repeat(genes[:, None], probes, axis=1)  # by gene and probe
     after = np.zeros_like(not_before)
-    choices = np.zeros(probes)
-    means = []
-    for sources in (graph.moving, graph.held):
+    weights = np.ones(probes)
+
+    def label_arcs(sources: int) -> float:
         for regulator, target in graph.arcs_from(sources):
-            choices += _label(not_before, after, regulator, target, random.random(probes) < 0.5)
-        means.append(float(np.mean(2.0 ** np.minimum(choices, 1000))))
-    return ClassCounts(*means)
+            coin = random.random(probes) < 0.5
+            weights[_label(not_before, after, regulator, target, coin)] *= 2
+        return float(weights.mean())
+
+    core = label_arcs(graph.moving)
+    drawn = random.choice(probes, _TYPICAL_CLASSES, p=weights / weights.sum())
+    typical = [_pieces(graph, not_before[:, probe].tolist()) for probe in drawn]
+    return Estimate(core, label_arcs(graph.held), typical)
+
+
+def _pieces(graph: Interactions, not_before: list[int]) -> list[int]:
+    """Genes that the same genes follow are one piece, and the more follow, the earlier it is."""
+    pieces: Counter[int] = Counter()
+    for gene in graph.ranked:
+        pieces[not_before[gene.bit_length() - 1]] += gene & graph.moving
+    earliest_first = sorted(pieces, key=int.bit_count, reverse=True)
+    return [pieces[following] for following in earliest_first if pieces[following]]
 
 
 def _label(not_before: U64, after: U64, regulator: int, target: int, coin: Flags) -> Flags:

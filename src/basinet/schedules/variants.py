@@ -67,7 +67,7 @@ class Kin:
 
 def _distances(cycle: U32, others: U32) -> U8:
     """Hamming distances, state by state, with `cycle` turned to lie closest to each row."""
-    best = np.bitwise_count(others ^ cycle)
+    best: U8 = np.bitwise_count(others ^ cycle)
     for turn in range(1, len(cycle) if len(others) else 0):
         distances = np.bitwise_count(others ^ np.roll(cycle, turn))
         closer = _remoteness(distances) < _remoteness(best)
@@ -77,7 +77,8 @@ def _distances(cycle: U32, others: U32) -> U8:
 
 def _remoteness(distances: U8) -> I64:
     """The sum, with the greatest distance to break ties."""
-    return distances.sum(axis=1, dtype=np.int64) << 8 | distances.max(axis=1)
+    sums: I64 = distances.sum(axis=1, dtype=np.int64)
+    return sums << 8 | distances.max(axis=1)
 
 
 def single_flips(space: StateSpace, cycle: U32) -> tuple[Flip, ...]:
