@@ -33,7 +33,9 @@ def measure(model):
 
 
 def main(models):
-    print("| Model | Genes | Classes | Dynamics | BoolNet call | Baseline | Census | Ratio | Memory |")
+    print(
+        "| Model | Genes | Classes | Dynamics | BoolNet call | Baseline | Census | Ratio | Memory |"
+    )
     print("| --- |" + " ---: |" * 8)
     for model in models:
         network = basinet.load(model)

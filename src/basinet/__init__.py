@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from basinet.bundled import examples
     from basinet.dynamics.attractors import attractors
     from basinet.dynamics.simulate import simulate
-    from basinet.errors import BasinetError, InputError, TooLargeError
+    from basinet.errors import BasinetError, InputError, ModelWarning, TooLargeError
     from basinet.formats.load import load
     from basinet.model.network import Network
     from basinet.model.rules import LogicalRule, ThresholdRule
@@ -28,6 +28,7 @@ _HOMES = {
     "BasinetError": "errors",
     "InputError": "errors",
     "LogicalRule": "model.rules",
+    "ModelWarning": "errors",
     "Network": "model.network",
     "Schedule": "model.schedule",
     "ThresholdRule": "model.rules",
@@ -45,6 +46,7 @@ __all__ = [
     "BasinetError",
     "InputError",
     "LogicalRule",
+    "ModelWarning",
     "Network",
     "Schedule",
     "ThresholdRule",

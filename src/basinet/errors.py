@@ -16,6 +16,10 @@ class TooLargeError(BasinetError):
     """A question whose answer would take more time or memory than the stated limits."""
 
 
+class ModelWarning(UserWarning):
+    """A model was read, but something in it looks like a mistake."""
+
+
 def listing(names: Iterable[str], most: int = 12) -> str:
     """Join names with commas, cutting a long list and saying so."""
     names = list(names)

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 
 import click
 
@@ -10,6 +12,7 @@ from basinet.cli.commands import cli
 from basinet.errors import BasinetError
 
 REFUSED, INTERRUPTED = 2, 130
+_SECONDS_TO_UNWIND = 0.5
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -19,7 +22,7 @@ def main(arguments: list[str] | None = None) -> int:
     except click.ClickException as error:
         error.show()
         return REFUSED
-    except BasinetError as error:
+    except (BasinetError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         return REFUSED
     except MemoryError:
@@ -33,8 +36,15 @@ def run() -> None:
     """The `basinet` command."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal lacks is no crash.
         sys.stdout.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGINT, _interrupt)
     status = main()
     if status == INTERRUPTED:
         # A normal exit would wait for the compiler, or for kernels whose results nobody wants.
         os._exit(status)
     sys.exit(status)
+
+
+def _interrupt(*_: object) -> None:
+    """Unwind, but leave in any case: the compiler's callbacks can swallow the exception."""
+    threading.Timer(_SECONDS_TO_UNWIND, os._exit, [INTERRUPTED]).start()
+    raise KeyboardInterrupt

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -61,10 +62,11 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     def command(model: str, as_json: bool, output: Path | None, **options: Any) -> None:
         from basinet.views.export import check_destination, write_json
 
-        network = basinet.load(model)
-        for note in network.notes:
-            if note.suspicious:
-                click.echo(f"Warning: {note.text}", err=True)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            network = basinet.load(model)
+        for warning in caught:
+            if warning.category is basinet.ModelWarning:
+                click.echo(f"Warning: {warning.message}", err=True)
         if output:
             check_destination(output.expanduser(), network.source)
         result = function(network, **options)

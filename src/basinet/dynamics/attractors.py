@@ -18,7 +18,7 @@ from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, Result, states_cell
 from basinet.runtime.jit import U32
-from basinet.runtime.memory import require_memory
+from basinet.runtime.memory import collector_paused, require_memory
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
 
@@ -77,7 +77,8 @@ def attractors(
     found: tuple[Attractor, ...] = ()
     with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
         cycles, basins = search(space, order, workers, progress=progress)
-        found = tuple(map(Attractor, space.texts(cycles), basins.tolist()))
+        with collector_paused():
+            found = tuple(map(Attractor, space.texts(cycles), basins.tolist()))
     return Attractors(
         network=network,
         certainty="exact" if found else "partial",

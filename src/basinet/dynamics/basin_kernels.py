@@ -190,7 +190,12 @@ def _advance(step: Step, blocks: U32, pending: int, images: Images, old: int, ne
 @helper
 def _pool(images: Images, old: int, new: int, distinct: U32) -> None:
     """Merge the equal states of row `new`, adding up the weights and tags from row `old`."""
-    weights, low, high, position = images.weights, images.low_tags, images.high_tags, images.position
+    weights, low, high, position = (
+        images.weights,
+        images.low_tags,
+        images.high_tags,
+        images.position,
+    )
     states = images.states[new, : images.sizes[old]]
     for index in range(len(states)):
         position[states[index]] = index

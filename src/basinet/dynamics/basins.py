@@ -20,17 +20,19 @@ from basinet.errors import TooLargeError
 from basinet.runtime.jit import U32, U64
 from basinet.runtime.memory import require_memory
 
-MOST_STATES_LISTED = 1 << 21
-_BYTES_PER_LISTED_STATE = 3000  # As objects and as JSON, when each is a fixed point.
+MOST_STATES_LISTED = 1 << 23
+_BYTES_PER_STATE, _BYTES_PER_ATTRACTOR = 200, 3000  # As objects, and then as JSON.
 
 
-def refuse_long_list(states: int) -> None:
+def refuse_long_list(states: int, attractors: int) -> None:
     if states > MOST_STATES_LISTED:
         raise TooLargeError(
             f"the attractors hold more than {MOST_STATES_LISTED:,} states, too many to list. "
             "Clamp some genes with --fix or --inputs"
         )
-    require_memory(_BYTES_PER_LISTED_STATE * states, "listing the attractors")
+    require_memory(
+        _BYTES_PER_STATE * states + _BYTES_PER_ATTRACTOR * attractors, "listing the attractors"
+    )
 
 
 def solve_table(successors: U32, arrivals: U32) -> tuple[Cycles, U32]:
@@ -39,15 +41,16 @@ def solve_table(successors: U32, arrivals: U32) -> tuple[Cycles, U32]:
     `arrivals` is overwritten.
     """
     size = int(np.count_nonzero(arrivals))
-    require_memory(32 * size, f"following the {size:,} states that one step reaches")
+    require_memory(44 * size, f"following the {size:,} states that one step reaches")
     image = np.flatnonzero(arrivals).astype(np.uint32)
     weights = arrivals[image]
     arrivals[image] = np.arange(size, dtype=np.uint32)
     graph = Graph(image, arrivals[successors[image]], weights, _zeros(size + 1), _zeros(size + 1))
     on_cycles = drain(graph, size)
-    refuse_long_list(on_cycles)
     found = _room_for(on_cycles)
-    return _trimmed(found, collect(graph, size, found, 0))
+    count = collect(graph, size, found, 0)
+    refuse_long_list(on_cycles, count)
+    return _trimmed(found, count)
 
 
 class Solved(NamedTuple):
@@ -83,7 +86,12 @@ class ScheduleSolver:
         while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
             found = Found(*(np.concatenate([array, np.empty_like(array)]) for array in found))
-        return Solved(*_trimmed(found, int(batch.firsts[-1])), batch.firsts, batch.fingerprints, images.sizes.copy())
+        return Solved(
+            *_trimmed(found, int(batch.firsts[-1])),
+            batch.firsts,
+            batch.fingerprints,
+            images.sizes.copy(),
+        )
 
     def _workspace(self) -> tuple[Images, Graph]:
         if not hasattr(self._local, "workspace"):

@@ -1,6 +1,7 @@
 """The states of a network's free genes, numbered, and one step as a table over them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -24,6 +25,11 @@ class StateSpace:
         self.network = network
         self.size = 1 << len(network.free)
         self.bit = {gene: self.size >> place for place, gene in enumerate(network.free, start=1)}
+
+    @cached_property
+    def inputs(self) -> int:
+        """The inputs that are not clamped."""
+        return self.mask(gene for gene in self.network.inputs if gene in self.bit)
 
     def mask(self, genes: Iterable[str]) -> int:
         return sum(self.bit[gene] for gene in genes)

@@ -1,10 +1,11 @@
 """Find a model by path or by name, and hand it to the reader for its format."""
 
 import os
+import warnings
 from pathlib import Path
 
 from basinet.bundled import EXAMPLES
-from basinet.errors import InputError, hint
+from basinet.errors import InputError, ModelWarning, hint
 from basinet.formats.bnet import read_bnet
 from basinet.formats.text import decode
 from basinet.formats.weights import read_weights
@@ -32,7 +33,11 @@ def load(model: str | os.PathLike[str]) -> Network:
     text = decode(data) if data else ""
     if "\0" in text:
         raise InputError(f"{name} is not a text file. Save it as UTF-8")
-    return reader(text, name).read_from(path.absolute())
+    network = reader(text, name).read_from(path.absolute())
+    for note in network.notes:
+        if note.suspicious:
+            warnings.warn(note.text, ModelWarning, stacklevel=2)
+    return network
 
 
 def _read_bytes(path: Path, name: str) -> bytes:

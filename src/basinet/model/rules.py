@@ -127,7 +127,8 @@ class ThresholdRule:
 
     def __str__(self) -> str:
         terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
-        return f"{terms.removeprefix('+ ')} > {_decimal(self.threshold)}, tie {self.tie}"
+        terms = "-" + terms[2:] if terms.startswith("- ") else terms.removeprefix("+ ")
+        return f"{terms} > {_decimal(self.threshold)}, tie {self.tie}"
 
     @property
     def regulators(self) -> tuple[str, ...]:

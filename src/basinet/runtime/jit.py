@@ -30,7 +30,9 @@ def kernel(function: _Function) -> _Function:
 
 def helper(function: _Function) -> _Function:
     """A function that only kernels call."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return cast(
+        _Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    )
 
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}

@@ -1,4 +1,8 @@
-"""Refuse work that would not fit in memory, before it is started."""
+"""Refuse work that would not fit in memory, and build large results cheaply."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import psutil
 
@@ -14,3 +18,15 @@ def require_memory(size: float, purpose: str) -> None:
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             "free. Clamp some genes with --fix or --inputs"
         )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For making millions of objects with no cycles, which Python would rescan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

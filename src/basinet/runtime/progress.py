@@ -3,7 +3,10 @@
 import sys
 import threading
 import time
-from typing import Self
+from collections.abc import Iterable, Iterator
+from typing import Self, TypeVar
+
+Item = TypeVar("Item")
 
 _QUIET_SECONDS = 1.0
 _TERMINAL_SECONDS = 0.25
@@ -16,6 +19,14 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return f"{seconds / length:,.0f} {unit}"
     return f"{max(seconds, 1):.0f} s"
+
+
+def tracked(items: Iterable[Item], label: str, total: int, *, shown: bool) -> Iterator[Item]:
+    """The items, each counted as done when the next is asked for."""
+    with Progress(label, total, shown=shown) as progress:
+        for item in items:
+            yield item
+            progress.advance()
 
 
 class Progress:

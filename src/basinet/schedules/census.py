@@ -1,7 +1,8 @@
 """The attractors of every deterministic update schedule."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from basinet.dynamics.attractors import search
 from basinet.dynamics.basins import ScheduleSolver
@@ -11,16 +12,15 @@ from basinet.errors import InputError
 from basinet.model.network import Network
 from basinet.model.schedule import read_schedule
 from basinet.model.settings import Settings, clamp, split_names
+from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules import plan
 from basinet.schedules.census_result import Census
 from basinet.schedules.classes import Classes, Shard, fewest_blocks, most_rows
 from basinet.schedules.findings import Findings
-from basinet.schedules.graph import Interactions
-from basinet.schedules.likeness import Labeller, labellers
+from basinet.schedules.likeness import labellers
 from basinet.schedules.seen import SeenMaps
-from basinet.schedules.size import Estimate
 from basinet.schedules.summary import Summary, summarise
 from basinet.schedules.tally import Tally
 from basinet.schedules.units import Limbs
@@ -54,48 +54,55 @@ def census(
     marker_genes = _read_markers(network, markers)
     if seed < 0:
         raise InputError(f"seed must be 0 or more, not {seed}")
-    space = StateSpace(network)
-    graph, size = plan.size_up(space, exact=exact)
-    input_mask = space.mask(gene for gene in network.inputs if gene in space.bit)
-    labels = labellers(input_mask, [space.bit[gene] for gene in marker_genes])
-    limbs = Limbs(graph, most_rows(plan.LARGEST_SHARD))
-    tally, parallel = Tally(limbs), Cycles.from_keys([])
-    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
-        schedule = read_schedule(network, "parallel")
-        parallel, _ = search(space, schedule, workers)
+    workers = Workers(jobs, timeout)
+    run = _Run(StateSpace(network), marker_genes, exact=exact)
+    with suppress(OutOfTimeError), workers:
+        run.count(workers, seed, progress=progress)
+    with collector_paused():
+        findings = Findings(run.space, run.graph.held, run.tally, progress=progress)
+        return findings.census(run.parallel, run.labels, marker_genes, seed)
+
+
+class _Run:
+    """One census. `parallel` and `tally` hold what is known, even if `count` is cut short."""
+
+    def __init__(self, space: StateSpace, markers: Sequence[str], *, exact: bool) -> None:
+        self.space, self._exact = space, exact
+        self.graph, self._size = plan.size_up(space, exact=exact)
+        self.labels = labellers(space.inputs, [space.bit[gene] for gene in markers])
+        self.tally = Tally(Limbs(self.graph, most_rows(plan.LARGEST_SHARD)))
+        self.parallel = Cycles.from_keys([])
+
+    def count(self, workers: Workers, seed: int, *, progress: bool) -> None:
+        space, graph = self.space, self.graph
+        schedule = read_schedule(space.network, "parallel")
+        self.parallel, _ = search(space, schedule, workers)
         solver = ScheduleSolver(space.step_table(schedule, workers, None), graph.read_by, seed)
-        shard_size = plan.shard_size(space, graph, size, solver, jobs=workers.jobs, exact=exact)
-        with Progress("Census", size.core, shown=progress) as shown:
-            for summary in _summaries(graph, size, shard_size, solver, limbs, labels, workers):
-                tally.add(summary)
+        shard_size = workers.call(
+            lambda: plan.shard_size(
+                space, graph, self._size, solver, workers.jobs, exact=self._exact
+            )
+        )
+        classes = workers.call(partial(Classes, graph))
+        solve = partial(self._solve, classes, solver, SeenMaps(self._size.core))
+        with Progress("Census", self._size.core, shown=progress) as shown:
+            for summary in filter(None, workers.map(solve, classes.shards(shard_size))):
+                self.tally.add(summary)
                 shown.advance(summary.rows)
-    return Findings(space, graph.held, input_mask, tally).census(
-        parallel, labels, marker_genes, seed
-    )
 
-
-def _summaries(
-    graph: Interactions,
-    size: Estimate,
-    shard_size: int,
-    solver: ScheduleSolver,
-    limbs: Limbs,
-    labels: Mapping[str, Labeller],
-    workers: Workers,
-) -> Iterator[Summary]:
-    classes, seen = Classes(graph), SeenMaps(size.core)
-
-    def solve(shard: Shard) -> Summary | None:
-        fine = classes.rows(shard)
+    def _solve(
+        self, classes: Classes, solver: ScheduleSolver, seen: SeenMaps, shard: Shard
+    ) -> Summary | None:
+        graph, fine = self.graph, classes.rows(shard)
         if not len(fine):
             return None
         coarse = fewest_blocks(graph, fine)
         solved = solver.solve(fine, coarse)
         is_new_map = seen.add(solved.fingerprints)
-        weights = limbs.split(schedules_in(graph, fine), classes_in(graph, fine), is_new_map)
-        return summarise(shard.number, solved, weights, coarse, labels)
-
-    return filter(None, workers.map(solve, classes.shards(shard_size)))
+        weights = self.tally.limbs.split(
+            schedules_in(graph, fine), classes_in(graph, fine), is_new_map
+        )
+        return summarise(shard.number, solved, weights, coarse, self.labels)
 
 
 def _read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:

@@ -141,6 +141,7 @@ class Census(Result):
 
     command = "census"
     markers: tuple[str, ...]
+    state_count: int
     schedule_count: int
     totals: Counts
     by_cycle_count: Mapping[int, CycleCount]
@@ -162,7 +163,7 @@ class Census(Result):
 
     def _fields(self) -> Json:
         return {
-            "state_count": 1 << len(self.network.free),
+            "state_count": self.state_count,
             "schedule_count": self.schedule_count,
             "totals": self.totals._asdict(),
             "distinct_limit_cycles": len(self.limit_cycles),

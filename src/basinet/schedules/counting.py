@@ -1,13 +1,16 @@
 """Exact counts of schedules, however large, from counts for independent groups of genes.
 
-A kernel describes the allowed schedules of one group by *moments*: moment j is the sum, over
-those schedules, of C(number of blocks, j). They are all that is needed to interleave the group
-with others, and interleaving it with m other genes needs only moments 0 to m.
+A group's *placements* are, for each k, the allowed ways to put its genes on k numbered levels,
+some perhaps empty. Placements multiply across groups, and inclusion and exclusion then leave
+those with no empty level, which are the schedules.
+
+All of this is done in machine words, modulo 2**64 (written as modulus 0) and, for 19 genes or
+more, modulo further numbers. The Chinese remainder theorem gives back the exact count.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
-from math import comb
+from math import comb, gcd, prod
 from typing import Any
 
 import numpy as np
@@ -19,7 +22,7 @@ Integers = NDArray[Any]
 """`uint64` where the values are known to fit, and otherwise Python's integers."""
 
 _WORD = 1 << 64
-_MODULI = ((1 << 37) - 1, (1 << 36) - 1, (1 << 35) - 1)  # Coprime; 2**27 residues fit a word.
+_LARGEST_MODULUS = (1 << 28) - 1  # A word then holds a sum of 256 products.
 
 
 @cache
@@ -32,61 +35,73 @@ def schedule_count(genes: int) -> int:
     return sum(by_blocks)
 
 
-def exact_moments(residues: Callable[[int, int], U64], size: int, genes: int) -> Integers:
-    """The moments of a group of `size` among `genes`, one row for each case.
+@cache
+def moduli(genes: int) -> tuple[int, ...]:
+    """Coprime moduli whose product exceeds any count of schedules of so many genes."""
+    chosen, product, candidate = [0], _WORD, _LARGEST_MODULUS
+    while product <= schedule_count(genes):
+        if gcd(candidate, product) == 1:
+            chosen.append(candidate)
+            product *= candidate
+        candidate -= 1
+    return tuple(chosen)
 
-    `residues(lanes, modulus)` gives the first `lanes` moments, where modulus 0 means 2**64.
+
+def lanes_needed(size: int, genes: int) -> int:
+    """How many moments describe a group of `size` among `genes`.
+
+    Moment j is the sum, over the group's schedules, of C(number of blocks, j). Interleaving a
+    schedule with m other genes is a polynomial of degree m in its number of blocks, so higher
+    moments cannot matter. A connected network thus needs a single one.
     """
-    lanes = min(size, genes - size) + 1
-    moments: Integers = residues(lanes, 0)
-    if schedule_count(genes) < _WORD:
-        return moments  # Even if these have wrapped around, the final count is right.
-    moments, known = moments.astype(object), _WORD
-    for modulus in _MODULI:  # The Chinese remainder theorem, one modulus at a time.
-        if known > schedule_count(size) * comb(size, min(lanes - 1, size // 2)):
-            break
-        gap = residues(lanes, modulus).astype(object) - moments
-        moments += gap * pow(known, -1, modulus) % modulus * known
-        known *= modulus
-    return moments
+    return min(size, genes - size) + 1
 
 
-def interleave(groups: Sequence[Integers], lone_genes: int, genes: int, cases: int) -> Integers:
-    """For each case, the schedules of all `genes`: the groups' and the unconstrained ones.
+def placements_from(moments: U64, genes: int, modulus: int) -> U64:
+    """Placements that, once interleaved with the other genes, count what these moments do."""
+    return _reduced(moments @ _placements_by_moment(moments.shape[1], genes, modulus), modulus)
 
-    Ways to place genes on k numbered levels, some perhaps empty, multiply across groups.
-    Inclusion and exclusion then leave the placements with no empty level.
+
+def interleave(
+    groups: Sequence[Sequence[U64]], lone_genes: int, genes: int, cases: int
+) -> Integers:
+    """For each case, the schedules of all `genes`: those of the groups, and unconstrained ones.
+
+    A group has an array of placements, by case and number of levels, for each of `moduli`.
     """
-    placements = np.broadcast_to(_level_weights(genes, lone_genes), (cases, genes + 1))
-    if len(groups) == 1:  # The same sum, bracketed so that it costs one product a moment.
-        return np.dot(groups[0], _placements(groups[0].shape[1], genes) @ placements[0])  # type: ignore[no-any-return]
-    for moments in groups:
-        placements = placements * (moments @ _placements(moments.shape[1], genes))
-    return placements.sum(axis=1)  # type: ignore[no-any-return]
+    counts, known = np.zeros(cases, np.uint64), 1
+    for index, modulus in enumerate(moduli(genes)):
+        product = np.ones((cases, genes + 1), np.uint64)
+        for group in groups:
+            product = _reduced(product * group[index], modulus)
+        residues = product @ _level_weights(genes, lone_genes, modulus)
+        if modulus:
+            gap = residues.astype(object) - counts.astype(object)
+            residues = gap * pow(known, -1, modulus) % modulus * known
+        counts, known = counts + residues, known * (modulus or _WORD)
+    return counts
+
+
+def _reduced(values: U64, modulus: int) -> U64:
+    return values % np.uint64(modulus) if modulus else values
 
 
 @cache
-def _placements(lanes: int, genes: int) -> Integers:
-    """What each moment adds to the number of placements on k levels."""
-    rows = [
-        [
-            sum((-1) ** (j - i) * comb(j, i) * comb(k, i) for i in range(j + 1))
-            for k in range(genes + 1)
-        ]
-        for j in range(lanes)
-    ]
-    return _integers(rows, genes)
+def _placements_by_moment(lanes: int, genes: int, modulus: int) -> U64:
+    def entry(j: int, k: int) -> int:
+        return sum(_sign(j - i) * comb(j, i) * comb(k, i) for i in range(j + 1))
+
+    rows = [[entry(j, k) % (modulus or _WORD) for k in range(genes + 1)] for j in range(lanes)]
+    return np.array(rows, np.uint64)
 
 
 @cache
-def _level_weights(genes: int, lone_genes: int) -> Integers:
-    weights = [
-        k**lone_genes * sum((-1) ** (j - k) * comb(j, k) for j in range(k, genes + 1))
-        for k in range(genes + 1)
-    ]
-    return _integers(weights, genes)
+def _level_weights(genes: int, lone_genes: int, modulus: int) -> U64:
+    def weight(k: int) -> int:
+        return prod([k] * lone_genes) * sum(_sign(j - k) * comb(j, k) for j in range(k, genes + 1))
+
+    return np.array([weight(k) % (modulus or _WORD) for k in range(genes + 1)], np.uint64)
 
 
-def _integers(values: Sequence[object], genes: int) -> Integers:
-    exact = np.array(values, object)
-    return (exact % _WORD).astype(np.uint64) if schedule_count(genes) < _WORD else exact
+def _sign(power: int) -> int:
+    return -1 if power % 2 else 1

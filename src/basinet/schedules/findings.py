@@ -9,6 +9,7 @@ import numpy as np
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.space import StateSpace
 from basinet.model.schedule import Schedule
+from basinet.runtime.progress import Item, tracked
 from basinet.schedules.census_result import (
     Basins,
     Census,
@@ -36,17 +37,15 @@ from basinet.schedules.variants import Kin, single_flips
 
 
 class Findings:
-    """`held` and `inputs` are masks of free genes."""
-
-    def __init__(self, space: StateSpace, held: int, inputs: int, tally: Tally) -> None:
-        self._space, self._held, self._inputs, self._tally = space, held, inputs, tally
+    def __init__(self, space: StateSpace, held: int, tally: Tally, *, progress: bool) -> None:
+        self._space, self._held, self._tally, self._progress = space, held, tally, progress
         ledger = tally.attractors
         unsorted = Cycles.from_keys(ledger.rows)
         self._order = unsorted.sorting()
         self._cycles = unsorted.take(self._order)
         self._counts = tally.limbs.join(ledger["occurrences"][self._order])
         self._basin_sums = tally.limbs.join(ledger["basins"][self._order])
-        self._attractors = tuple(self._occurrences())
+        self._attractors = self._listed(self._occurrences(), "attractors", self._cycles.number)
 
     def census(
         self, parallel: Cycles, labels: Mapping[str, Labeller], markers: tuple[str, ...], seed: int
@@ -54,20 +53,25 @@ class Findings:
         by_cycle_count = self._by_cycle_count()
         totals = _total(row.counts for row in by_cycle_count.values())
         expected = schedule_count(len(self._space.bit))
+        cycles = parallel.limit_cycles()
         return Census(
             network=self._space.network,
             certainty="exact" if totals.schedules == expected else "partial",
             options={"markers": list(markers)},
             seed=seed,
             markers=markers,
+            state_count=self._space.size,
             schedule_count=expected,
             totals=totals,
             by_cycle_count=by_cycle_count,
             by_cycle_length=self._by_cycle_length(),
             attractors=self._attractors,
-            survival=tuple(self._survival(parallel, labels)),
+            survival=self._listed(self._survival(cycles, labels), "parallel cycles", cycles.number),
             frozen=tuple(self._frozen()),
         )
+
+    def _listed(self, items: Iterable[Item], what: str, total: int) -> tuple[Item, ...]:
+        return tuple(tracked(items, f"Listing {total:,} {what}", total, shown=self._progress))
 
     def _occurrences(self) -> Iterator[Occurrence]:
         genes_in = cache(self._space.genes_in)
@@ -102,12 +106,11 @@ class Findings:
         return rows
 
     def _survival(self, parallel: Cycles, labels: Mapping[str, Labeller]) -> Iterator[Survival]:
-        parallel = parallel.limit_cycles()
         found = {attractor.states: attractor.counts for attractor in self._attractors}
         by_genes, by_order = map(self._tally.counts_by, (SAME_GENES, SAME_ORDER))
-        kin = Kin(self._space, self._cycles, self._attractors, self._inputs, parallel.number)
+        kin = Kin(self._space, self._cycles, self._attractors, parallel.number)
         oscillating = labels[SAME_GENES](parallel).tolist()
-        ordered = (settings(parallel, self._inputs) | IN_ORDER).tolist()
+        ordered = (settings(parallel, self._space.inputs) | IN_ORDER).tolist()
         for index, states in enumerate(self._space.texts(parallel)):
             variant_count, variants, common_states = kin.compare(parallel.at(index), states)
             yield Survival(
@@ -123,13 +126,13 @@ class Findings:
 
     def _frozen(self) -> Iterator[Frozen]:
         space, network = self._space, self._space.network
-        distinct, groups = np.unique_inverse(settings(self._cycles, self._inputs))
+        distinct, groups = np.unique_inverse(settings(self._cycles, self._space.inputs))
         always, ever = np.full(len(distinct), -1), np.zeros_like(distinct)
         always_on, ever_on = always_and_ever_on(self._cycles)
         np.bitwise_and.at(always, groups, always_on)
         np.bitwise_or.at(ever, groups, ever_on)
         fixed = network.fixed
-        others = [(gene, bit) for gene, bit in space.bit.items() if not bit & self._inputs]
+        others = [(gene, bit) for gene, bit in space.bit.items() if not bit & self._space.inputs]
         for on, varying in zip(always.tolist(), (always ^ ever).tolist(), strict=True):
             yield Frozen(
                 {g: fixed[g] if g in fixed else int(on & space.bit[g] > 0) for g in network.inputs},

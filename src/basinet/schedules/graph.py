@@ -40,6 +40,7 @@ class Interactions:
         self.moving = space.size - 1 - self.held
         self._reads = {space.bit[gene]: space.mask(signs[gene]) for gene in signs}
         self.regulators = {g: self._reads[g] & self.moving & ~g for g in bits_of(self.moving)}
+        self.groups = components(self.regulators)
         self.targets = {
             source: sum(gene for gene in self.regulators if self._reads[gene] & source & ~gene)
             for source in self._reads

@@ -15,9 +15,9 @@ from basinet.model.logic import Bits, truth_columns
 from basinet.model.network import Network
 from basinet.runtime.jit import I64, U32, U64, Flags
 from basinet.runtime.memory import require_memory
-from basinet.runtime.progress import Progress
+from basinet.runtime.progress import tracked
 from basinet.runtime.workers import Workers
-from basinet.schedules.counting import Integers, exact_moments
+from basinet.schedules.counting import lanes_needed, moduli, placements_from
 from basinet.schedules.graph import unions
 from basinet.schedules.order_kernels import count_completions, mark_used
 
@@ -86,7 +86,7 @@ def _refuse_large(genes: int, cause: str) -> None:
 class Orderings(NamedTuple):
     """The schedules of a group of genes that meet its demands."""
 
-    moments: Integers
+    placements: list[U64]  # by modulus
     before: frozenset[tuple[str, str]]  # (a, b) if a can update strictly before b
     together: frozenset[tuple[str, str]]
 
@@ -110,31 +110,30 @@ class GroupCounter:
         self._live[-1] = True
 
     def solve(self, all_genes: int, *, progress: bool) -> Orderings:
-        moments = exact_moments(partial(self._residues, progress), len(self._genes), all_genes)
+        placements = [self._placements(all_genes, m, progress) for m in moduli(all_genes)]
         reached, blocks = np.zeros((2, len(self._ready)), np.bool_)
         reached[0] = True
         for sets in self._slices(1, "Comparing orders", progress):
             self._workers.call(partial(mark_used, sets, self._ready, self._live, reached, blocks))
         prefixes, used = np.flatnonzero(reached), np.flatnonzero(blocks)
-        return Orderings(moments, self._pairs(prefixes, ~prefixes), self._pairs(used, used))
+        return Orderings(placements, self._pairs(prefixes, ~prefixes), self._pairs(used, used))
 
-    def _residues(self, progress: bool, lanes: int, modulus: int) -> U64:
+    def _placements(self, all_genes: int, modulus: int, progress: bool) -> U64:
+        lanes = lanes_needed(len(self._genes), all_genes)
         moments = np.zeros((lanes, len(self._ready)), np.uint64)
         moments[0, -1] = 1
         for sets in self._slices(-1, "Counting orders", progress):
             self._workers.call(
                 partial(count_completions, sets, self._ready, modulus, moments, self._live)
             )
-        return moments[None, :, 0].copy()
+        return placements_from(moments[None, :, 0], all_genes, modulus)
 
     def _slices(self, direction: int, label: str, progress: bool) -> Iterator[U32]:
         """The sets, rising or falling, in runs short enough to interrupt."""
         cuts = np.searchsorted(self._work, np.arange(0, self._work[-1], _BLOCKS_PER_CALL)[1:])
         runs = np.split(self._sets, cuts)
-        with Progress(label, len(runs), shown=progress) as shown:
-            for run in runs[::direction]:
-                yield run[::direction].copy()
-                shown.advance()
+        ordered = (run[::direction].copy() for run in runs[::direction])
+        return tracked(ordered, label, len(runs), shown=progress)
 
     def _pairs(self, firsts: I64, seconds: I64) -> frozenset[tuple[str, str]]:
         """The pairs (a, b) with a in one of `firsts`, and b in the matching set of `seconds`."""

@@ -12,7 +12,7 @@ from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, Result, states_cell
-from basinet.runtime.progress import Progress
+from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules.counting import interleave, schedule_count
 from basinet.schedules.graph import components
@@ -23,7 +23,7 @@ PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
 
 
 class Pair(NamedTuple):
-    """Where the regulator may update, relative to its target, in a schedule that keeps the cycle."""
+    """Where the regulator may update, relative to its target, and still keep the cycle."""
 
     regulator: str
     target: str
@@ -88,11 +88,9 @@ def orders(
         attractors, _ = search(space, order, workers, progress=progress)
         cycles = space.texts(attractors.limit_cycles())
         keeper = _Keeper(space, workers, progress=progress)
-        with Progress("Cycles", len(cycles), shown=progress) as shown:
-            for states in cycles:
-                workers.check_time()
-                kept.append(keeper.keep(states))
-                shown.advance()
+        for states in tracked(cycles, "Cycles", len(cycles), shown=progress):
+            workers.check_time()
+            kept.append(keeper.keep(states))
         finished = True
     return Orders(
         network=network,
@@ -132,8 +130,8 @@ class _Keeper:
         space = self._space
         masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in demands})
         groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
-        moments = [group.moments for group in groups.values()]
-        count = interleave(moments, len(space.bit) - sum(map(len, groups)), len(space.bit), 1)
+        placements = [group.placements for group in groups.values()]
+        count = interleave(placements, len(space.bit) - sum(map(len, groups)), len(space.bit), 1)
         group_of = {gene: group for genes, group in groups.items() for gene in genes}
         pairs = tuple(
             Pair(name, gene, _placings(name, gene, group_of.get(name), group_of.get(gene)))

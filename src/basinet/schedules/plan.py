@@ -48,8 +48,8 @@ def shard_size(
     graph: Interactions,
     classes: Estimate,
     solver: ScheduleSolver,
-    *,
     jobs: int,
+    *,
     exact: bool,
 ) -> int:
     """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
@@ -69,7 +69,7 @@ def _try(graph: Interactions, solver: ScheduleSolver, pieces: list[int]) -> tupl
     """The cost of one class, and about how many states are held in memory for it."""
     twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
     solved = solver.solve(twice, twice)
-    refuse_long_list(len(solved.cycles.states) // 2)
+    refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
     seconds = (
         _PER_CLASS
         + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])

@@ -85,4 +85,4 @@ class Tally:
         ledger["example"][rows[better]] = summary.examples[again[better]]
         lengths = summary.attractors.lengths()
         self._states_listed += int(lengths.sum() - lengths[again].sum())
-        refuse_long_list(self._states_listed)
+        refuse_long_list(self._states_listed, len(ledger.rows))

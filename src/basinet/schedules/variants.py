@@ -1,7 +1,8 @@
 """How the other cycles of a parallel cycle's length differ from it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -24,13 +25,12 @@ class Kin:
         space: StateSpace,
         cycles: Cycles,
         attractors: Sequence[Occurrence],
-        inputs: int,
         comparisons: int,
     ) -> None:
         self._space, self._cycles, self._attractors = space, cycles, attractors
-        self._inputs, self._comparisons = inputs, comparisons
+        self._comparisons = comparisons
         self._families: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        setting = settings(cycles, inputs).tolist()
+        setting = settings(cycles, space.inputs).tolist()
         limit_cycles = np.flatnonzero(cycles.lengths() > 1).tolist() if comparisons else []
         for index in sorted(limit_cycles, key=lambda index: -attractors[index].counts.schedules):
             self._families[attractors[index].length, setting[index]].append(index)
@@ -41,34 +41,29 @@ class Kin:
     ) -> tuple[int, tuple[Variant, ...], tuple[str, ...]]:
         """The number of variants, the commonest ones, and the states that they all share."""
         length = len(states)
-        family = self._families[length, int(cycle[0]) & self._inputs]
+        family = self._families[length, int(cycle[0]) & self._space.inputs]
         most = min(MOST_STATES_COMPARED, _MOST_DISTANCES // length) // (length * self._comparisons)
         listed = [i for i in family[: most + 1] if self._attractors[i].states != states][:most]
-        others = self._cycles.take(np.array(listed, np.int64)).states.reshape(-1, length)
-        own = set(states)
-        variants = tuple(
-            Variant(
-                self._attractors[index],
-                tuple(state for state in self._attractors[index].states if state in own),
-                tuple(distances),
-                single_flips(self._space, other),
-            )
-            for index, other, distances in zip(
-                listed, others, _distances(cycle, others).tolist(), strict=True
-            )
-        )
-        for index in family:
-            if not own:
-                break
-            own.intersection_update(self._attractors[index].states)
-        common = tuple(state for state in states if state in own)
-        return len(family) - (states in self._known), variants, common
+        variants = tuple(self._variants(cycle, set(states), listed)) if listed else ()
+        common = set(states)
+        for index in takewhile(lambda _: common, family):
+            common.intersection_update(self._attractors[index].states)
+        count = len(family) - (states in self._known)
+        return count, variants, tuple(state for state in states if state in common)
+
+    def _variants(self, cycle: U32, states: set[str], indices: list[int]) -> Iterator[Variant]:
+        others = self._cycles.take(np.array(indices)).states.reshape(-1, len(cycle))
+        distances = _distances(cycle, others).tolist()
+        for index, other, apart in zip(indices, others, distances, strict=True):
+            found = self._attractors[index]
+            shared = tuple(state for state in found.states if state in states)
+            yield Variant(found, shared, tuple(apart), single_flips(self._space, other))
 
 
 def _distances(cycle: U32, others: U32) -> U8:
     """Hamming distances, state by state, with `cycle` turned to lie closest to each row."""
     best: U8 = np.bitwise_count(others ^ cycle)
-    for turn in range(1, len(cycle) if len(others) else 0):
+    for turn in range(1, len(cycle)):
         distances = np.bitwise_count(others ^ np.roll(cycle, turn))
         closer = _remoteness(distances) < _remoteness(best)
         best[closer] = distances[closer]
@@ -77,8 +72,8 @@ def _distances(cycle: U32, others: U32) -> U8:
 
 def _remoteness(distances: U8) -> I64:
     """The sum, with the greatest distance to break ties."""
-    sums: I64 = distances.sum(axis=1, dtype=np.int64)
-    return sums << 8 | distances.max(axis=1)
+    key: I64 = distances.sum(axis=1, dtype=np.int64) << 8 | distances.max(axis=1)
+    return key
 
 
 def single_flips(space: StateSpace, cycle: U32) -> tuple[Flip, ...]:

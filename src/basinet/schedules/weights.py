@@ -1,35 +1,46 @@
 """How many schedules, and how many classes, each core class stands for."""
 
-from functools import partial
-
 import numpy as np
 
 from basinet.runtime.jit import U32, U64
-from basinet.schedules.counting import Integers, exact_moments, interleave
-from basinet.schedules.graph import Interactions, bits_of, components
+from basinet.schedules.counting import Integers, interleave, lanes_needed, moduli, placements_from
+from basinet.schedules.graph import Interactions, bits_of
+from basinet.schedules.tree_kernels import Scratch, Trees, count_placements
 from basinet.schedules.weight_kernels import Starts, count_input_labels, count_schedules
+
+FEWEST_HANGING = 10
+"""With so many genes in trees, summing the trees is the faster way to count a group."""
+
+_TERMS_FOR_TREES = 30_000  # What that costs, in the terms of the other way.
 
 
 def schedules_in(graph: Interactions, fine: U32) -> Integers:
     """The number of schedules of all free genes in each core class."""
-    groups = components(graph.regulators)
-    moments = [
-        exact_moments(partial(_moments, graph, fine, group), group.bit_count(), graph.size)
-        for group in groups
+    groups = [
+        [_placements(graph, fine, group, modulus) for modulus in moduli(graph.size)]
+        for group in graph.groups
     ]
-    return interleave(moments, graph.size - sum(groups).bit_count(), graph.size, len(fine))
+    return interleave(groups, graph.size - sum(graph.groups).bit_count(), graph.size, len(fine))
 
 
 def counting_work(graph: Interactions, fine: U32) -> int:
     """The terms that `schedules_in` would add up, found without adding them."""
-    return sum(_count(graph, fine, group, 0, 0)[1] for group in components(graph.regulators))
+    return len(moduli(graph.size)) * sum(
+        _TERMS_FOR_TREES if _trees(graph, group) else _moments(graph, fine, group, 0, 0)[1]
+        for group in graph.groups
+    )
 
 
-def _moments(graph: Interactions, fine: U32, group: int, lanes: int, modulus: int) -> U64:
-    return _count(graph, fine, group, lanes, modulus)[0]
+def _placements(graph: Interactions, fine: U32, group: int, modulus: int) -> U64:
+    if trees := _trees(graph, group):
+        return _sum_trees(trees, fine, graph.size, modulus)
+    moments, _ = _moments(graph, fine, group, lanes_needed(group.bit_count(), graph.size), modulus)
+    return placements_from(moments, graph.size, modulus)
 
 
-def _count(graph: Interactions, fine: U32, group: int, lanes: int, modulus: int) -> tuple[U64, int]:
+def _moments(
+    graph: Interactions, fine: U32, group: int, lanes: int, modulus: int
+) -> tuple[U64, int]:
     size = group.bit_count()
     sets, forced = np.zeros((2, (1 << size) + 1), np.uint32)
     counts, pieces, below = np.zeros((3, size + 1), np.int64)
@@ -38,6 +49,37 @@ def _count(graph: Interactions, fine: U32, group: int, lanes: int, modulus: int)
     moments = np.empty((len(fine), lanes), np.uint64)
     regulators, targets = graph.regulators_of, graph.targets_of
     return moments, count_schedules(fine, group, regulators, targets, modulus, starts, moments)
+
+
+def _trees(graph: Interactions, group: int) -> Trees | None:
+    """The group as a trunk with trees, if enough of its genes hang in them."""
+    trunk, parents = group, {}
+    while leaf := next((g for g in bits_of(trunk) if _is_leaf(graph, g, trunk)), 0):
+        trunk ^= leaf
+        parents[leaf] = int(graph.neighbours_of[leaf]) & trunk
+    if len(parents) < FEWEST_HANGING:
+        return None
+    genes = [*bits_of(trunk), *reversed(parents)]
+    regulators = [sum(1 << genes.index(j) for j in bits_of(graph.regulators[i])) for i in genes]
+    numbers = [genes.index(parents.get(gene, gene)) for gene in genes]
+    return Trees(np.array(genes), np.array(regulators), np.array(numbers), trunk.bit_count())
+
+
+def _is_leaf(graph: Interactions, gene: int, among: int) -> bool:
+    return (int(graph.neighbours_of[gene]) & among).bit_count() == 1
+
+
+def _sum_trees(trees: Trees, fine: U32, genes: int, modulus: int) -> U64:
+    scratch = Scratch(
+        places=np.empty_like(trees.genes),
+        weights=np.empty((len(trees.genes), genes), np.uint64),
+        can_start=np.empty(1 << trees.trunk, np.bool_),
+        ways=np.empty(1 << trees.trunk, np.uint64),
+        moves=np.empty((3**trees.trunk, 2), np.int64),
+    )
+    placements = np.empty((len(fine), genes + 1), np.uint64)
+    count_placements(fine, trees, modulus, scratch, placements)
+    return placements
 
 
 def classes_in(graph: Interactions, fine: U32) -> U64:

@@ -1,6 +1,7 @@
 """How `census` reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
 
 from basinet.errors import listing
 from basinet.schedules.census_result import Census, Flip, Survival
@@ -8,6 +9,7 @@ from basinet.schedules.units import Counts
 from basinet.views.page import Page, Table, short_table
 from basinet.views.words import (
     assignments,
+    brief,
     count,
     gene_order,
     genes_with,
@@ -132,7 +134,7 @@ def _survival_in_brief(result: Census) -> Table:
 def _variants(result: Census, cycle: Survival) -> Table:
     rows = (
         (
-            variant.cycle.states[0],
+            brief(variant.cycle.example_schedule),
             f"{variant.cycle.counts.schedules:,}",
             str(len(variant.shared_states)),
             str(max(variant.distances)),
@@ -142,7 +144,7 @@ def _variants(result: Census, cycle: Survival) -> Table:
     )
     return short_table(
         f"How each other {label(result.network, cycle)} differs from it",
-        ("First state", "Schedules", "Shared states", "Distance", "Single flips"),
+        ("Arises under", "Schedules", "Shared states", "Distance", "Single flips"),
         "<>>><",
         rows,
         cycle.variant_count,
@@ -184,12 +186,14 @@ def _by_cycle_length(result: Census) -> Table:
         ">>>>>",
         rows,
         len(result.by_cycle_length),
-        note=f"Mean basins count each dynamics once, and are out of {1 << len(result.network.free):,} states.",
+        note=f"Mean basins are by dynamics, out of {result.state_count:,} states.",
     )
 
 
 def _commonest(result: Census) -> Table:
-    ranked = sorted(result.attractors, key=lambda a: (-a.counts.schedules, -a.basin.mean))
+    ranked = nlargest(
+        _MOST_ATTRACTORS, result.attractors, key=lambda a: (a.counts.schedules, a.basin.mean)
+    )
     rows = (
         (
             kind(found),
@@ -202,7 +206,7 @@ def _commonest(result: Census) -> Table:
     )
     header = ("Attractor", "First state", "Schedules", "Basin min/mean/max", "Always on")
     title = "The commonest attractors"
-    return short_table(title, header, "<<>><", rows, len(ranked), most=_MOST_ATTRACTORS)
+    return short_table(title, header, "<<>><", rows, len(result.attractors), most=_MOST_ATTRACTORS)
 
 
 def _frozen(result: Census) -> Table:

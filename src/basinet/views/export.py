@@ -41,12 +41,13 @@ def check_destination(path: Path, source: Path | None) -> None:
     """Refuse a path that `save` could not use. Call it before long work."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"cannot write {path}: the name must end in {' or '.join(_WRITERS)}")
-    if source and os.path.exists(path) and source.exists() and path.samefile(source):
-        raise InputError(f"cannot write {path}: it is the model that was read")
-    if not os.path.isdir(path.parent):
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-    if os.path.isdir(path) or not os.access(path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: it is a folder, or its folder is read-only")
+    with _explaining(path):
+        if source and path.exists() and source.exists() and path.samefile(source):
+            raise InputError(f"cannot write {path}: it is the model that was read")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(f"cannot write {path}: it is a folder, or its folder is read-only")
 
 
 def save(result: Result, path: str | os.PathLike[str]) -> None:
@@ -59,13 +60,20 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of `path` only once it is complete."""
-    final = path.resolve()
-    draft = final.with_name(f".basinet-{secrets.token_hex(4)}.part")
+    with _explaining(path):
+        final = path.resolve()
+        draft = final.with_name(f".basinet-{secrets.token_hex(4)}.part")
+        try:
+            with draft.open("x", encoding="utf-8", newline="") as file:
+                yield file
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
     try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(final)
+        yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)

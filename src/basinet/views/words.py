@@ -43,7 +43,16 @@ def subject(network: Network) -> str:
 def under(schedule: Schedule) -> str:
     if len(schedule.blocks) <= 1:
         return "parallel updating"
-    return f"the schedule {schedule}"
+    return f"the schedule {brief(schedule)}"
+
+
+def brief(schedule: Schedule) -> str:
+    """The schedule as `--schedule` takes it, with * for a long block."""
+    if len(schedule.blocks) <= 1:
+        return "parallel"
+    longest = max(schedule.blocks, key=len)
+    blocks = (("*",) if block == longest and len(block) > 2 else block for block in schedule.blocks)
+    return str(Schedule(tuple(blocks)))
 
 
 def kind(cycle: Cycle) -> str:

@@ -1,0 +1,39 @@
+"""How long the command takes to start, warm and on its first run.
+
+python benchmarks/startup.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BASINET = Path(sys.executable).with_name("basinet")
+
+
+def seconds(*command, **environment):
+    started = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
+    return time.perf_counter() - started
+
+
+def main():
+    commands = {
+        'python -c "import numba"': (sys.executable, "-c", "import numba"),
+        "basinet --help": (BASINET, "--help"),
+        **{
+            f"basinet {name} mammalian": (BASINET, name, "mammalian")
+            for name in ("info", "attractors", "orders", "census")
+        },
+    }
+    print("| Command | Warm | First run |\n| --- | ---: | ---: |")
+    for label, command in commands.items():
+        with tempfile.TemporaryDirectory() as cache:
+            first, *warm = (seconds(*command, NUMBA_CACHE_DIR=cache) for _ in range(8))
+        print(f"| `{label}` | {min(warm):.2f} s | {first:.2f} s |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+"""Slow, obviously right twins of the engines. They share no code with the package.
+
+A `Model` holds each rule as a plain Python function from the genes' values to the next value.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, product
+
+
+@dataclass(frozen=True)
+class Model:
+    genes: tuple
+    rules: dict
+    fixed: dict
+
+    @property
+    def free(self):
+        return [gene for gene in self.genes if gene not in self.fixed]
+
+    def values(self, state):
+        return dict(zip(self.genes, map(int, state), strict=True))
+
+    def states(self):
+        choices = (str(self.fixed[gene]) if gene in self.fixed else "01" for gene in self.genes)
+        return ["".join(bits) for bits in product(*choices)]
+
+    def step(self, state, schedule):
+        values = self.values(state)
+        for block in schedule:
+            values |= {gene: int(self.rules[gene](values)) for gene in block}
+        return "".join(str(values[gene]) for gene in self.genes)
+
+    def signs(self, target):
+        """The sign of each free gene whose value can change the target's."""
+        effects = defaultdict(set)
+        for state, gene in product(self.states(), self.free):
+            off, on = (int(self.rules[target](self.values(state) | {gene: v})) for v in (0, 1))
+            if off != on:
+                effects[gene].add(on - off)
+        return {gene: sum(signs) for gene, signs in effects.items()}
+
+    def arcs(self):
+        return [(j, i) for i in self.free for j in self.signs(i) if j != i]
+
+    def inputs(self):
+        states = [self.values(state) for state in Model(self.genes, self.rules, {}).states()]
+        return [g for g in self.genes if all(self.rules[g](s) == s[g] for s in states)]
+
+
+def schedules(genes):
+    """Every ordered partition."""
+    if not genes:
+        yield ()
+    for size in range(1, len(genes) + 1):
+        for block in combinations(genes, size):
+            for rest in schedules([gene for gene in genes if gene not in block]):
+                yield (block, *rest)
+
+
+def levels(schedule):
+    return {gene: level for level, block in enumerate(schedule) for gene in block}
+
+
+def labels(arcs, schedule):
+    level = levels(schedule)
+    return tuple(level[regulator] < level[target] for regulator, target in arcs)
+
+
+def step_map(model, schedule):
+    return {state: model.step(state, schedule) for state in model.states()}
+
+
+def basins(successor):
+    """The basin of each attractor, in the order of results."""
+    sizes = Counter()
+    for state in successor:
+        path = [state]
+        while successor[path[-1]] not in path:
+            path.append(successor[path[-1]])
+        cycle = path[path.index(successor[path[-1]]) :]
+        first = cycle.index(min(cycle))
+        sizes[(*cycle[first:], *cycle[:first])] += 1
+    return dict(sorted(sizes.items(), key=lambda item: (len(item[0]), item[0])))
+
+
+def oscillating(model, cycle):
+    return {gene for gene in model.genes if len({model.values(s)[gene] for s in cycle}) > 1}
+
+
+def switches_on_in_order(model, cycle, markers):
+    values = [model.values(state) for state in cycle]
+    steps = zip(values, values[1:] + values[:1], strict=True)
+    events = [rising for a, b in steps if (rising := [m for m in markers if b[m] > a[m]])]
+    wanted = [[marker] for marker in markers] * (len(events) // len(markers))
+    return any(events[turn:] + events[:turn] == wanted for turn in range(len(events)))
+
+
+class Census:
+    """Walks every schedule, and counts whatever is asked in all three units."""
+
+    def __init__(self, model):
+        arcs = model.arcs()
+        self.model, self.runs = model, []
+        for schedule in schedules(model.free):
+            successor = step_map(model, schedule)
+            keys = (schedule, labels(arcs, schedule), tuple(successor.values()))
+            self.runs.append((keys, basins(successor)))
+        self.attractors = sorted(
+            {cycle for _, found in self.runs for cycle in found}, key=lambda c: (len(c), c)
+        )
+
+    def in_unit(self, unit):
+        """The attractors of each distinct schedule (0), class (1) or map (2)."""
+        return list({keys[unit]: found for keys, found in self.runs}.values())
+
+    def count(self, wanted):
+        return tuple(sum(map(wanted, self.in_unit(unit))) for unit in range(3))
+
+    def count_cycles(self, wanted):
+        return self.count(lambda found: any(len(c) > 1 and wanted(c) for c in found))
+
+    def basins(self, wanted, unit=0):
+        return [size for found in self.in_unit(unit) for c, size in found.items() if wanted(c)]
+
+    def mean_basin(self, wanted, unit=0):
+        sizes = self.basins(wanted, unit)
+        return float(Fraction(sum(sizes), len(sizes)))
+
+
+def orders(model, cycle):
+    """The number of schedules that keep a cycle, and the placings that they give each arc."""
+    steps = list(zip(cycle, cycle[1:] + cycle[:1], strict=True))
+    keeping = [
+        levels(schedule)
+        for schedule in schedules(model.free)
+        if all(model.step(state, schedule) == following for state, following in steps)
+    ]
+
+    def placing(difference):
+        return "before" if difference < 0 else "after" if difference else "same"
+
+    pairs = {(j, i): {placing(level[j] - level[i]) for level in keeping} for j, i in model.arcs()}
+    return len(keeping), pairs
