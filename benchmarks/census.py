@@ -8,6 +8,7 @@ Needs R with BoolNet. Each model runs in a process of its own, so that its peak 
 import resource
 import sys
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -18,6 +19,8 @@ from peers import boolnet_seconds
 
 BUNDLED = ("mammalian", "budding-yeast", "fission-yeast", "arabidopsis")
 SECONDS_PER_MODEL = 4
+
+warnings.simplefilter("ignore", basinet.ModelWarning)
 
 
 def measure(model):

@@ -27,6 +27,10 @@ AS_SAVED = {
     "margins": "".join(f",{line},,\r\n" for line in CLEAN.splitlines()),
     "blank zeros and short rows": CLEAN.replace("B,2,0,-1,0.5,off,", "B,2,,-1,0.5"),
     "other spellings of numbers": CLEAN.replace("2,0,-1,0.5", "+2.0,0.0,\N{MINUS SIGN}1,5E-1"),
+    "respelled genes": CLEAN.replace("target,A,B,C", "target,a,B_,c"),
+    "remarks": CLEAN.replace("rule", "rule,Notes").replace("keep,", "keep,,from the paper"),
+    "columns in another order": "tie,A,B,C,target,threshold,rule\n"
+    "keep,0,-1,1,A,0\n,2,0,-1,B,0.5\n,,,,C,,A & !B | C",
     "utf-16": CLEAN.encode("utf-16"),
 }
 
@@ -68,7 +72,8 @@ def test_a_gene_may_be_called_tie(write):
         ("B,2,0,-1,0.5,off,", "B,2,0", "line 3: the row for B ends before"),
         ("keep,", "keep,,7", "line 2: '7' stands in a column that has no name"),
         ("A,B,C,", "A,B,B,", "line 1: two columns are called B"),
-        ("A,B,C,", "A,b,C,", "line 1: the column b and the row B differ in letter case"),
+        ("A & !B | C", "", "line 4: the row for C is empty"),
+        ("| C\n", "| C\nTotal,2,-1,0\n", "line 5: the row Total .* looks like a sum"),
         ("threshold", "treshold", "line 1: .*Did you mean threshold"),
         ("target", "time", "not a weights file"),
     ],

@@ -1,5 +1,6 @@
 """The process around the commands: refusals, Ctrl-C and exit status."""
 
+import gc
 import io
 import os
 import signal
@@ -13,6 +14,7 @@ from basinet.errors import BasinetError
 
 REFUSED, INTERRUPTED = 2, 130
 _SECONDS_TO_UNWIND = 0.5
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -37,7 +39,10 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal lacks is no crash.
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGINT, _interrupt)
+    # Scanning Numba's objects for cycles, while they load and at exit, is a fifth of a short run.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     status = main()
+    gc.freeze()
     if status == INTERRUPTED:
         # A normal exit would wait for the compiler, or for kernels whose results nobody wants.
         os._exit(status)

@@ -11,12 +11,13 @@ import numpy as np
 
 from basinet.runtime.jit import U32, U64, helper, kernel
 
+UNROLL = 8
 MOST_BLOCKS_UNPOOLED = 3
 """Pooling equal states pays where schedules fork, and otherwise only after so many blocks."""
 
 
 class Graph(NamedTuple):
-    """States with one successor each. Buffers have room for one node more than is used."""
+    """States with one successor each. Buffers have room for `UNROLL` more nodes than are used."""
 
     states: U32
     successors: U32  # as positions in `states`
@@ -203,6 +204,10 @@ def _pool(images: Images, old: int, new: int, distinct: U32) -> None:
     for index in range(len(states)):
         distinct[size] = states[index]
         size = np.uint32(size + (position[states[index]] == index))
+    # Weightless repeats round the list up, so that unrolled loops over it have no remainder.
+    for index in range(size, size + UNROLL):
+        distinct[index] = distinct[0]
+    size = np.uint32(min(int(size) + UNROLL - 1 & -UNROLL, len(states)))
     for index in range(size):
         position[distinct[index]] = index
         weights[new, index] = low[new, index] = high[new, index] = 0

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.basin_kernels import (
+    UNROLL,
     Batch,
     Found,
     Graph,
@@ -97,7 +98,7 @@ class ScheduleSolver:
         if not hasattr(self._local, "workspace"):
             self._local.workspace = (
                 self._new_images(),
-                Graph(*(_zeros(self._size + 1) for _ in Graph._fields)),
+                Graph(*(_zeros(self._size + UNROLL) for _ in Graph._fields)),
             )
         workspace: tuple[Images, Graph] = self._local.workspace
         return workspace

@@ -1,6 +1,6 @@
 """Checks on gene names that hold in every model format."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from basinet.errors import InputError
 from basinet.model.network import Note
@@ -13,7 +13,7 @@ def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
         raise InputError(f"{gene} has two rules, on lines {lines[gene]} and {line}")
 
 
-def refuse_arithmetic(rule: Rule, genes: Mapping[str, int]) -> None:
+def refuse_arithmetic(rule: Rule, genes: Container[str]) -> None:
     """`A+B` is a legal name, but when A and B are genes it probably means `A | B`."""
     for name in rule.regulators:
         if name not in genes and "+" in name and all(part in genes for part in name.split("+")):

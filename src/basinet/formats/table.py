@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from basinet.errors import InputError
 
@@ -19,6 +20,15 @@ _SIGNS = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-"))
 class Row:
     line: int
     cells: list[str]
+
+    def cell(self, position: int) -> str:
+        """Spreadsheets may drop a row's empty last cells."""
+        return self.cells[position] if position < len(self.cells) else ""
+
+
+def plain(name: str) -> str:
+    """A header without the letter case and spacing that people vary."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 def read_table(
@@ -48,12 +58,20 @@ def _rows(text: str, source: str, separator: str) -> list[Row]:
 
 def read_number(cell: str, what: str) -> Fraction:
     """The exact value of a decimal, written with a point or a comma."""
+    try:
+        return _number(cell)
+    except InputError as error:
+        raise InputError(f"{what} is {cell[:60]!r}, which {error}") from None
+
+
+@lru_cache(maxsize=4096)  # A large matrix repeats a few values.
+def _number(cell: str) -> Fraction:
     text = cell.translate(_SIGNS)
     if not _NUMBER.fullmatch(text):
-        raise InputError(f"{what} is {cell[:60]!r}, which is not a number")
+        raise InputError("is not a number")
     if _GROUPED_OR_DECIMAL.fullmatch(text):
         raise InputError(
-            f"{what} is {cell!r}, which could be thousands or a decimal. "
+            "could be thousands or a decimal. "
             f"Write {text.replace(',', '')} or {text.replace(',', '.')}"
         )
     return Fraction(text.replace(",", "."))

@@ -1,6 +1,7 @@
 """What every text format shares: decoding, and errors that name their place."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -11,7 +12,8 @@ from basinet.errors import InputError
 
 def decode(data: bytes) -> str:
     """Text by its byte-order mark, else as UTF-8, else as Windows-1252."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    return unicodedata.normalize("NFC", text or "")
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,18 +1,21 @@
 """The weights file: a row for each target and a column for each regulator."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from basinet.errors import InputError, hint, listing
+from basinet.errors import InputError, listing
 from basinet.formats.checks import claim_gene, likely_typos, refuse_arithmetic
-from basinet.formats.table import Row, read_number, read_table
+from basinet.formats.table import Row, plain, read_number, read_table
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule
 
+_TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
+_REMARKS = ("comment", "description", "note", "reference", "remark")
+_LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|theta$|θ$")
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
 
 
@@ -25,108 +28,110 @@ def read_weights(text: str, source: str) -> Network:
             "'target,A,B,threshold,tie' and then a row for each gene"
         )
     header, *rows = table
+    target = next((at for at, name in enumerate(header.cells) if plain(name) in _TARGET), 0)
     lines: dict[str, int] = {}
     for row in rows:
         with located(source, row.line):
-            claim_gene(lines, _check_name(row.cells[0]), row.line)
+            claim_gene(lines, _check_name(row.cell(target)), row.line)
     with located(source, header.line):
-        columns = _Columns(header.cells, lines)
+        columns = _Columns(header.cells, target, lines)
     rules: dict[str, Rule] = {}
-    for row in rows:
+    for gene, row in zip(lines, rows, strict=True):
         with located(source, row.line):
-            rules[row.cells[0]] = columns.rule(row.cells)
+            rules[gene] = columns.rule(gene, row)
     inputs = dict.fromkeys(gene for gene in columns.regulators if gene not in rules)
     notes = [*_defaults_used(rows, columns, rules), *likely_typos(rules)]
     return Network({**rules, **inputs}, name=source, notes=notes)
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:
-    """The row that starts with `target`, or with the blank corner that R and pandas write."""
-    for corners in (("target", "targets"), ("",)):
-        for position, row in enumerate(rows):
-            if row.cells[0].lower() in corners and any(row.cells[1:]):
-                return position
-    return None
+    """The row that names `target`, or has the blank corner that R and pandas write."""
+    wide = [(position, row.cells) for position, row in enumerate(rows) if any(row.cells[1:])]
+    named = (position for position, cells in wide if any(c.lower() in _TARGET for c in cells))
+    return next(named, next((position for position, cells in wide if not cells[0]), None))
 
 
 def _check_name(name: str) -> str:
     if not name:
-        raise InputError("a row has no target in its first column")
+        raise InputError("a row has no target")
     if _UNUSABLE_NAME.search(name):
         raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
     return name
 
 
 class _Columns:
-    """What each column of the file means."""
+    """What each column of the file means. One that has no row of its own is an input."""
 
-    def __init__(self, header: Sequence[str], targets: Mapping[str, int]) -> None:
+    def __init__(self, header: Sequence[str], target: int, targets: Collection[str]) -> None:
         self.targets = targets
         self.regulators: dict[str, int] = {}
         self.settings: dict[str, int] = {}
-        for position, name in enumerate(header):
-            if position and name:
-                self._add(name, position)
-        self.named = {0, *self.regulators.values(), *self.settings.values()}
+        self.named = {target, *(position for position, name in enumerate(header) if name)}
+        self.unmatched = sorted(set(targets) - set(header))
+        for position in sorted(self.named - {target}):
+            self._add(header[position], position)
         self.last_weight = max(self.regulators.values(), default=0)
-        self._refuse_misspelt()
 
     def _add(self, name: str, position: int) -> None:
-        setting = name.lower().removesuffix("s")
-        is_gene = name in self.targets and name not in self.regulators  # Tie is also a gene.
-        if setting in _SETTINGS and not is_gene:
-            first = self.settings.setdefault(setting, position)
+        word = plain(name).removesuffix("s")
+        gene = name if name in self.targets else self._respelled(name)
+        if word in _SETTINGS + _REMARKS and (gene is None or gene in self.regulators):
+            first = self.settings.setdefault(word, position)  # Tie is also a gene.
+        elif gene is None and _LIKE_THRESHOLD.match(word):
+            raise InputError(f"the column {name} has no row. Did you mean threshold?")
         else:
-            first = self.regulators.setdefault(_check_name(name), position)
+            first = self.regulators.setdefault(gene or _check_name(name), position)
         if first != position:
             raise InputError(f"two columns are called {name}")
 
-    def _refuse_misspelt(self) -> None:
-        """A column with no row is an input, unless it is plainly meant as something else."""
-        absent = [name for name in _SETTINGS if name not in self.settings]
-        unweighed = {gene.casefold(): gene for gene in self.targets if gene not in self.regulators}
-        for name in self.regulators:
-            if name in self.targets:
-                continue
-            if row := unweighed.get(name.casefold()):
-                raise InputError(f"the column {name} and the row {row} differ in letter case")
-            if "threshold" in absent and re.match(r"thr?esh|tresh|theta$|θ$", name.lower()):
-                raise InputError(f"the column {name} has no row. {hint('threshold', absent)}")
+    def _respelled(self, name: str) -> str | None:
+        """The row, otherwise without a column, that has this name but for case and spacing."""
+        genes = [gene for gene in self.unmatched if plain(gene) == plain(name)]
+        if len(genes) > 1:
+            raise InputError(f"the column {name} could stand for any of {listing(genes)}")
+        return genes[0] if genes else None
 
-    def setting(self, cells: Sequence[str], name: str) -> str:
-        position = self.settings.get(name, len(cells))
-        return cells[position] if position < len(cells) else ""
+    def setting(self, row: Row, name: str) -> str:
+        return row.cell(self.settings[name]) if name in self.settings else ""
 
-    def rule(self, cells: Sequence[str]) -> Rule:
-        weights = self._weights(cells)
-        threshold, tie, logic = (self.setting(cells, name) for name in _SETTINGS)
+    def rule(self, gene: str, row: Row) -> Rule:
+        weights = self._weights(gene, row)
+        threshold, tie, logic = (self.setting(row, name) for name in _SETTINGS)
+        if plain(gene) in ("total", "sum") and gene not in self.regulators:
+            raise InputError(f"the row {gene} has no column, and looks like a sum. Remove it")
+        if not (weights or threshold or tie or logic):
+            raise InputError(
+                f"the row for {gene} is empty. Remove it to make {gene} an input, "
+                "or write 0 in it for a gene that goes off"
+            )
         if not logic:
             level = read_number(threshold or _DEFAULTS["threshold"], "the threshold")
             return ThresholdRule(weights, level, tie.lower() or _DEFAULTS["tie"])
         if any(weights.values()):
-            raise InputError(f"{cells[0]} has both weights and a logical rule")
-        genes = {**self.regulators, **self.targets}
+            raise InputError(f"{gene} has both weights and a logical rule")
+        genes = {*self.regulators, *self.targets}
         rule = LogicalRule(logic, genes=genes)
         refuse_arithmetic(rule, genes)
         return rule
 
-    def _weights(self, cells: Sequence[str]) -> dict[str, Fraction]:
-        if len(cells) <= self.last_weight:
-            raise InputError(f"the row for {cells[0]} ends before its last weight")
-        for position, cell in enumerate(cells):
+    def _weights(self, gene: str, row: Row) -> dict[str, Fraction]:
+        if len(row.cells) <= self.last_weight:
+            raise InputError(f"the row for {gene} ends before its last weight")
+        for position, cell in enumerate(row.cells):
             if cell and position not in self.named:
                 raise InputError(f"{cell[:60]!r} stands in a column that has no name")
         return {
-            name: read_number(cells[position], f"the weight of {name} on {cells[0]}")
+            name: read_number(row.cells[position], f"the weight of {name} on {gene}")
             for name, position in self.regulators.items()
-            if cells[position] not in ("", "0")
+            if row.cells[position]
         }
 
 
 def _defaults_used(
     rows: Sequence[Row], columns: _Columns, rules: Mapping[str, Rule]
 ) -> Iterator[Note]:
-    weighed = [row.cells for row in rows if isinstance(rules[row.cells[0]], ThresholdRule)]
+    by_gene = zip(rules, rows, strict=True)
+    weighed = [(gene, row) for gene, row in by_gene if isinstance(rules[gene], ThresholdRule)]
     for name, default in _DEFAULTS.items():
-        if genes := [cells[0] for cells in weighed if not columns.setting(cells, name)]:
+        if genes := [gene for gene, row in weighed if not columns.setting(row, name)]:
             yield Note(f"No {name} is given for {listing(genes)}: the default, {default}, is used.")

@@ -96,10 +96,7 @@ class Network:
     @cached_property
     def digest(self) -> str:
         """A SHA-256 hash of the genes, rules and clamps, blind to a file's layout."""
-        rules = [
-            (gene, rule.steps if isinstance(rule, LogicalRule) else rule)
-            for gene, rule in self._rules
-        ]
+        rules = [(gene, rule.content()) for gene, rule in self._rules]
         return hashlib.sha256(repr((self.genes, rules, self._fixed)).encode()).hexdigest()
 
     def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":

@@ -35,6 +35,10 @@ class LogicalRule:
     def __str__(self) -> str:
         return self.text
 
+    def content(self) -> object:
+        """The rule as plain values, whatever its spacing and its spelling of operators."""
+        return [step if isinstance(step, str) else tuple(step) for step in self.steps]
+
     @cached_property
     def regulators(self) -> tuple[str, ...]:
         """The genes that the rule names, in order of first mention."""
@@ -120,8 +124,8 @@ class ThresholdRule:
     ) -> None:
         if tie not in TIES:
             raise InputError(f"{tie!r} is not a tie rule. {hint(str(tie), TIES)}")
-        exact = {name: _exact(weight) for name, weight in weights.items()}
-        object.__setattr__(self, "weights", tuple(item for item in exact.items() if item[1]))
+        exact = {name: _exact(weight) for name, weight in weights.items() if weight != 0}
+        object.__setattr__(self, "weights", tuple(exact.items()))
         object.__setattr__(self, "threshold", _exact(threshold))
         object.__setattr__(self, "tie", tie)
 
@@ -129,6 +133,10 @@ class ThresholdRule:
         terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
         terms = "-" + terms[2:] if terms.startswith("- ") else terms.removeprefix("+ ")
         return f"{terms} > {_decimal(self.threshold)}, tie {self.tie}"
+
+    def content(self) -> object:
+        """The rule as plain values, whatever the order of its weights."""
+        return sorted((name, str(w)) for name, w in self.weights), str(self.threshold), self.tie
 
     @property
     def regulators(self) -> tuple[str, ...]:

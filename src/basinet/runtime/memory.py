@@ -4,8 +4,6 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import psutil
-
 from basinet.errors import TooLargeError
 
 _ALWAYS_ALLOWED = 1 << 26
@@ -13,7 +11,11 @@ _ALWAYS_ALLOWED = 1 << 26
 
 def require_memory(size: float, purpose: str) -> None:
     """Raise unless `size` more bytes leave a tenth of the free memory untouched."""
-    if size > _ALWAYS_ALLOWED and size > 0.9 * (free := psutil.virtual_memory().available):
+    if size <= _ALWAYS_ALLOWED:
+        return
+    import psutil
+
+    if size > 0.9 * (free := psutil.virtual_memory().available):
         raise TooLargeError(
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             "free. Clamp some genes with --fix or --inputs"

@@ -34,7 +34,7 @@ def count_schedules(
 ) -> int:
     """The moments (see `counting`) of each class's schedules of the genes in `group`.
 
-    Return the work done, in terms summed. With no lanes, only that is found.
+    With no lanes, return instead how many terms a lane would sum.
     """
     work = known = 0
     starts.counts[0] = 1
@@ -83,14 +83,17 @@ def _add_piece(
 
     work = 0
     for index in range(first, last):
-        work += _sum_last_blocks(starts.moments, starts.sets[index], starts.forced[index], modulus)
+        whole = starts.sets[index]
+        optional = np.uint32(whole & ~starts.forced[index])
+        _sum_last_blocks(starts.moments, whole, optional, modulus)
+        if len(starts.moments) == 0:
+            work += _subsets(int(optional))
     return work
 
 
 @helper
-def _sum_last_blocks(moments: U64, whole: np.uint32, forced: np.uint32, modulus: int) -> int:
+def _sum_last_blocks(moments: U64, whole: np.uint32, optional: np.uint32, modulus: int) -> None:
     """A set's schedules are those of a smaller starting set, plus one block."""
-    optional = np.uint32(whole & ~forced)
     lane_before = np.uint64(0)
     for lane in range(len(moments)):
         total, block = np.uint64(0), optional
@@ -100,10 +103,14 @@ def _sum_last_blocks(moments: U64, whole: np.uint32, forced: np.uint32, modulus:
         moment = total + lane_before  # C(k + 1, j) = C(k, j) + C(k, j - 1)
         moments[lane, whole] = moment % np.uint64(modulus) if modulus else moment
         lane_before = total
-    terms = 1
-    while optional:
-        terms, optional = 2 * terms, np.uint32(optional & (optional - 1))
-    return terms
+
+
+@helper
+def _subsets(genes: int) -> int:
+    count = 1
+    while genes:
+        count, genes = 2 * count, genes & (genes - 1)
+    return count
 
 
 @kernel
