@@ -6,10 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
 
 import basinet
 from basinet.cli.main import main
 from basinet.views import export
+from basinet.views.words import brief
 
 from support import CASES
 
@@ -71,6 +73,7 @@ def test_fix_may_be_repeated(run):
     [
         (["census", "mamalian"], "Did you mean mammalian?"),
         (["census", "absent.bnet"], "no such file"),
+        (["census", "~$model.csv"], "no such file"),
         (["census", CASES], "cannot be read"),
         (["census", CASES / "duplicate_rule.bnet"], "duplicate_rule.bnet, line 6"),
         (["census", CASES / "hub_24_regulators.bnet"], "26 free genes"),
@@ -139,6 +142,23 @@ def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypa
     assert "No space left" in errors
 
 
+def test_a_cycle_with_no_pairs_has_a_row():
+    assert basinet.orders(basinet.Network({"A": "!A"})).to_frame()["schedules"].tolist() == [1]
+
+
+def test_a_narrow_terminal_never_splits_a_schedule():
+    result = basinet.census(basinet.load("fission-yeast"))
+    console = Console(width=60, record=True)
+    result.page().show(console)
+    assert brief(result.survival[0].variants[0].cycle.example_schedule) in console.export_text()
+
+
+def test_self_degradation_is_not_called_idle(run):
+    printed = run("info", "fission-yeast")[1]
+    assert "cancels the kept tie: Start, SK, Slp1, PP." in printed
+    assert "no effect" not in printed
+
+
 def test_names_stay_text(run, write, tmp_path):
     name = "@[bold]<b>x"
     model = write("w.csv", f"target,{name}\n{name},-1\n")
@@ -168,7 +188,7 @@ def test_light_commands_import_neither_numpy_nor_numba(arguments):
 def test_only_the_first_run_says_that_it_compiles(tmp_path):
     command = ("-m", "basinet", "attractors", "mammalian")
     first, second = (python(*command, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
-    assert (first.stderr.count("Compiling"), second.stderr) == (1, "")
+    assert (first.stderr.count("Compiling"), second.stderr.count("Compiling")) == (1, 0)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
@@ -178,9 +198,8 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c(write):
     with subprocess.Popen(
         [*command, "--jobs", "1", "--exact"], stderr=subprocess.PIPE, text=True
     ) as process:
-        line = next(line for line in process.stderr if not line.startswith("Compiling"))
+        line = next(line for line in process.stderr if line.endswith(" left\n"))
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().strip() == ""
     assert line.startswith("Census: ")
-    assert line.endswith(" left\n")
     assert process.returncode == 130

@@ -161,6 +161,14 @@ def test_a_likely_typo_warns(write, typo):
         basinet.load(write("m.bnet", f"CycE, Signal\nRb, !{typo}"))
 
 
+def test_doubts_come_as_one_warning(write):
+    with pytest.warns(ModelWarning) as caught:
+        network = basinet.load(write("m.bnet", "variable, update\nMyc, Upd2 | Upd3 | myc | K"))
+    (warning,) = caught
+    assert str(warning.message).endswith("typo for Myc? `info` lists 2 more like this.")
+    assert [note.text.split()[0] for note in network.notes] == ["myc", "Upd2", "'variable,"]
+
+
 def test_an_ordinary_input_does_not_warn(write):
     assert basinet.load(write("m.bnet", "CycE, Signal\nCycA, CycE")).notes == ()
 

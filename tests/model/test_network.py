@@ -19,7 +19,7 @@ from support import CASES
 def test_signs_and_inputs_equal_the_twin(tabulated, trials, pair):
     network, model = pair
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(influence, "_MOST_TABULATED", tabulated)
+        patch.setattr(influence, "MOST_TABULATED", tabulated)
         patch.setattr(influence, "_TRIAL_STATES", trials)
         assert list(network.inputs) == model.inputs()
         for gene in model.free:

@@ -62,6 +62,7 @@ def check_survival(result, twin, markers):
         assert survival.identical == twin.count_cycles(cycle.__eq__)
         assert survival.same_genes == twin.count_cycles(alike.__contains__)
         assert survival.same_order == twin.count_cycles(ordered.__contains__)
+        assert survival.has_order == (cycle in ordered)
         check_variants(survival, [c for c in kin if len(c) == len(cycle) and c != cycle])
 
 

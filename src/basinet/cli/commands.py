@@ -100,7 +100,7 @@ def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     if output and name is None:
         raise click.UsageError("name the example to write, as in: examples mammalian -o m.bnet")
     if output:
-        view.write_out(chosen[0], output.expanduser())
+        view.write_out(chosen[0], output)
     if as_json:
         click.echo(json.dumps(view.to_dict(chosen)))
     elif name is None:

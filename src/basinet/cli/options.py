@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
+from basinet.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from basinet.result import Result
@@ -60,7 +61,7 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @_output
     @functools.wraps(function)
     def command(model: str, as_json: bool, output: Path | None, **options: Any) -> None:
-        from basinet.views.export import check_destination, write_json
+        from basinet.views.export import check_destination, json_text
 
         with warnings.catch_warnings(record=True, action="always") as caught:
             network = basinet.load(model)
@@ -68,13 +69,16 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
             if warning.category is basinet.ModelWarning:
                 click.echo(f"Warning: {warning.message}", err=True)
         if output:
-            check_destination(output.expanduser(), network.source)
+            check_destination(output, network.source)
         result = function(network, **options)
         try:
             if output:
-                result.save(output)
+                with Progress(f"Writing {output}", shown=True):
+                    result.save(output)
         finally:  # Neither a full disk nor a closed pipe should cost the other copy.
-            write_json(result, sys.stdout) if as_json else show(result.page())
+            with Progress("Preparing the output", shown=True):
+                prepared = json_text(result) if as_json else result.page()
+            sys.stdout.write(prepared) if isinstance(prepared, str) else show(prepared)
         if result.certainty == "partial":
             raise click.exceptions.Exit(CUT_SHORT)
 

@@ -19,7 +19,7 @@ from basinet.model.settings import Settings, clamp
 from basinet.result import Json, Result, states_cell
 from basinet.runtime.jit import U32
 from basinet.runtime.memory import collector_paused, require_memory
-from basinet.runtime.progress import Progress
+from basinet.runtime.progress import Progress, tracked
 from basinet.runtime.workers import OutOfTimeError, Workers
 
 MOST_GENES = 30
@@ -78,7 +78,8 @@ def attractors(
     with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
         cycles, basins = search(space, order, workers, progress=progress)
         with collector_paused():
-            found = tuple(map(Attractor, space.texts(cycles), basins.tolist()))
+            made = map(Attractor, space.texts(cycles), basins.tolist())
+            found = tuple(tracked(made, "Listing attractors", len(basins), shown=progress))
     return Attractors(
         network=network,
         certainty="exact" if found else "partial",
@@ -106,6 +107,7 @@ def search(
             part = successors[first : first + _STATES_PER_COUNT]
             workers.call(partial(count_arrivals, part, arrivals))
             shown.advance(len(part))
+    with Progress("Following them to their attractors", shown=progress):
         cycles, basins = workers.call(partial(solve_table, successors, arrivals))
-    order = cycles.sorting()
+        order = cycles.sorting()
     return cycles.take(order), basins[order]

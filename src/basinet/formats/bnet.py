@@ -1,16 +1,19 @@
 """Logical rules, one `gene, rule` a line: `.bnet` and BoolNet's text files."""
 
 import re
+from collections.abc import Iterator, Mapping
 
 from basinet.errors import InputError
 from basinet.formats.checks import claim_gene, likely_typos, refuse_arithmetic
 from basinet.formats.text import located, split_lines
 from basinet.model.expression import is_name
-from basinet.model.network import Network
+from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule
 
 _HEADER = re.compile(
-    r"(target|gene|node)s?\s*,\s*(factor|function|rule)s?(\s*,\s*probabilit(y|ies))?", re.I
+    r"(target|gene|node|name)s?\s*,\s*(factor|function|rule|expression|formula|logic)s?"
+    r"(\s*,\s*probabilit(y|ies))?",
+    re.I,
 )
 _PROBABILITY = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
@@ -32,7 +35,18 @@ def read_bnet(text: str, source: str) -> Network:
         with located(source, number):
             rules[gene] = LogicalRule(texts[gene], genes=lines)
             refuse_arithmetic(rules[gene], lines)
-    return Network(rules, name=source, notes=likely_typos(rules))
+    return Network(rules, name=source, notes=[*likely_typos(rules), *_likely_header(rules)])
+
+
+def _likely_header(rules: Mapping[str, Rule]) -> Iterator[Note]:
+    """A first line of two words that the rest of the file never uses."""
+    (gene, rule), *others = rules.items()
+    used = {name for other, its_rule in others for name in (other, *its_rule.regulators)}
+    if others and is_name(str(rule)) and str(rule) != gene and used.isdisjoint({gene, str(rule)}):
+        yield Note(
+            f"'{gene}, {rule}' was read as a rule. If it is a header, write 'targets, factors'.",
+            suspicious=True,
+        )
 
 
 def _split(line: str) -> tuple[str, str]:

@@ -14,9 +14,10 @@ def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
 
 
 def refuse_arithmetic(rule: Rule, genes: Container[str]) -> None:
-    """`A+B` is a legal name, but when A and B are genes it probably means `A | B`."""
+    """`A+B` is a legal name, but when A or B is a gene it probably means `A | B`."""
     for name in rule.regulators:
-        if name not in genes and "+" in name and all(part in genes for part in name.split("+")):
+        parts = name.split("+")
+        if name not in genes and all(parts) and any(part in genes for part in parts):
             raise InputError(
                 f"{name} could be one input or several genes. Write | for 'or', "
                 f"or give {name} a rule of its own"
@@ -33,8 +34,11 @@ def likely_typos(rules: Mapping[str, Rule]) -> Iterator[Note]:
     for gene in [*rules, *unruled]:
         for pattern in _patterns(gene):
             spelled_like.setdefault(pattern, []).append(gene)
-    for name in unruled:
-        near = [gene for key in _patterns(name) for gene in spelled_like[key] if gene != name]
+    reported: set[str] = set()
+    by_case = {gene.casefold() for gene in rules}
+    for name in sorted(unruled, key=lambda name: name.casefold() not in by_case):  # Surest first.
+        reported.add(name)
+        near = [g for key in _patterns(name) for g in spelled_like[key] if g not in reported]
         if near:
             nearest = min(
                 near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules)
@@ -48,7 +52,7 @@ def likely_typos(rules: Mapping[str, Rule]) -> Iterator[Note]:
 def _patterns(name: str) -> Iterator[str]:
     """Keys that two names share when one edit, or letter case, separates them."""
     yield name.casefold()
-    for place in range(len(name) + 1):
+    for place in range(len(name) + 1 if len(name) > 1 else 0):  # All letters are one edit apart.
         yield f"{name[:place]}\0{name[place:]}"  # a letter inserted
         yield f"{name[:place]}\0{name[place + 1 :]}"  # a letter changed
         pair = name[place : place + 2]

@@ -22,7 +22,7 @@ def load(model: str | os.PathLike[str]) -> Network:
     ('CycD', 'Rb', 'E2F')
     """
     name = os.fspath(model)
-    path = EXAMPLES[name].path if name in EXAMPLES else Path(name).expanduser()
+    path = EXAMPLES[name].path if name in EXAMPLES else Path(name)
     data = _read_bytes(path, name)
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
@@ -34,9 +34,9 @@ def load(model: str | os.PathLike[str]) -> Network:
     if "\0" in text:
         raise InputError(f"{name} is not a text file. Save it as UTF-8")
     network = reader(text, name).read_from(path.absolute())
-    for note in network.notes:
-        if note.suspicious:
-            warnings.warn(note.text, ModelWarning, stacklevel=2)
+    if doubts := [note.text for note in network.notes if note.suspicious]:
+        more = f" `info` lists {len(doubts) - 1} more like this." if doubts[1:] else ""
+        warnings.warn(doubts[0] + more, ModelWarning, stacklevel=2)
     return network
 
 

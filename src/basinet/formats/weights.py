@@ -15,7 +15,7 @@ _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
 _REMARKS = ("comment", "description", "note", "reference", "remark")
-_LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|theta$|θ$")
+_LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
 
 
@@ -41,6 +41,12 @@ def read_weights(text: str, source: str) -> Network:
             rules[gene] = columns.rule(gene, row)
     inputs = dict.fromkeys(gene for gene in columns.regulators if gene not in rules)
     notes = [*_defaults_used(rows, columns, rules), *likely_typos(rules)]
+    if inputs and "threshold" not in columns.settings:
+        text = (
+            f"Read as inputs, since they have a column and no row: {listing(inputs)}. "
+            "If one holds the thresholds, call it threshold."
+        )
+        notes.append(Note(text, suspicious=True))
     return Network({**rules, **inputs}, name=source, notes=notes)
 
 
@@ -70,6 +76,8 @@ class _Columns:
         self.unmatched = sorted(set(targets) - set(header))
         for position in sorted(self.named - {target}):
             self._add(header[position], position)
+        if not self.settings and self.regulators.keys().isdisjoint(targets):
+            raise InputError("no column has the name of a row, so this is no table of weights")
         self.last_weight = max(self.regulators.values(), default=0)
 
     def _add(self, name: str, position: int) -> None:
@@ -99,6 +107,8 @@ class _Columns:
         threshold, tie, logic = (self.setting(row, name) for name in _SETTINGS)
         if plain(gene) in ("total", "sum") and gene not in self.regulators:
             raise InputError(f"the row {gene} has no column, and looks like a sum. Remove it")
+        if plain(gene).removesuffix("s") in _SETTINGS and gene not in self.regulators:
+            raise InputError(f"{gene} must be a column, with a value in each gene's row")
         if not (weights or threshold or tie or logic):
             raise InputError(
                 f"the row for {gene} is empty. Remove it to make {gene} an input, "

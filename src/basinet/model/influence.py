@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from basinet.model.logic import Bits, Circuit, Logic, truth_columns
 from basinet.model.rules import BOTH, Rule, ThresholdRule
 
-_MOST_TABULATED = 20
+MOST_TABULATED = 20
 _TRIAL_STATES = 2048
 
 _Function = Callable[[Logic[int], Sequence[int]], int]
@@ -28,7 +28,7 @@ def influences(gene: str, rule: Rule, fixed: Mapping[str, int]) -> dict[str, int
         values.update(zip(names, variables, strict=True))
         return rule.evaluate(logic, values, values.get(gene, logic.false))
 
-    if len(names) <= _MOST_TABULATED:
+    if len(names) <= MOST_TABULATED:
         effects = set(_by_truth_table(function, len(names)))
     else:
         effects = set(_by_trial(function, len(names)))

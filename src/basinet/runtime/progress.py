@@ -32,9 +32,10 @@ def tracked(items: Iterable[Item], label: str, total: int, *, shown: bool) -> It
 class Progress:
     """A context whose own thread reports, so that a long kernel does not freeze the display."""
 
-    def __init__(self, label: str, total: float, *, shown: bool) -> None:
+    def __init__(self, label: str, total: float = 1, *, shown: bool) -> None:
         self._label, self._total, self._shown = label, total, shown
         self._done = 0.0
+        self._started = self._advanced = time.monotonic()
         self._first: tuple[float, float] | None = None
         self._finished = threading.Event()
         self._reporter = threading.Thread(target=self._report, daemon=True)
@@ -50,28 +51,31 @@ class Progress:
             self._reporter.join()
 
     def advance(self, amount: float = 1) -> None:
-        self._done += amount
+        self._done, self._advanced = self._done + amount, time.monotonic()
         # The rate is measured from the first piece of work, which may have waited for a compiler.
-        self._first = self._first or (time.monotonic(), self._done)
+        self._first = self._first or (self._advanced, self._done)
 
     def _report(self) -> None:
         in_place, width = sys.stderr.isatty(), 0
         pause = _QUIET_SECONDS
         while not self._finished.wait(pause):
             line, pause = self._line(), _TERMINAL_SECONDS
-            if line and in_place:
+            if in_place:
                 print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
                 width = len(line)
-            elif line:
+            else:
                 print(line, file=sys.stderr, flush=True)
-                pause = _LOG_SECONDS
+                pause = _LOG_SECONDS if line.endswith("left") else 2 * _QUIET_SECONDS
         if width:
             print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)
 
     def _line(self) -> str:
-        if self._first is None or self._done == self._first[1]:
-            return ""
-        started, head_start = self._first
-        total = max(self._total, self._done / 0.99)  # The total may be an estimate.
-        left = (time.monotonic() - started) * (total - self._done) / (self._done - head_start)
-        return f"{self._label}: {self._done / total:.0%}, about {duration(left)} left"
+        """Time left, from the rate so far. With no rate, or one that has stalled, time spent."""
+        now = time.monotonic()
+        if self._first is not None and self._done > self._first[1]:
+            started, head_start = self._first
+            total = max(self._total, self._done / 0.99)  # The total may be an estimate.
+            left = (now - started) * (total - self._done) / (self._done - head_start)
+            if now - self._advanced < max(left, _QUIET_SECONDS):
+                return f"{self._label}: {self._done / total:.0%}, about {duration(left)} left"
+        return f"{self._label}: {duration(now - self._started)} so far"

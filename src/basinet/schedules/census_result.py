@@ -106,6 +106,7 @@ class Survival(Cycle):
     identical: Counts
     same_genes: Counts
     same_order: Counts | None
+    has_order: bool | None  # whether the markers switch on in turn in this cycle itself
     single_flips: tuple[Flip, ...]
     variant_count: int
     variants: tuple[Variant, ...]
@@ -117,6 +118,7 @@ class Survival(Cycle):
             "identical": self.identical._asdict(),
             "same_genes": self.same_genes._asdict(),
             "same_order": None if self.same_order is None else self.same_order._asdict(),
+            "has_order": self.has_order,
             "single_flips": [flip._asdict() for flip in self.single_flips],
             "variant_count": self.variant_count,
             "variants": [variant.to_dict() for variant in self.variants],

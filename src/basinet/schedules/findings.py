@@ -111,13 +111,15 @@ class Findings:
         kin = Kin(self._space, self._cycles, self._attractors, parallel.number)
         oscillating = labels[SAME_GENES](parallel).tolist()
         ordered = (settings(parallel, self._space.inputs) | IN_ORDER).tolist()
+        own = labels[SAME_ORDER](parallel).tolist() if SAME_ORDER in labels else None
         for index, states in enumerate(self._space.texts(parallel)):
             variant_count, variants, common_states = kin.compare(parallel.at(index), states)
             yield Survival(
                 states=states,
                 identical=found.get(states, Counts()),
                 same_genes=by_genes.get(oscillating[index], Counts()),
-                same_order=by_order.get(ordered[index], Counts()) if SAME_ORDER in labels else None,
+                same_order=by_order.get(ordered[index], Counts()) if own else None,
+                has_order=own[index] == ordered[index] if own else None,
                 single_flips=single_flips(self._space, parallel.at(index)),
                 variant_count=variant_count,
                 variants=variants,

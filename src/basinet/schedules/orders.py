@@ -53,8 +53,8 @@ class Orders(Result):
         yield "cycle", "schedules", "regulator", "target", *PLACINGS, "states"
         for number, cycle in enumerate(self.cycles, start=1):
             states = states_cell(cycle.states)
-            for regulator, target, allowed in cycle.pairs:
-                flags = (placing in allowed for placing in PLACINGS)
+            for regulator, target, allowed in cycle.pairs or [(None, None, ())]:
+                flags = (placing in allowed if target else None for placing in PLACINGS)
                 yield number, cycle.schedules, regulator, target, *flags, states
 
     def _fields(self) -> Json:

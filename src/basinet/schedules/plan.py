@@ -9,6 +9,7 @@ from basinet.dynamics.basin_kernels import MOST_BLOCKS_UNPOOLED
 from basinet.dynamics.basins import ScheduleSolver, refuse_long_list
 from basinet.dynamics.space import StateSpace
 from basinet.errors import TooLargeError
+from basinet.model.influence import MOST_TABULATED
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import duration
 from basinet.schedules.graph import Interactions
@@ -31,7 +32,8 @@ LARGEST_SHARD = 16_000
 
 def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, Estimate]:
     """Refuse, before any state is visited, a census that has too many genes or classes."""
-    if len(space.bit) > MOST_GENES_ESTIMATED:
+    widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
+    if len(space.bit) > (MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED):
         raise _too_many_genes(space, None)
     graph = Interactions(space)
     classes = estimate_classes(graph, probes=256)

@@ -59,6 +59,8 @@ def _coverage(result: Census) -> str:
 def _finding(result: Census) -> str:
     model, total = subject(result.network), result.totals.schedules
     schedules = f"the {count(total, 'schedule')} ({result.certainty})"
+    if result.certainty == "partial":
+        schedules = f"those {count(total, 'schedule')}"
     if not result.survival:
         without = result.by_cycle_count[0].counts.schedules if 0 in result.by_cycle_count else 0
         if without == total:
@@ -86,7 +88,13 @@ def _finding(result: Census) -> str:
 
 
 def _in_order(result: Census) -> str:
-    return f"{', '.join(result.markers)} switching on in turn"
+    manner = ("", " in different steps", " in turn")[min(len(result.markers), 3) - 1]
+    lacking = sum(not cycle.has_order for cycle in result.survival)
+    subjects = (
+        "the parallel cycle" if len(result.survival) == 1 else f"{lacking} of the parallel cycles"
+    )
+    aside = f" (unlike {subjects})" if lacking else ""
+    return f"{', '.join(result.markers)} switching on{manner}{aside}"
 
 
 def _totals(result: Census) -> str:

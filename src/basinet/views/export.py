@@ -12,12 +12,18 @@ from typing import TextIO
 
 from basinet.errors import InputError
 from basinet.result import Result
+from basinet.runtime.memory import collector_paused
 
 _FORMULA = re.compile(r"[=+\-@\t\r]")
 
 
-def write_json(result: Result, file: TextIO) -> None:
-    file.write(json.dumps(result.to_dict()) + "\n")
+def json_text(result: Result) -> str:
+    with collector_paused():
+        return json.dumps(result.to_dict()) + "\n"
+
+
+def _write_json(result: Result, file: TextIO) -> None:
+    file.write(json_text(result))
 
 
 def _write_csv(result: Result, file: TextIO) -> None:
@@ -34,7 +40,7 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-_WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": write_json, ".csv": _write_csv}
+_WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": _write_json, ".csv": _write_csv}
 
 
 def check_destination(path: Path, source: Path | None) -> None:
@@ -51,7 +57,7 @@ def check_destination(path: Path, source: Path | None) -> None:
 
 
 def save(result: Result, path: str | os.PathLike[str]) -> None:
-    path = Path(path).expanduser()
+    path = Path(path)
     check_destination(path, result.network.source)
     with replacing(path) as file:
         _WRITERS[path.suffix.lower()](result, file)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from basinet.errors import listing
-from basinet.model.rules import BOTH
+from basinet.model.rules import BOTH, ThresholdRule
 from basinet.views.page import Page, short_table
 from basinet.views.words import count, subject
 from basinet.wiring.info import Info
@@ -26,9 +26,7 @@ def describe(result: Info) -> Page:
     genes = short_table(
         "Genes", header, "<<<<", _gene_rows(result), len(result.genes), most=_MOST_GENES, note=note
     )
-    return Page(
-        finding, [genes, _idle(result), *(n.text for n in result.notes if not n.suspicious)]
-    )
+    return Page(finding, [genes, *_idle(result), *(note.text for note in result.notes)])
 
 
 def _gene_rows(result: Info) -> Iterator[tuple[str, ...]]:
@@ -49,11 +47,23 @@ def _gene_rows(result: Info) -> Iterator[tuple[str, ...]]:
         yield gene, listing(activators[gene]), listing(inhibitors[gene]), shown
 
 
-def _idle(result: Info) -> str:
-    fixed = result.network.fixed
-    idle = [
-        f"{arc.regulator} -> {arc.target}"
-        for arc in result.arcs
-        if not arc.effective and arc.regulator not in fixed and arc.target not in fixed
-    ]
-    return f"Written, but with no effect in any state: {listing(idle)}." if idle else ""
+def _idle(result: Info) -> Iterator[str]:
+    rules, fixed = result.network.rules, result.network.fixed
+    idle, degrading = [], []
+    for regulator, target, sign, _, effective in result.arcs:
+        if effective or regulator in fixed or target in fixed:
+            continue
+        rule = rules[target]
+        if (
+            regulator == target
+            and sign < 0
+            and isinstance(rule, ThresholdRule)
+            and rule.tie == "keep"
+        ):
+            degrading.append(target)
+        else:
+            idle.append(f"{regulator} -> {target}")
+    if idle:
+        yield f"Written, but with no effect in any state: {listing(idle)}."
+    if degrading:
+        yield f"Self-degrading, as their weight on themselves cancels the kept tie: {listing(degrading)}."

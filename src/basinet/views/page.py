@@ -9,9 +9,12 @@ from itertools import islice
 import rich.box
 import rich.console
 import rich.table
+from rich.cells import cell_len
+from rich.segment import Segments
 from rich.text import Text
 
 MOST_ROWS = 12
+_GAP = "  "
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Page:
                 console.print(Text(part), soft_wrap=not console.is_terminal)
                 continue
             console.print(Text(part.title, style="bold"), soft_wrap=not console.is_terminal)
-            console.print(_rich_table(part))
+            _print_table(console, part)
             if part.note:
                 console.print(Text(part.note, style="dim"), soft_wrap=not console.is_terminal)
 
@@ -74,15 +77,23 @@ class Page:
         return [part for part in self.parts if (part if isinstance(part, str) else part.rows)]
 
 
-def _rich_table(table: Table) -> rich.table.Table:
+def _print_table(console: rich.console.Console, table: Table) -> None:
+    """Cells wrap between words only, so that a state or a schedule can always be copied whole."""
+    columns = list(zip(table.header, *table.rows, strict=True))
+    widths = [max(map(cell_len, cells)) for cells in columns]
+    least = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
+    for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - console.width):
+        roomiest = max(range(len(widths)), key=lambda column: widths[column] - least[column])
+        widths[roomiest] = max(widths[roomiest] - 1, least[roomiest])
     drawn = rich.table.Table(
         box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
     )
-    for name, align in zip(table.header, table.align, strict=True):
-        drawn.add_column(Text(name), justify="left" if align == "<" else "right", overflow="fold")
+    for name, align, width in zip(table.header, table.align, widths, strict=True):
+        drawn.add_column(Text(name), justify="left" if align == "<" else "right", width=width)
     for row in table.rows:
         drawn.add_row(*map(Text, row))
-    return drawn
+    lines = console.render(drawn, console.options.update_width(sum(widths) + 3 * len(widths)))
+    console.print(Segments(lines), crop=False)
 
 
 def _html_table(table: Table) -> str:
