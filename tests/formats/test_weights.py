@@ -76,7 +76,7 @@ def test_a_gene_may_be_called_tie(write):
         ("| C\n", "| C\nTotal,2,-1,0\n", "line 5: the row Total .* looks like a sum"),
         ("threshold", "treshold", "line 1: .*Did you mean threshold"),
         ("threshold", "bias", "line 1: .*Did you mean threshold"),
-        ("| C\n", "| C\nthreshold,1,1,1\n", "line 5: threshold must be a column"),
+        (CLEAN, ",A\nA,1\nthreshold,1\n", "line 3: threshold must be a column"),
         (CLEAN, ",V1,V2\n1,0,1\n2,-1,0\n", "no column has the name of a row"),
         ("target", "time", "not a weights file"),
     ],

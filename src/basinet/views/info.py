@@ -66,4 +66,4 @@ def _idle(result: Info) -> Iterator[str]:
     if idle:
         yield f"Written, but with no effect in any state: {listing(idle)}."
     if degrading:
-        yield f"Self-degrading, as their weight on themselves cancels the kept tie: {listing(degrading)}."
+        yield f"Self-degrading, as their own weight cancels the kept tie: {listing(degrading)}."
