@@ -15,7 +15,11 @@ if TYPE_CHECKING:
     from basinet.dynamics.attractors import attractors
     from basinet.dynamics.simulate import simulate
     from basinet.errors import BasinetError, InputError, ModelWarning, TooLargeError
-    from basinet.formats.load import load
+    from basinet.formats.load import load, load_series
+    from basinet.inference.binarize import binarize
+    from basinet.inference.infer import infer
+    from basinet.inference.suggest import suggest
+    from basinet.model.series import Series
     from basinet.model.network import Network
     from basinet.model.rules import LogicalRule, ThresholdRule
     from basinet.model.schedule import Schedule
@@ -31,15 +35,20 @@ _HOMES = {
     "ModelWarning": "errors",
     "Network": "model.network",
     "Schedule": "model.schedule",
+    "Series": "model.series",
     "ThresholdRule": "model.rules",
     "TooLargeError": "errors",
     "attractors": "dynamics.attractors",
+    "binarize": "inference.binarize",
     "census": "schedules.census",
     "examples": "bundled",
+    "infer": "inference.infer",
     "info": "wiring.info",
     "load": "formats.load",
+    "load_series": "formats.load",
     "orders": "schedules.orders",
     "simulate": "dynamics.simulate",
+    "suggest": "inference.suggest",
 }
 
 __all__ = [
@@ -59,6 +68,11 @@ __all__ = [
     "load",
     "orders",
     "simulate",
+    "suggest",
+    "binarize",
+    "infer",
+    "load_series",
+    "Series",
 ]
 
 

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
 from basinet.model.network import Network
 from basinet.version import __version__
@@ -22,20 +23,44 @@ Certainty = Literal["exact", "sampled", "partial"]
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+class Subject(Protocol):
+    """What was analysed: a network, or time series."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def genes(self) -> tuple[str, ...]: ...
+    @property
+    def digest(self) -> str: ...
+    @property
+    def sources(self) -> tuple[Path, ...]: ...
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result(ABC):
     """Frozen data. `print` shows what the command would, and a notebook shows tables."""
 
     command: ClassVar[str]
-    network: Network
     certainty: Certainty = "exact"
     options: Mapping[str, object] = field(default_factory=dict)
     seed: int | None = None
 
     @property
+    @abstractmethod
+    def subject(self) -> Subject: ...
+
+    @property
     def genes(self) -> tuple[str, ...]:
         """The genes, in the order of every state."""
-        return self.network.genes
+        return self.subject.genes
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The files that were read, which `save` never replaces."""
+        return self.subject.sources
+
+    def _options(self) -> Json:
+        return dict(self.options)
 
     def to_dict(self) -> Json:
         """The object that `--json` prints."""
@@ -46,9 +71,9 @@ class Result(ABC):
             "certainty": self.certainty,
             "provenance": {
                 "version": __version__,
-                "options": {"fix": dict(self.network.fixed), **self.options},
+                "options": self._options(),
                 "seed": self.seed,
-                "input_hash": self.network.digest,
+                "input_hash": self.subject.digest,
             },
             **self._fields(),
         }
@@ -78,13 +103,27 @@ class Result(ABC):
         return page
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} of {self.network.name}, {self.certainty}>"
+        return f"<{type(self).__name__} of {self.subject.name}, {self.certainty}>"
 
     def __str__(self) -> str:
         return self.page().to_text()
 
     def _repr_html_(self) -> str:
         return self.page().to_html()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ModelResult(Result):
+    """A result about a network."""
+
+    network: Network
+
+    @property
+    def subject(self) -> Network:
+        return self.network
+
+    def _options(self) -> Json:
+        return {"fix": dict(self.network.fixed), **self.options}
 
 
 def states_cell(states: Iterable[str]) -> str:

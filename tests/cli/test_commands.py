@@ -126,7 +126,7 @@ def test_a_result_never_replaces_its_model(run, write):
     model = write("w.csv", "target,A\nA,1\n")
     status, _, errors = run("attractors", model, "-o", model)
     assert (status, model.read_text()) == (2, "target,A\nA,1\n")
-    assert "it is the model that was read" in errors
+    assert "it is a file that was read" in errors
 
 
 def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypatch):

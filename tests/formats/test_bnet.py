@@ -4,7 +4,7 @@ import pytest
 
 import basinet
 from basinet import InputError, ModelWarning
-from basinet.formats import load
+from basinet.formats import text as text_files
 from basinet.model.logic import Bits
 
 from support import CASES, reference
@@ -184,7 +184,7 @@ def test_an_ordinary_input_does_not_warn(write):
     ],
 )
 def test_unusable_files(write, monkeypatch, name, content, message):
-    monkeypatch.setattr(load, "MOST_BYTES", 1000)
+    monkeypatch.setattr(text_files, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match=message):
         basinet.load(write(name, content))
 

@@ -66,7 +66,7 @@ def test_a_gene_may_be_called_tie(write):
         ("B,2,", 'B,"1,000",', "line 3: .*thousands or a decimal"),
         ("keep", "kep", "line 2: .*Did you mean keep"),
         ("B,2,", "A,2,", "line 3: A has two rules, on lines 2 and 3"),
-        ("B,2,", ",2,", "line 3: a row has no target"),
+        ("B,2,", ",2,", "line 3: a gene has no name"),
         ("C,,,", "C,1,,", "line 4: C has both weights and a logical rule"),
         ("| C", "|", "line 4: the rule ends too early"),
         ("B,2,0,-1,0.5,off,", "B,2,0", "line 3: the row for B ends before"),

@@ -1,19 +1,24 @@
-"""Published models that ship with basinet."""
+"""Published models and series that ship with basinet."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from basinet.errors import InputError, hint
 
 
+Kind = Literal["model", "series"]
+
+
 @dataclass(frozen=True)
 class Example:
-    """A bundled model. `basinet.load(example.name)` reads it."""
+    """`basinet.load`, or for a series `basinet.load_series`, reads it by its name."""
 
     name: str
     suffix: str
     description: str
     citation: str
+    kind: Kind = "model"
 
     @property
     def path(self) -> Path:
@@ -53,6 +58,13 @@ EXAMPLES = {
             "Arabidopsis flower development, 12 genes, threshold rules",
             "Mendoza and Alvarez-Buylla 1998, Journal of Theoretical Biology 193:307-319",
         ),
+        Example(
+            "budding-yeast-series",
+            ".csv",
+            "Time series: the 13 states of the budding yeast model's cell cycle",
+            "Li, Long, Lu, Ouyang and Tang 2004, PNAS 101:4781-4786",
+            kind="series",
+        ),
     )
 }
 
@@ -64,5 +76,5 @@ def find_example(name: str) -> Example:
 
 
 def examples() -> tuple[Example, ...]:
-    """The bundled models, with their citations."""
+    """The bundled models and series, with their citations."""
     return tuple(EXAMPLES.values())

@@ -16,7 +16,7 @@ from basinet.errors import TooLargeError
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
-from basinet.result import Json, Result, states_cell
+from basinet.result import Json, ModelResult, states_cell
 from basinet.runtime.jit import U32
 from basinet.runtime.memory import collector_paused, require_memory
 from basinet.runtime.progress import Progress, tracked
@@ -37,7 +37,7 @@ class Attractor(Cycle):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Attractors(Result):
+class Attractors(ModelResult):
     command = "attractors"
     schedule: Schedule
     state_count: int

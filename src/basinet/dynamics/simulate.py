@@ -9,11 +9,11 @@ from basinet.model.logic import Bits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp, read_state
-from basinet.result import Json, Result
+from basinet.result import Json, ModelResult
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Trajectory(Result):
+class Trajectory(ModelResult):
     """`states` stops before the first repeat. `substeps[t]` follows `states[t]`, block by block."""
 
     command = "simulate"

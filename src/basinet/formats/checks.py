@@ -1,10 +1,22 @@
 """Checks on gene names that hold in every model format."""
 
+import re
 from collections.abc import Container, Iterator, Mapping
 
 from basinet.errors import InputError
 from basinet.model.network import Note
 from basinet.model.rules import Rule
+
+
+_UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
+
+
+def check_name(name: str) -> str:
+    if not name:
+        raise InputError("a gene has no name")
+    if _UNUSABLE_NAME.search(name):
+        raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
+    return name
 
 
 def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:

@@ -1,22 +1,23 @@
 """The weights file: a row for each target and a column for each regulator."""
 
+import csv
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
+from typing import TextIO
 
 from basinet.errors import InputError, listing
-from basinet.formats.checks import claim_gene, likely_typos, refuse_arithmetic
-from basinet.formats.table import Row, plain, read_number, read_table
+from basinet.formats.checks import check_name, claim_gene, likely_typos, refuse_arithmetic
+from basinet.formats.table import Row, inert, plain, read_number, read_table
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
-from basinet.model.rules import LogicalRule, Rule, ThresholdRule
+from basinet.model.rules import LogicalRule, Rule, ThresholdRule, decimal_text
 
 _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
 _REMARKS = ("comment", "description", "note", "reference", "remark")
 _LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
-_UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
 
 
 def read_weights(text: str, source: str) -> Network:
@@ -32,7 +33,7 @@ def read_weights(text: str, source: str) -> Network:
     lines: dict[str, int] = {}
     for row in rows:
         with located(source, row.line):
-            claim_gene(lines, _check_name(row.cell(target)), row.line)
+            claim_gene(lines, check_name(row.cell(target)), row.line)
     with located(source, header.line):
         columns = _Columns(header.cells, target, lines)
     rules: dict[str, Rule] = {}
@@ -55,14 +56,6 @@ def _find_header(rows: Sequence[Row]) -> int | None:
     wide = [(position, row.cells) for position, row in enumerate(rows) if any(row.cells[1:])]
     named = (position for position, cells in wide if any(c.lower() in _TARGET for c in cells))
     return next(named, next((position for position, cells in wide if not cells[0]), None))
-
-
-def _check_name(name: str) -> str:
-    if not name:
-        raise InputError("a row has no target")
-    if _UNUSABLE_NAME.search(name):
-        raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
-    return name
 
 
 class _Columns:
@@ -88,7 +81,7 @@ class _Columns:
         elif gene is None and _LIKE_THRESHOLD.match(word):
             raise InputError(f"the column {name} has no row. Did you mean threshold?")
         else:
-            first = self.regulators.setdefault(gene or _check_name(name), position)
+            first = self.regulators.setdefault(gene or check_name(name), position)
         if first != position:
             raise InputError(f"two columns are called {name}")
 
@@ -145,3 +138,16 @@ def _defaults_used(
     for name, default in _DEFAULTS.items():
         if genes := [gene for gene, row in weighed if not columns.setting(row, name)]:
             yield Note(f"No {name} is given for {listing(genes)}: the default, {default}, is used.")
+
+
+def write_weights(network: Network, file: TextIO) -> None:
+    """Write a file that reads back as the same rules."""
+    writer = csv.writer(file)
+    writer.writerow(map(inert, ["target", *network.genes, *_SETTINGS]))
+    for gene, rule in network.rules.items():
+        if isinstance(rule, LogicalRule):
+            writer.writerow([inert(gene), *[""] * (len(network.genes) + 2), rule.text])
+        else:
+            weights = dict(rule.weights)
+            numbers = [*(weights.get(name, 0) for name in network.genes), rule.threshold]
+            writer.writerow([inert(gene), *map(decimal_text, numbers), rule.tie, ""])

@@ -37,7 +37,7 @@ class Network:
     _fixed: tuple[tuple[str, int], ...]
     name: str = field(compare=False)
     notes: tuple[Note, ...] = field(compare=False)
-    source: Path | None = field(compare=False)
+    sources: tuple[Path, ...] = field(compare=False)
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Network:
         fixed: Mapping[str, int] | None = None,
         name: str = "network",
         notes: Iterable[Note] = (),
-        source: Path | None = None,
+        sources: tuple[Path, ...] = (),
     ) -> None:
         parsed = {
             gene: _as_rule(gene, rule, rules) for gene, rule in rules.items() if rule is not None
@@ -56,7 +56,7 @@ class Network:
         if not genes:
             raise InputError("a network needs at least one gene")
         vars(self).update(genes=genes, _rules=tuple(parsed.items()), name=name, notes=tuple(notes))
-        vars(self).update(source=source, _fixed=self.check_values(fixed or {}))
+        vars(self).update(sources=sources, _fixed=self.check_values(fixed or {}))
 
     def __repr__(self) -> str:
         clamps = "".join(f", {gene}={value}" for gene, value in self._fixed)
@@ -101,15 +101,15 @@ class Network:
 
     def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":
         """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name."""
-        return self._copy({**self.fixed, **(values or {}), **more}, self.source)
+        return self._copy({**self.fixed, **(values or {}), **more}, self.sources)
 
     def read_from(self, source: Path) -> "Network":
         """A copy that knows its file, so that no result is ever saved over that."""
-        return self._copy(self.fixed, source)
+        return self._copy(self.fixed, (source,))
 
-    def _copy(self, fixed: Mapping[str, int], source: Path | None) -> "Network":
+    def _copy(self, fixed: Mapping[str, int], sources: tuple[Path, ...]) -> "Network":
         rules = {gene: self.rules.get(gene) for gene in self.genes}
-        return Network(rules, fixed=fixed, name=self.name, notes=self.notes, source=source)
+        return Network(rules, fixed=fixed, name=self.name, notes=self.notes, sources=sources)
 
     def effective_regulators(self, gene: str) -> dict[str, int]:
         """The free genes that `gene` really depends on: 1 activates, -1 inhibits, 0 does both."""

@@ -132,7 +132,7 @@ class ThresholdRule:
     def __str__(self) -> str:
         terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
         terms = "-" + terms[2:] if terms.startswith("- ") else terms.removeprefix("+ ")
-        return f"{terms} > {_decimal(self.threshold)}, tie {self.tie}"
+        return f"{terms} > {decimal_text(self.threshold)}, tie {self.tie}"
 
     def content(self) -> object:
         """The rule as plain values, whatever the order of its weights."""
@@ -170,12 +170,12 @@ def _exact(number: float | Fraction) -> Fraction:
         raise InputError(f"{number!r} is not a finite number") from None
 
 
-def _decimal(number: Fraction) -> str:
+def decimal_text(number: Fraction | int) -> str:
     return f"{float(number):.15g}"
 
 
 def _term(name: str, weight: Fraction) -> str:
-    size = "" if abs(weight) == 1 else f"{_decimal(abs(weight))}*"
+    size = "" if abs(weight) == 1 else f"{decimal_text(abs(weight))}*"
     return f"{'+' if weight > 0 else '-'} {size}{name}"
 
 

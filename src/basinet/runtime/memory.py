@@ -9,7 +9,9 @@ from basinet.errors import TooLargeError
 _ALWAYS_ALLOWED = 1 << 26
 
 
-def require_memory(size: float, purpose: str) -> None:
+def require_memory(
+    size: float, purpose: str, advice: str = "Clamp some genes with --fix or --inputs"
+) -> None:
     """Raise unless `size` more bytes leave a tenth of the free memory untouched."""
     if size <= _ALWAYS_ALLOWED:
         return
@@ -18,7 +20,7 @@ def require_memory(size: float, purpose: str) -> None:
     if size > 0.9 * (free := psutil.virtual_memory().available):
         raise TooLargeError(
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
-            "free. Clamp some genes with --fix or --inputs"
+            f"free. {advice}"
         )
 
 

@@ -42,6 +42,7 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._deadline = -math.inf  # Tasks that are still running stop at their next check.
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def check_time(self) -> None:
@@ -60,6 +61,12 @@ class Workers:
             self.check_time()
             finished, running = wait(running, _WAKE_SECONDS, FIRST_COMPLETED)
             yield from (future.result() for future in finished)
+
+    def each(
+        self, function: Callable[[Task], Value], tasks: Iterable[Task]
+    ) -> Iterator[tuple[Task, Value]]:
+        """Like `map`, with each result's task."""
+        return self.map(lambda task: (task, function(task)), tasks)
 
     def call(self, function: Callable[[], Value]) -> Value:
         """One long step, run so that Ctrl-C and the time limit need not wait for it."""

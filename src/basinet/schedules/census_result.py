@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from basinet.dynamics.cycle import Cycle
 from basinet.model.schedule import Schedule
-from basinet.result import Json, Result, states_cell
+from basinet.result import Json, ModelResult, states_cell
 from basinet.schedules.units import Counts
 
 
@@ -138,7 +138,7 @@ class Frozen:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Census(Result):
+class Census(ModelResult):
     """In a partial census, `totals` and every count cover only the classes that were solved."""
 
     command = "census"

@@ -11,7 +11,7 @@ from basinet.dynamics.space import StateSpace
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
-from basinet.result import Json, Result, states_cell
+from basinet.result import Json, ModelResult, states_cell
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules.counting import interleave, schedule_count
@@ -43,7 +43,7 @@ class KeptCycle(Cycle):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Orders(Result):
+class Orders(ModelResult):
     command = "orders"
     schedule: Schedule
     schedule_count: int

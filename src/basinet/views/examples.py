@@ -15,8 +15,8 @@ from basinet.views.page import Page, Table
 def describe(examples: Sequence[Example]) -> Page:
     rows = [(example.name, example.description, example.citation) for example in examples]
     return Page(
-        "Any of these names can stand for MODEL. `basinet examples NAME` prints its file.",
-        [Table("Bundled models", ("Name", "Model", "Source"), "<<<", rows)],
+        "Any of these names can stand for MODEL or SERIES. `basinet examples NAME` prints its file.",
+        [Table("Bundled examples", ("Name", "Content", "Source"), "<<<", rows)],
     )
 
 

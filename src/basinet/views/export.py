@@ -3,18 +3,18 @@
 import csv
 import json
 import os
-import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from basinet.errors import InputError
+from basinet.formats.table import inert
+from basinet.formats.weights import write_weights
+from basinet.model.network import Network
 from basinet.result import Result
 from basinet.runtime.memory import collector_paused
-
-_FORMULA = re.compile(r"[=+\-@\t\r]")
 
 
 def json_text(result: Result) -> str:
@@ -31,25 +31,20 @@ def _write_csv(result: Result, file: TextIO) -> None:
     header, *rows = result.rows()
     mark = [] if result.certainty == "exact" else [result.certainty]
     writer = csv.writer(file)
-    writer.writerow([*map(_inert, header), *(["certainty"] if mark else [])])
-    writer.writerows([*map(_inert, row), *mark] for row in rows)
-
-
-def _inert(cell: object) -> object:
-    """Stop a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    writer.writerow([*map(inert, header), *(["certainty"] if mark else [])])
+    writer.writerows([*map(inert, row), *mark] for row in rows)
 
 
 _WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": _write_json, ".csv": _write_csv}
 
 
-def check_destination(path: Path, source: Path | None) -> None:
+def check_destination(path: Path, sources: Iterable[Path]) -> None:
     """Refuse a path that `save` could not use. Call it before long work."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"cannot write {path}: the name must end in {' or '.join(_WRITERS)}")
     with _explaining(path):
-        if source and path.exists() and source.exists() and path.samefile(source):
-            raise InputError(f"cannot write {path}: it is the model that was read")
+        if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
+            raise InputError(f"cannot write {path}: it is a file that was read")
         if not path.parent.is_dir():
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
         if path.is_dir() or not os.access(path.parent, os.W_OK):
@@ -58,9 +53,24 @@ def check_destination(path: Path, source: Path | None) -> None:
 
 def save(result: Result, path: str | os.PathLike[str]) -> None:
     path = Path(path)
-    check_destination(path, result.network.source)
+    check_destination(path, result.sources)
     with replacing(path) as file:
         _WRITERS[path.suffix.lower()](result, file)
+
+
+def check_folder(folder: Path) -> None:
+    with _explaining(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"cannot write networks to {folder}: it must be a new or empty folder")
+
+
+def save_networks(networks: Iterable[Network], folder: Path) -> None:
+    check_folder(folder)
+    with _explaining(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    for number, network in enumerate(networks, start=1):
+        with replacing(folder / f"network-{number:05}.csv") as file:
+            write_weights(network, file)
 
 
 @contextmanager

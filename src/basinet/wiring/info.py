@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from basinet.model.network import Network, Note
 from basinet.model.settings import Settings, clamp
-from basinet.result import Json, Result
+from basinet.result import Json, ModelResult
 
 
 class Arc(NamedTuple):
@@ -23,7 +23,7 @@ class Arc(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Info(Result):
+class Info(ModelResult):
     command = "info"
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]

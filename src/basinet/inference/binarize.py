@@ -1,0 +1,71 @@
+"""Expression levels as 0 and 1."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from basinet.inference import cutoffs
+from basinet.inference.data import Data, Names, gather
+from basinet.model.series import Segments, Series
+from basinet.result import Json, Result
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Binarized(Result):
+    """`binary` can be passed to `infer`. `flagged` genes show no real two levels."""
+
+    command = "binarize"
+    levels: Series
+    binary: Series
+    method: str
+    cutoffs: Mapping[str, float]
+    flagged: tuple[str, ...]
+
+    @property
+    def subject(self) -> Series:
+        return self.levels
+
+    @property
+    def series(self) -> list[list[str]]:
+        """Each series, as a list of states."""
+        states = ["".join(map(str, row)) for row in self.binary.levels.astype(int).tolist()]
+        return [[states[sample] for sample in run] for run in self.binary.runs]
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "series", "sample", *self.genes
+        for number, run in enumerate(self.binary.runs, start=1):
+            for sample in run:
+                yield number, sample + 1, *self.binary.levels[sample].astype(int).tolist()
+
+    def _fields(self) -> Json:
+        return {
+            "method": self.method,
+            "cutoffs": dict(self.cutoffs),
+            "flagged": list(self.flagged),
+            "series": self.series,
+        }
+
+
+def binarize(
+    series: Data, *, method: str = "mean", segments: Segments | None = None, genes: Names = ()
+) -> Binarized:
+    """Call a gene on above its `mean`, its `median`, or the `two-means` split of its levels.
+
+    Cut-offs come from all samples, before `segments` are taken.
+
+    >>> import pandas as pd
+    >>> binarize(pd.DataFrame({"A": [0.1, 0.2, 2.0, 2.1], "B": [5, 1, 1, 5]})).series
+    [['01', '00', '10', '11']]
+    """
+    levels, _ = gather(series, genes, segments)
+    limits = cutoffs.cutoffs(levels, method)
+    lacking = cutoffs.lacks_two_levels(levels, limits)
+    return Binarized(
+        options={"method": method, "segments": levels.ranges()},
+        levels=levels,
+        binary=replace(levels, levels=cutoffs.bits(levels, limits).astype(np.float64)),
+        method=method,
+        cutoffs=dict(zip(levels.genes, limits.tolist(), strict=True)),
+        flagged=tuple(levels.genes[gene] for gene in np.flatnonzero(lacking)),
+    )

@@ -1,0 +1,71 @@
+"""Where each gene's levels split into off and on, and whether they really do."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from basinet.errors import InputError, hint
+from basinet.model.series import Series
+from basinet.runtime.jit import F64, Flags
+
+_NULL_DRAWS, _MOST_NULL_SAMPLES = 2000, 500
+
+
+def _best_splits(levels: F64) -> tuple[F64, F64]:
+    """By gene: the two-means cut-off, and the share of the variance that it explains."""
+    ordered, count = np.sort(levels, axis=0), len(levels)
+    if count < 2:
+        return ordered[0], np.zeros(levels.shape[1])
+    centred = ordered - ordered.mean(axis=0)
+    below = np.arange(1, count)[:, None]
+    sums = centred.cumsum(axis=0)[:-1]
+    explained = sums**2 * count / (below * (count - below)) * (ordered[1:] > ordered[:-1])
+    split, genes = explained.argmax(axis=0), np.arange(levels.shape[1])
+    cutoffs = (ordered[split, genes] + ordered[split + 1, genes]) / 2
+    return cutoffs, explained[split, genes] / np.maximum((centred**2).sum(axis=0), 1e-300)
+
+
+METHODS: dict[str, Callable[[F64], F64]] = {
+    "mean": lambda levels: levels.mean(axis=0),
+    "median": lambda levels: np.median(levels, axis=0),
+    "two-means": lambda levels: _best_splits(levels)[0],
+}
+
+
+def cutoffs(series: Series, method: str) -> F64:
+    """A gene is on strictly above its cut-off, which comes from all of its samples."""
+    if method not in METHODS:
+        raise InputError(f"{method} is not a way to binarise. {hint(method, METHODS)}")
+    if series.is_binary:  # The mean would turn off a gene that is always on.
+        return np.full(len(series.genes), 0.5)
+    # A gene at a time, since the order of a sum over a matrix depends on the column.
+    found = np.array([METHODS[method](column.copy()[:, None])[0] for column in series.levels.T])
+    return np.clip(found, series.levels.min(axis=0), series.levels.max(axis=0))
+
+
+def bits(series: Series, limits: F64) -> Flags:
+    """A level within rounding error of its cut-off is not above it."""
+    return series.levels - limits > 1e-12 * np.abs(series.levels).max(axis=0)
+
+
+def lacks_two_levels(series: Series, limits: F64) -> Flags:
+    """Genes that never switch, or whose best split is no better than one bell curve's.
+
+    So is a gene whose "level" is a single outlier, unless the data are 0 and 1 already.
+    """
+    on, count = bits(series, limits).sum(axis=0), len(series.levels)
+    lacking: Flags = (on == 0) | (on == count)
+    if not series.is_binary:
+        best, explained = _best_splits(series.levels)
+        high = (series.levels > best).sum(axis=0)
+        lacking |= explained < _by_chance(min(count, _MOST_NULL_SAMPLES))
+        lacking |= np.minimum(high, count - high) < 2
+    return lacking
+
+
+@cache
+def _by_chance(samples: int) -> float:
+    """The share of variance that splitting normal noise explains once in 20 times."""
+    noise = np.random.default_rng(0).normal(size=(samples, _NULL_DRAWS))
+    return float(np.quantile(_best_splits(noise)[1], 0.95))

@@ -1,0 +1,54 @@
+"""What a method finds about one target gene."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.inference.problem import Transition
+from basinet.rows.chains import Frequencies
+from basinet.rows.solve import Possible
+from basinet.runtime.jit import F64, U8
+
+
+class Flip(NamedTuple):
+    """One measured bit. Samples are numbered from 1."""
+
+    sample: int
+    gene: str
+
+
+class Determination(NamedTuple):
+    """Why a connection has one value only.
+
+    `transitions` force it, and none of them can be spared; there are none if the prior does.
+    `fragile` is None if the solver could not settle it, and `undone_by` is an example.
+    """
+
+    transitions: tuple[Transition, ...]
+    fragile: bool | None
+    undone_by: Flip | None = None
+
+
+@dataclass(frozen=True)
+class GeneFindings:
+    """Arrays go by regulator. All but the first two fields come from the exact method only."""
+
+    baseline: F64
+    frequencies: Frequencies | None = None
+    possible: Possible | None = None
+    rows: int | None = None
+    determinations: Mapping[int, Determination] = field(default_factory=dict)
+    conflicts: Mapping[int, tuple[Transition, ...]] = field(default_factory=dict)  # by part
+    draws: U8 | None = None
+
+
+def mixed(parts: Sequence[Frequencies]) -> Frequencies:
+    """An equal mix. Its error is at most the mean of theirs."""
+    errors = [part.errors for part in parts if part.errors is not None]
+    return Frequencies(
+        np.mean([part.shares for part in parts], axis=0),
+        np.sum(errors, axis=0) / len(parts) if errors else None,
+        max((part.rhat for part in parts if part.rhat is not None), default=None),
+    )

@@ -1,0 +1,217 @@
+"""Which interactions do these time series determine?"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from basinet.errors import InputError, TooLargeError, hint, listing
+from basinet.formats.records import Records, path_of
+from basinet.inference import cutoffs
+from basinet.inference.data import Data, Names, gather
+from basinet.inference.findings import GeneFindings
+from basinet.inference.knowledge import NONE, Knowledge
+from basinet.inference.methods import Exact, Graded, Job, Method, Noisy
+from basinet.inference.problem import Problem, transitions_of
+from basinet.inference.result import Inference
+from basinet.inference.scoring import read_truth
+from basinet.model.network import Network
+from basinet.model.schedule import ScheduleLike, read_schedule
+from basinet.model.series import Segments, Series
+from basinet.model.settings import split_names
+from basinet.result import Certainty
+from basinet.runtime.jit import F64, Flags
+from basinet.runtime.memory import require_memory
+from basinet.runtime.progress import tracked
+from basinet.runtime.workers import OutOfTimeError, Workers
+
+METHODS = ("auto", "exact", "noisy", "graded")
+MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
+_BYTES_PER_CONNECTION = 150
+
+
+def infer(
+    series: Data,
+    *,
+    method: str = "auto",
+    segments: Segments | None = None,
+    steady_end: bool = False,
+    pool: bool = False,
+    binarize: str = "mean",
+    genes: Names = (),
+    target: Names = (),
+    prior: "Records | None" = None,
+    groups: "Records | None" = None,
+    group_rules: "Records | None" = None,
+    max_regulators: int | None = None,
+    self_degrading: Names = (),
+    schedule: ScheduleLike = "parallel",
+    noise: float | None = None,
+    samples: int | None = None,
+    truth: "Records | None" = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+) -> Inference:
+    """Weigh, for every gene, the rows of inhibitions and activations that could regulate it.
+
+    `series` is a `Series`, a DataFrame or a path, or a list of them. The options are those of
+    the command.
+
+    >>> result = infer("budding-yeast-series", method="exact")
+    >>> result.row_counts["Cdh1"], result.connection("Clb1", "Cdh1").status
+    (461, 'determined')
+    """
+    workers = Workers(jobs, timeout)
+    data, measured = gather(series, genes, segments)
+    chosen = _choose(method, data)
+    _check(data, chosen, noise, samples, seed)
+    ordered = data.select(sorted(data.genes))
+    blocks = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule).blocks
+    place = {gene: number for number, block in enumerate(blocks) for gene in block}
+    problem = Problem(
+        genes=ordered.genes,
+        levels=_levels(ordered, chosen, binarize),
+        transitions=transitions_of(data.runs, steady_end=steady_end),
+        allowed=_allowed(Knowledge(ordered.genes, measured), prior, groups, group_rules),
+        cap=max_regulators,
+        degrading=_among(ordered, self_degrading),
+        blocks=np.array([place[gene] for gene in ordered.genes]),
+    )
+    _check_problem(problem)
+    known = None if truth is None else read_truth(truth, ordered.genes)
+    targets = np.flatnonzero(_among(ordered, split_names(target) or "*")).tolist()
+    job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
+    solver = (
+        Exact(job, samples or 0)
+        if chosen == "exact"
+        else Noisy(job, noise)
+        if chosen == "noisy"
+        else Graded(job)
+    )
+    findings, finished = _solve(solver, job, targets)
+    return Inference(
+        certainty=_certainty(list(findings.values()), finished=finished),
+        options={
+            "method": method,
+            "segments": data.ranges(),
+            "steady_end": steady_end,
+            "pool": pool,
+            "binarize": None if chosen == "graded" or data.is_binary else binarize,
+            "target": split_names(target),
+            "knowledge_hash": problem.knowledge_digest(),
+            "max_regulators": max_regulators,
+            "self_degrading": [ordered.genes[gene] for gene in np.flatnonzero(problem.degrading)],
+            "schedule": [sorted(block) for block in blocks],
+            "noise": noise,
+            "samples": samples,
+        },
+        seed=seed,
+        series=data,
+        method=chosen,
+        problem=problem,
+        findings=findings,
+        estimates=solver.estimates(),
+        notes=(*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)),
+        truth=known,
+        other_sources=tuple(filter(None, map(path_of, (prior, groups, group_rules, truth)))),
+    )
+
+
+def _choose(method: str, data: Series) -> str:
+    if method not in METHODS:
+        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
+    return method if method != "auto" else "noisy" if data.is_binary else "graded"
+
+
+def _check(data: Series, method: str, noise: float | None, samples: int | None, seed: int) -> None:
+    if noise is not None and (method != "noisy" or not 0 <= noise < 0.5):
+        raise InputError("noise is the chance, below 0.5, of a wrong bit. It needs --method noisy")
+    if samples is not None and (method != "exact" or not 1 <= samples <= MOST_SAMPLES):
+        raise InputError(
+            f"samples is a number of rows, from 1 to {MOST_SAMPLES:,}. It needs --method exact"
+        )
+    if seed < 0:
+        raise InputError(f"seed must be 0 or more, not {seed}")
+    genes = len(data.genes)
+    if genes > MOST_GENES:
+        raise TooLargeError(
+            f"{data.name} has {genes:,} genes, and the limit is {MOST_GENES:,}. Choose some with --genes"
+        )
+    require_memory(
+        genes**2 * (_BYTES_PER_CONNECTION + (samples or 0)),
+        "inference",
+        "Choose fewer genes with --genes",
+    )
+
+
+def _check_problem(problem: Problem) -> None:
+    if not len(problem.transitions):
+        raise InputError("there is no transition: a series needs at least two samples")
+    if problem.cap is not None and problem.cap < 0:
+        raise InputError(f"max_regulators must be 0 or more, not {problem.cap}")
+    required = (~problem.allowed[:, :, NONE]).sum(axis=1)
+    if problem.cap is not None and required.max() > problem.cap:
+        raise InputError(
+            f"the prior requires {required.max()} regulators of {problem.genes[required.argmax()]}, "
+            f"and max_regulators is {problem.cap}"
+        )
+
+
+def _levels(data: Series, method: str, binarize: str) -> F64:
+    limits = cutoffs.cutoffs(data, binarize)
+    return data.levels if method == "graded" else cutoffs.bits(data, limits).astype(np.float64)
+
+
+def _allowed(
+    knowledge: Knowledge, prior: "Records | None", groups: "Records | None", rules: "Records | None"
+) -> Flags:
+    if groups is not None and rules is not None:
+        knowledge.add_groups(groups, rules)
+    elif groups is not None or rules is not None:
+        raise InputError(
+            "--groups and --group-rules go together: each gene's group, and which may regulate which"
+        )
+    if prior is not None:
+        knowledge.add_prior(prior)
+    return knowledge.allowed
+
+
+def _among(data: Series, names: Names) -> Flags:
+    chosen = [name if name == "*" else data.check_gene(name) for name in split_names(names)]
+    return np.isin(data.genes, chosen) | ("*" in chosen)
+
+
+def _solve(
+    method: Method, job: Job, targets: Sequence[int]
+) -> tuple[dict[int, GeneFindings], bool]:
+    """Genes that time did not reach keep just their baseline."""
+    solved = {}
+    with suppress(OutOfTimeError), job.workers:
+        method.learn()
+        found = job.workers.each(method.solve, targets)
+        for target, findings in tracked(found, "Genes", len(targets), shown=job.progress):
+            solved[target] = findings
+    findings_of = {t: solved.get(t) or GeneFindings(method.baseline(t)) for t in targets}
+    return findings_of, len(solved) == len(targets)
+
+
+def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty:
+    if not finished or any(one.frequencies is None and one.rows is None for one in findings):
+        return "partial"
+    sampled = any(one.frequencies and one.frequencies.errors is not None for one in findings)
+    return "sampled" if sampled else "exact"
+
+
+def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: str) -> Iterator[str]:
+    if asked == "auto":
+        yield f"The data are {'0 and 1' if data.is_binary else 'levels'}, so the method is {method}."
+    if method == "graded":
+        if problem.degrading.any():
+            yield "The graded method fits every gene's own decay, so --self-degrading adds nothing."
+    elif not data.is_binary:
+        yield f"Levels were binarised at each gene's {binarize} cut-off."
+        lacking = cutoffs.lacks_two_levels(data, cutoffs.cutoffs(data, binarize))
+        if lacking.any():
+            yield f"These show no real two levels: {listing(np.array(data.genes)[lacking])}."

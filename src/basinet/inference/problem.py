@@ -1,0 +1,104 @@
+"""Time series and prior knowledge, as every inference method sees them."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE
+from basinet.runtime.jit import F64, I64, Flags
+
+
+class Transition(NamedTuple):
+    """From one sample to the next, all numbered from 1. A steady end has `start == end`."""
+
+    series: int
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Genes are sorted by name, so that no result can depend on the order of columns."""
+
+    genes: tuple[str, ...]
+    levels: F64  # by sample and gene; 0 or 1 unless the method is graded
+    transitions: I64  # rows of series, start and end, from 0
+    allowed: Flags  # by target, regulator and value
+    cap: int | None
+    degrading: Flags
+    blocks: I64  # each gene's place in the schedule
+
+    @property
+    def starts(self) -> I64:
+        return self.transitions[:, 1]
+
+    @property
+    def ends(self) -> I64:
+        return self.transitions[:, 2]
+
+    def knowledge_digest(self) -> str | None:
+        """A SHA-256 hash of what the prior and the groups rule out, if anything."""
+        return None if self.allowed.all() else hashlib.sha256(self.allowed.tobytes()).hexdigest()
+
+    def named(self, indices: Sequence[int]) -> tuple[Transition, ...]:
+        return tuple(Transition(*row) for row in (self.transitions[list(indices)] + 1).tolist())
+
+    def seen_by(self, target: int, levels: F64) -> F64:
+        """By transition, the regulators as they stand when `target` updates."""
+        seen, updated = levels[self.starts], np.flatnonzero(self.blocks < self.blocks[target])
+        seen[:, updated] = levels[np.ix_(self.ends, updated)]
+        return seen
+
+    def parts(self, *, pool: bool) -> Iterator["Problem"]:
+        """The whole problem, or one for each series if they are to be solved apart."""
+        series = self.transitions[:, 0]
+        for mask in [series == number for number in np.unique(series)] if pool else [series >= 0]:
+            yield replace(self, transitions=self.transitions[mask])
+
+
+def transitions_of(runs: Sequence[Sequence[int]], *, steady_end: bool) -> I64:
+    rows = [
+        (series, *pair)
+        for series, run in enumerate(runs)
+        for pair in pairwise([*run, run[-1]] if steady_end else run)
+    ]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def chance_of_edge(odds: F64, required: Flags, cap: int | None) -> F64:
+    """For one target: how often each regulator is present, if only the prior counts.
+
+    A row weighs the product of its regulators' `odds`, and has at most `cap` of them.
+    """
+    odds = np.where(required, 0, odds)
+    chance: F64 = odds / (1 + odds)
+    room = len(odds) if cap is None else cap - int(required.sum())
+    if room < np.count_nonzero(odds):
+        kinds, of_entry, copies = np.unique(odds, return_inverse=True, return_counts=True)
+        sizes = _by_size(kinds, copies, room)
+        others = (_by_size(kinds, copies - (kinds == kind), room - 1) for kind in kinds)
+        chance = np.exp(np.fromiter(others, np.float64) - sizes)[of_entry] * odds
+    return np.where(required, 1, chance)
+
+
+def _by_size(odds: F64, copies: I64, room: int) -> float:
+    """The log of the total weight of all rows with at most `room` regulators."""
+    logs = np.zeros(min(room + 1, 1))
+    for value, number in zip(odds[odds > 0], copies[odds > 0], strict=True):
+        taken = np.arange(min(number, room))
+        ways = np.append(0, np.log(value * (number - taken) / (taken + 1)).cumsum())
+        sums = np.full(room + 1, -np.inf)
+        for size, log in enumerate(logs):
+            span = slice(size, size + len(ways))
+            sums[span] = np.logaddexp(sums[span], log + ways[: room + 1 - size])
+        logs = sums
+    return float(np.logaddexp.reduce(logs, initial=-np.inf))
+
+
+def signs_allowed(allowed: Flags) -> tuple[Flags, Flags]:
+    """From allowed values: which signs each connection may have, and whether it is required."""
+    return allowed[..., [INHIBIT, ACTIVATE]], ~allowed[..., NONE]

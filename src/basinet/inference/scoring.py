@@ -1,0 +1,97 @@
+"""Score a ranking against known edges. Ties share their credit, so no order among them helps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.errors import InputError, listing
+from basinet.formats.records import Records, describe, read_records
+from basinet.result import Json
+from basinet.runtime.jit import F64, Flags
+
+TOPS = (5, 10, 15, 20, 25)
+
+
+class Truth(NamedTuple):
+    edges: Flags  # by target and regulator
+    directed: bool
+    unknown: tuple[str, ...]  # names that are not among the genes
+
+
+@dataclass(frozen=True)
+class Score:
+    """By chance, every true-positive rate and the average precision are `chance`, and AUROC 0.5."""
+
+    known: int
+    candidates: int
+    true_positive_rate: dict[int, float]
+    average_precision: float
+    auroc: float | None
+
+    @property
+    def chance(self) -> float:
+        return self.known / self.candidates
+
+    def to_dict(self) -> Json:
+        return {
+            "known": self.known,
+            "candidates": self.candidates,
+            "true_positive_rate": {str(top): rate for top, rate in self.true_positive_rate.items()},
+            "average_precision": self.average_precision,
+            "auroc": self.auroc,
+            "chance": {
+                "true_positive_rate": self.chance,
+                "average_precision": self.chance,
+                "auroc": 0.5,
+            },
+        }
+
+
+def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
+    """Edges whose sign is 0 are known to be absent. Self-connections are not scored."""
+    directed = read_records(truth, "regulator", "target", optional="effect")
+    records = read_records(truth, "gene_a", "gene_b") if directed is None else directed
+    if records is None:
+        raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
+    index = {gene: position for position, gene in enumerate(genes)}
+    edges = np.zeros((len(genes), len(genes)), np.bool_)
+    for _, _, (regulator, target, *sign) in records:
+        if regulator in index and target in index and regulator != target:
+            edges[index[target], index[regulator]] |= sign not in (["0"], ["0.0"])
+    if not edges.any():
+        raise InputError(f"{describe(truth)} has no edge between two of {listing(genes, most=5)}")
+    unknown = sorted({name for record in records for name in record.values[:2]} - index.keys())
+    return Truth(edges, directed is not None, tuple(unknown))
+
+
+def score(presence: F64, truth: Truth) -> dict[str, Score]:
+    """`presence` goes by target and regulator. Pairs are ranked by the sum of both directions."""
+    pairs = np.triu(np.ones_like(truth.edges), 1)
+    scores = {
+        "undirected": _score((presence + presence.T)[pairs], (truth.edges | truth.edges.T)[pairs])
+    }
+    if truth.directed:
+        scores = {
+            "directed": _score(presence[pairs | pairs.T], truth.edges[pairs | pairs.T])
+        } | scores
+    return scores
+
+
+def _score(values: F64, known: Flags) -> Score:
+    _, tie = np.unique(-values.round(12), return_inverse=True)
+    sizes, hits = np.bincount(tie), np.bincount(tie, known)
+    ranked, found, misses = sizes.cumsum(), hits.cumsum(), sizes - hits
+    outranked = misses.sum() - misses.cumsum() + misses / 2
+    return Score(
+        known=int(found[-1]),
+        candidates=len(values),
+        true_positive_rate={
+            top: float(np.interp(top, [0, *ranked], [0, *found])) / top
+            for top in TOPS
+            if top <= len(values)
+        },
+        average_precision=float(hits @ (found / ranked) / found[-1]),
+        auroc=float(hits @ outranked / (found[-1] * misses.sum())) if misses.any() else None,
+    )

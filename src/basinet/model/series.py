@@ -1,0 +1,126 @@
+"""Expression over time."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basinet.errors import InputError, hint, listing
+from basinet.model.network import Note
+
+Segments = str | Iterable[tuple[int, int]]
+"""Ranges of samples, from 1 and inclusive: `6-17,19-31` or `[(6, 17), (19, 31)]`."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Series:
+    """One or more time series of the same genes. Immutable.
+
+    `levels` has a row for each sample and a column for each gene. Each of `runs` is one series:
+    the rows of its samples, in time order. No transition joins one run to another.
+    """
+
+    genes: tuple[str, ...]
+    levels: NDArray[np.float64]
+    runs: tuple[tuple[int, ...], ...]
+    name: str = "series"
+    notes: tuple[Note, ...] = ()
+    sources: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        levels = np.array(self.levels, np.float64) + 0.0  # A copy, with no negative zero.
+        levels.flags.writeable = False
+        object.__setattr__(self, "levels", levels)
+
+    def __repr__(self) -> str:
+        return f"<Series {self.name}: {self.summary()}>"
+
+    def summary(self) -> str:
+        samples = sum(map(len, self.runs))
+        return f"{len(self.genes):,} genes, {samples:,} samples in {len(self.runs):,} series"
+
+    @cached_property
+    def is_binary(self) -> bool:
+        return bool(((self.levels == 0) | (self.levels == 1)).all())
+
+    @cached_property
+    def digest(self) -> str:
+        """A SHA-256 hash of the data, blind to the order of the genes."""
+        genes = sorted(self.genes)
+        levels = self.select(genes).levels.astype("<f8").tobytes()
+        return hashlib.sha256(repr((genes, self.runs)).encode() + levels).hexdigest()
+
+    def ranges(self) -> list[list[int]]:
+        """The first and last sample of each series, from 1."""
+        return [[run[0] + 1, run[-1] + 1] for run in self.runs]
+
+    def check_gene(self, name: str) -> str:
+        """Return the name, or refuse it and offer the nearest gene."""
+        if name not in self._column:
+            raise InputError(f"{name} is not a gene of {self.name}. {hint(name, self.genes)}")
+        return name
+
+    @cached_property
+    def _column(self) -> dict[str, int]:
+        return {gene: column for column, gene in enumerate(self.genes)}
+
+    def select(self, genes: Sequence[str]) -> "Series":
+        """These genes alone, in the order given."""
+        columns = [self._column[self.check_gene(gene)] for gene in genes]
+        return replace(self, genes=tuple(genes), levels=self.levels[:, columns])
+
+    def cut(self, segments: Segments) -> "Series":
+        """These ranges of samples, each as a series of its own."""
+        runs = tuple(self._run(first, last) for first, last in _ranges(segments))
+        samples = [sample for run in runs for sample in run]
+        steps = [step for run in runs for step in run[:-1]]
+        if not samples or len(set(steps)) < len(steps):
+            raise InputError("segments must name some samples, and no transition twice")
+        return replace(self, runs=runs)
+
+    def _run(self, first: int, last: int) -> tuple[int, ...]:
+        if not 1 <= first <= last <= len(self.levels):
+            raise InputError(
+                f"the segment {first}-{last} is not a range within samples 1-{len(self.levels)}"
+            )
+        for run in self.runs:
+            if first - 1 in run and last - 1 in run:
+                return run[run.index(first - 1) : run.index(last - 1) + 1]
+        raise InputError(f"the segment {first}-{last} would join one series to another")
+
+
+def _ranges(segments: Segments) -> list[tuple[int, int]]:
+    if not isinstance(segments, str):
+        return [(int(first), int(last)) for first, last in segments]
+    ranges = []
+    for part in segments.split(","):
+        if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[-:\N{EN DASH}]\s*(\d{1,9})\s*", part)):
+            raise InputError(f"{part!r} is not a range of samples, such as 6-17")
+        ranges.append((int(match[1]), int(match[2])))
+    return ranges
+
+
+def joined(parts: Sequence[Series]) -> Series:
+    """Several tables as one. Genes are matched by name, and samples are numbered on."""
+    first, runs, offset = parts[0], [], 0
+    for part in parts:
+        if odd := set(first.genes) ^ set(part.genes):
+            raise InputError(
+                f"{first.name} and {part.name} must have the same genes, "
+                f"but only one has {listing(sorted(odd))}. Choose some with --genes"
+            )
+        runs += [tuple(sample + offset for sample in run) for run in part.runs]
+        offset += len(part.levels)
+    return Series(
+        first.genes,
+        np.vstack([part.select(first.genes).levels for part in parts]),
+        tuple(runs),
+        name=listing((part.name for part in parts), most=3),
+        notes=tuple(note for part in parts for note in part.notes),
+        sources=tuple(source for part in parts for source in part.sources),
+    )

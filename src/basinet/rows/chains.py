@@ -1,0 +1,42 @@
+"""Frequencies with their error, from independent draws or from several Markov chains."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.runtime.jit import F64, U8
+
+CHAINS = 8
+_STUDENT = 2.365  # The 95% quantile for the mean of eight chains.
+_NORMAL = 1.96
+_LEAST_VARIANCE = 0.01  # Disagreement about a value that is almost never taken does not count.
+
+CONVERGED = 1.1
+"""Chains agree if their potential scale reduction, Gelman and Rubin's R-hat, is below this."""
+
+
+class Frequencies(NamedTuple):
+    """`shares[j, v]` of rows have value v in entry j, to within `errors[j]` at 95%."""
+
+    shares: F64
+    errors: F64 | None = None  # None if exact
+    rhat: float | None = None  # None unless from chains
+
+
+def shares_of(rows: U8, values: int) -> F64:
+    return np.stack([(rows == value).mean(axis=0) for value in range(values)], axis=1)
+
+
+def from_draws(rows: U8, values: int) -> Frequencies:
+    """The error reaches the far end of Wilson's interval, so a share of 0 has one too."""
+    shares, pull = shares_of(rows, values), _NORMAL**2 / len(rows)
+    half_width = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
+    return Frequencies(shares, ((half_width + pull * abs(shares - 0.5)) / (1 + pull)).max(axis=1))
+
+
+def from_chains(shares: F64, steps: int) -> Frequencies:
+    """Pool `shares`, by chain, entry and value, each a mean over so many steps."""
+    between = shares.var(axis=0, ddof=1)
+    within = np.maximum((shares * (1 - shares)).mean(axis=0), _LEAST_VARIANCE)
+    errors = _STUDENT * np.sqrt(between.max(axis=1) / len(shares)) + 1 / (steps * len(shares))
+    return Frequencies(shares.mean(axis=0), errors, float(np.sqrt(1 + (between / within).max())))

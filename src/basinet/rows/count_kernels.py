@@ -1,0 +1,160 @@
+"""Kernels that count rows.
+
+A *state* is what the inequalities still lack after some entries are chosen: one byte each,
+eight to a word. It stops at 0, so that rows which have done enough share a state.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.runtime.jit import I32, I64, U8, U32, U64, helper, kernel
+
+LARGEST_DEFICIT = 127
+_GUARDS = np.uint64(0x8080808080808080)  # The bit above each deficit catches its borrow.
+_BYTES = np.uint64(0x0101010101010101)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Rest(NamedTuple):
+    """What the entries still to be chosen can gain. Row r of a table pairs r with each other."""
+
+    reach: U64  # at most, in each inequality
+    joint_reach: U64  # at most, in two together
+    lead: U64  # at most, in r beyond what they gain in the other
+
+
+@helper
+def _less(a: np.uint64, b: np.uint64) -> np.uint64:
+    """Byte by byte, a - b or else 0."""
+    difference = (a | _GUARDS) - b
+    kept = difference & _GUARDS
+    return difference & kept - (kept >> np.uint64(7))
+
+
+@helper
+def _repeated(states: U64, state: int, inequality: int) -> np.uint64:
+    """One deficit, in every byte."""
+    deficit = states[state, inequality >> 3] >> np.uint64(8 * (inequality & 7)) & np.uint64(255)
+    return deficit * _BYTES
+
+
+@kernel
+def expand(states: U64, gains: U64, rest: Rest, following: U64, children: I32) -> int:
+    """Take each state through each row of `gains`. A hopeless result is child -1.
+
+    Return the number of states written to `following`.
+    """
+    count = 0
+    for parent in range(len(states)):
+        for value in range(len(gains)):
+            excess = np.uint64(0)
+            for word in range(len(rest.reach)):
+                following[count, word] = _less(states[parent, word], gains[value, word])
+                excess |= _less(following[count, word], rest.reach[word])
+            hopeful = not excess and _tighten(following, count, rest)
+            children[parent, value] = count if hopeful else -1
+            count += hopeful
+    return count
+
+
+@helper
+def _tighten(states: U64, state: int, rest: Rest) -> bool:
+    """Raise each deficit to what meeting another will gain anyway, and tell if hope is left.
+
+    States that differ only in deficits which others imply thus become equal. Neighbouring
+    time points give such similar inequalities that this leaves many times fewer states.
+    """
+    for word in range(states.shape[1]):
+        deficits = states[state, word]
+        for other in range(len(rest.lead)):
+            implied = _less(_repeated(states, state, other), rest.lead[other, word])
+            deficits = implied + _less(deficits, implied)
+        states[state, word] = deficits
+    spare = _GUARDS
+    for word in range(states.shape[1]):
+        for other in range(len(rest.lead)):
+            needed = states[state, word] + _repeated(states, state, other)
+            spare &= (rest.joint_reach[other, word] | _GUARDS) - needed
+    return bool(spare == _GUARDS)
+
+
+@kernel
+def merge(states: U64, table: U32, renamed: I32) -> int:
+    """Move the distinct states to the front, note each one's new place, and count them.
+
+    `table` is zeroed scratch, a power of two in size.
+    """
+    count, wrap = 0, np.uint64(len(table) - 1)
+    for state in range(len(states)):
+        digest = np.uint64(0)
+        for word in range(states.shape[1]):
+            states[count, word] = states[state, word]
+            digest = (digest ^ digest >> np.uint64(29) ^ states[state, word]) * _MIX
+        slot = digest >> np.uint64(33) & wrap
+        while table[slot] and not _same(states, table[slot] - 1, count):
+            slot = slot + np.uint64(1) & wrap
+        if not table[slot]:
+            count += 1
+            table[slot] = count
+        renamed[state] = table[slot] - 1
+    return count
+
+
+@helper
+def _same(states: U64, a: int, b: int) -> bool:
+    different = np.uint64(0)
+    for word in range(states.shape[1]):
+        different |= states[a, word] ^ states[b, word]
+    return not different
+
+
+@helper
+def _ones(word: np.uint64) -> np.uint64:
+    """LLVM knows this idiom, and emits the processor's own bit count."""
+    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
+    pairs = np.uint64(0x3333333333333333)
+    word = (word & pairs) + (word >> np.uint64(2) & pairs)
+    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return word * _BYTES >> np.uint64(56)
+
+
+@helper
+def _completions(deficits: U8, enough: U64, fitting: U64) -> None:
+    """`enough[i, d]` has a bit for each ending that gains d or more in inequality i."""
+    for word in range(len(fitting)):
+        fitting[word] = enough[0, deficits[0], word]
+    for inequality in range(1, len(enough)):
+        if deficits[inequality]:
+            endings = enough[inequality, deficits[inequality]]
+            for word in range(len(fitting)):
+                fitting[word] &= endings[word]
+
+
+@kernel
+def count_endings(states: U8, enough: U64, kinds: U64, fitting: U64, counts: U32) -> None:
+    """For each state, how many endings of each kind complete it. Kind 0 is all endings."""
+    for state in range(len(states)):
+        _completions(states[state], enough, fitting)
+        for kind in range(len(kinds)):
+            total, endings = np.uint64(0), kinds[kind]
+            for word in range(len(fitting)):
+                total += _ones(fitting[word] & endings[word])
+            counts[state, kind] = total
+            if kind == 0 and not total:
+                break
+
+
+@kernel
+def pick_endings(states: U8, enough: U64, fitting: U64, ranks: I64) -> None:
+    """Replace each rank, among the endings that complete its state, by that ending."""
+    for state in range(len(states)):
+        _completions(states[state], enough, fitting)
+        rank, word = ranks[state], 0
+        while rank >= np.int64(_ones(fitting[word])):
+            rank -= np.int64(_ones(fitting[word]))
+            word += 1
+        bits = fitting[word]
+        for _ in range(rank):
+            bits &= bits - np.uint64(1)
+        ranks[state] = 64 * word + np.int64(_ones(~bits & bits - np.uint64(1)))

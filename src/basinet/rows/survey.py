@@ -1,0 +1,89 @@
+"""All that can be known about a system's rows: counted if possible, and otherwise sampled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from basinet.rows.chains import Frequencies, from_chains, shares_of
+from basinet.rows.count import OutOfReachError, RowCount
+from basinet.rows.solve import Possible, Prover, UndecidedError, short_conflict
+from basinet.rows.system import System
+from basinet.rows.wander import wander_rows
+from basinet.runtime.jit import U8
+
+MOST_STATES = 40_000_000
+_COUNTABLE_ENTRIES = 32
+_WITNESSES = 256
+_CHAIN_WORK, _FEWEST_SWEEPS, _MOST_SWEEPS = 20_000_000, 100, 4000
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`count` is None if it is not known. There are no `frequencies` unless a row was found."""
+
+    count: int | None
+    frequencies: Frequencies | None
+    possible: Possible
+    draws: U8
+    prover: Prover
+
+
+def survey(
+    system: System, draws: int, random: np.random.Generator, pause: Callable[[], None]
+) -> Survey:
+    """Also draws rows: `draws` if asked, which are independent where the count is exact."""
+    none = np.empty((0, len(system.allowed)), np.uint8)
+    nothing = Possible(*np.zeros((2, *system.allowed.shape), np.bool_))
+    empty = Survey(0, None, nothing, none, Prover(none, pause))
+    if short_conflict(system) is not None:
+        return empty
+    with suppress(OutOfReachError):
+        counted = RowCount(system, _states_allowed(len(system.allowed)), pause)
+        if not counted.total:
+            return empty
+        # Witnesses steer the solver, so they must not depend on the seed.
+        prover = Prover(counted.draw(_WITNESSES, np.random.default_rng(0)), pause)
+        shares = Frequencies((counted.counts / counted.total).astype(np.float64))
+        possible = Possible(counted.counts > 0, nothing.undecided)
+        return Survey(counted.total, shares, possible, counted.draw(draws, random), prover)
+    try:
+        return _sample(system, draws, random, pause) or empty
+    except UndecidedError:
+        return Survey(None, None, Possible(nothing.found, system.allowed), none, empty.prover)
+
+
+def _states_allowed(entries: int) -> int:
+    """Far past 30 entries a count is either quick or hopeless, so failure should be quick too."""
+    return int(MOST_STATES * min(1, _COUNTABLE_ENTRIES / entries) ** 5) + 20 * entries
+
+
+def _sample(
+    system: System, draws: int, random: np.random.Generator, pause: Callable[[], None]
+) -> Survey | None:
+    cells = len(system.allowed) * (len(system.needs) + 50)
+    sweeps = max(min(_CHAIN_WORK // cells, _MOST_SWEEPS), _FEWEST_SWEEPS, draws)
+    chains, values = wander_rows(system, sweeps, random, pause), len(system.values)
+    visited = np.concatenate(chains)
+    prover = Prover(_covering(visited, values), pause)
+    if prover.find(system) is None:
+        return None
+    possible = prover.possible(system)
+    if shortest := min(map(len, chains)):
+        frequencies = from_chains(np.array([shares_of(rows, values) for rows in chains]), shortest)
+    else:  # Some chain never fitted, so the rows at hand say nothing reliable about frequency.
+        visited = np.vstack([visited, prover.rows])
+        frequencies = Frequencies(shares_of(visited, values), np.ones(len(system.allowed)), np.inf)
+    spaced = np.linspace(0, len(visited) - 1, draws).astype(np.int64)
+    return Survey(None, frequencies, possible, visited[random.permutation(spaced)], prover)
+
+
+def _covering(rows: U8, values: int) -> U8:
+    """A few rows, among them one for every value that any row has."""
+    if not len(rows):
+        return rows
+    firsts = [(rows == value).argmax(axis=0) for value in range(values)]
+    return rows[
+        np.unique([*np.concatenate(firsts), *range(0, len(rows), len(rows) // _WITNESSES + 1)])
+    ]

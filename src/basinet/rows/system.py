@@ -1,0 +1,67 @@
+"""The question that the row engine answers, with no biology left in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from basinet.runtime.jit import I64, U8, Flags
+
+
+@dataclass(frozen=True)
+class System:
+    """Rows with `inputs @ row >= needs`, and at most `cap` entries other than 0.
+
+    Entry j may take `values[v]` where `allowed[j, v]`. The engine names a value by its v.
+    """
+
+    values: I64
+    allowed: Flags
+    inputs: I64
+    needs: I64
+    cap: int | None = None
+
+    def keeping(self, inequalities: I64 | list[int]) -> "System":
+        return replace(self, inputs=self.inputs[inequalities], needs=self.needs[inequalities])
+
+    def restricted(self, entry: int, choices: Flags) -> "System":
+        """The rows whose `entry` is also among `choices`."""
+        allowed = self.allowed.copy()
+        allowed[entry] &= choices
+        return replace(self, allowed=allowed)
+
+    def only(self, entry: int, value: int) -> "System":
+        return self.restricted(entry, np.arange(len(self.values)) == value)
+
+    def without(self, entry: int, value: int) -> "System":
+        return self.restricted(entry, np.arange(len(self.values)) != value)
+
+    def fits(self, rows: U8) -> Flags:
+        """Which of the rows satisfy everything."""
+        fitting: Flags = self.allowed[np.arange(len(self.allowed)), rows].all(axis=1)
+        weights = self.values[rows[fitting]]
+        enough = (weights @ self.inputs.T >= self.needs).all(axis=1)
+        cap = len(self.allowed) if self.cap is None else self.cap
+        fitting[fitting] = enough & (np.count_nonzero(weights, axis=1) <= cap)
+        return fitting
+
+    def values_in(self, rows: U8) -> Flags:
+        """By entry and value, whether any of the rows has it."""
+        found = np.zeros_like(self.allowed)
+        found[np.arange(len(found)), rows] = True
+        return found
+
+    def gains(self) -> tuple[I64, I64]:
+        """Every inequality, the cap included, as: the entries' gains must add up to a deficit.
+
+        Gains go by entry, value and inequality. Each entry's worst value gains 0, as do values
+        that are not allowed. Inequalities that every row satisfies are left out.
+        """
+        terms = self.inputs.T[:, None, :] * self.values[None, :, None]
+        needs = self.needs
+        if self.cap is not None:
+            used = np.broadcast_to(self.values != 0, self.allowed.shape)
+            terms, needs = np.dstack([terms, -1 * used]), np.append(needs, -self.cap)
+        allowed = self.allowed[:, :, None]
+        worst = terms.min(axis=1, where=allowed, initial=np.abs(terms).max(initial=0))
+        gains, deficits = np.where(allowed, terms - worst[:, None, :], 0), needs - worst.sum(axis=0)
+        return np.ascontiguousarray(gains[:, :, deficits > 0]), deficits[deficits > 0]
