@@ -1,9 +1,13 @@
-"""Simulated expression levels with a known network. The graded method's settings come from these.
+"""Simulated series with a known network. The methods' settings were chosen on these.
 
-Genes follow Hill kinetics, through a protein, with intrinsic and measurement noise.
+In `levels`, genes follow Hill kinetics, through a protein, with intrinsic and measurement noise.
 """
 
 import numpy as np
+import pandas as pd
+
+import basinet
+from basinet.model.logic import Bits
 
 DESIGNS = ("pulse", "relax", "driven", "log-ratio")
 
@@ -64,3 +68,37 @@ def levels(seed, genes, design, *, series, samples, evenness=0.4):
     if design == "log-ratio":
         result = np.log2((result + 0.05) / (result.mean(axis=(0, 1)) + 0.05))
     return list(result), signs
+
+
+def restricted_network(rng, genes):
+    """Weights of -1, 0 and 1, with kept ties. A third of the genes inhibit themselves."""
+    weights = wiring(rng, genes, evenness=20) - np.diag(rng.random(genes) < 1 / 3)
+    names = [f"g{gene}" for gene in range(genes)]
+    rules = (
+        basinet.ThresholdRule(dict(zip(names, row, strict=True)), 0, "keep") for row in weights
+    )
+    return basinet.Network(dict(zip(names, rules, strict=True)))
+
+
+def trajectories(rng, network, *, series, samples, flips):
+    """0/1 series from random states, as DataFrames, with a share of the bits flipped."""
+    frames = []
+    for _ in range(series):
+        values = {gene: int(rng.integers(2)) for gene in network.genes}
+        states = []
+        for _ in range(samples):
+            states.append(list(values.values()))
+            network.update(Bits(), values, network.genes)
+        wrong = rng.random((samples, len(values))) < flips
+        frames.append(pd.DataFrame(np.array(states) ^ wrong, columns=network.genes))
+    return frames
+
+
+def cell_cycle(rng, genes, samples, noise):
+    """One period of sine waves at random phases, with normal noise, cut at zero."""
+    waves = np.sin(2 * np.pi * (np.arange(samples)[:, None] / samples + rng.random(genes)))
+    return frame(waves + noise * rng.normal(size=waves.shape) > 0)
+
+
+def frame(values):
+    return pd.DataFrame(values, columns=[f"g{gene}" for gene in range(values.shape[1])])

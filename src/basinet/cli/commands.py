@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import options
+from basinet.cli import options, series_commands
 
 if TYPE_CHECKING:
     from basinet.model.network import Network
@@ -17,11 +17,16 @@ if TYPE_CHECKING:
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(basinet.__version__, prog_name="basinet")
 def cli() -> None:
-    """Which conclusions of a Boolean gene network survive every update schedule?
+    """Which conclusions about a Boolean gene network survive its update order and its wiring?
 
     MODEL is a .bnet file, a .csv of weights, or a name from `basinet examples`.
+    SERIES is a table of expression over time, or such a name.
     Try `basinet census mammalian`.
     """
+
+
+for _command in (series_commands.binarize, series_commands.infer, series_commands.suggest):
+    cli.add_command(_command)
 
 
 @cli.command()
@@ -92,7 +97,7 @@ def orders(network: "Network", **given: Any) -> "Result":
     help="Write NAME to a new file.",
 )
 def examples(name: str | None, as_json: bool, output: Path | None) -> None:
-    """List the bundled models, or write one out."""
+    """List the bundled models and series, or write one out."""
     from basinet.bundled import find_example
     from basinet.views import examples as view
 

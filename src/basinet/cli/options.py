@@ -3,7 +3,8 @@
 import functools
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from basinet.views.page import Page
 
 CUT_SHORT = 3
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 def _joined(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> str:
@@ -42,13 +44,18 @@ timeout = click.option(
     "--timeout", type=float, metavar="SECONDS", help="Stop after this long, with a partial result."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not tables.")
-_output = click.option(
+output = click.option(
     "-o",
     "--output",
     type=click.Path(path_type=Path),
     metavar="PATH",
     help="Also write the result, as .json or .csv.",
 )
+
+
+def names(name: str, description: str) -> Decorator:
+    """An option that takes a list of genes, and may be repeated."""
+    return click.option(name, multiple=True, callback=_joined, metavar="A,B", help=description)
 
 
 def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
@@ -58,31 +65,44 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @fix
     @inputs
     @as_json
-    @_output
+    @output
     @functools.wraps(function)
-    def command(model: str, as_json: bool, output: Path | None, **options: Any) -> None:
-        from basinet.views.export import check_destination, json_text
-
-        with warnings.catch_warnings(record=True, action="always") as caught:
+    def command(model: str, as_json: bool, output: Path | None, **given: Any) -> None:
+        with warnings_shown():
             network = basinet.load(model)
-        for warning in caught:
-            if warning.category is basinet.ModelWarning:
-                click.echo(f"Warning: {warning.message}", err=True)
-        if output:
-            check_destination(output, network.source)
-        result = function(network, **options)
-        try:
-            if output:
-                with Progress(f"Writing {output}", shown=True):
-                    result.save(output)
-        finally:  # Neither a full disk nor a closed pipe should cost the other copy.
-            with Progress("Preparing the output", shown=True):
-                prepared = json_text(result) if as_json else result.page()
-            sys.stdout.write(prepared) if isinstance(prepared, str) else show(prepared)
-        if result.certainty == "partial":
-            raise click.exceptions.Exit(CUT_SHORT)
+        present(lambda: function(network, **given), network.sources, output, as_json=as_json)
 
     return command
+
+
+@contextmanager
+def warnings_shown() -> Iterator[None]:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield
+    for warning in caught:
+        if warning.category is basinet.ModelWarning:
+            click.echo(f"Warning: {warning.message}", err=True)
+
+
+def present(
+    analyse: Callable[[], "Result"], sources: Sequence[Path], output: Path | None, *, as_json: bool
+) -> None:
+    """Check the destination, do the work, and hand over the result."""
+    from basinet.views.export import check_destination, json_text
+
+    if output:
+        check_destination(output, sources)
+    result = analyse()
+    try:
+        if output:
+            with Progress(f"Writing {output}", shown=True):
+                result.save(output)
+    finally:  # Neither a full disk nor a closed pipe should cost the other copy.
+        with Progress("Preparing the output", shown=True):
+            prepared = json_text(result) if as_json else result.page()
+        sys.stdout.write(prepared) if isinstance(prepared, str) else show(prepared)
+    if result.certainty == "partial":
+        raise click.exceptions.Exit(CUT_SHORT)
 
 
 def show(page: "Page") -> None:

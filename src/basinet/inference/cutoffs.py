@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from basinet.model.series import Series
 from basinet.runtime.jit import F64, Flags
 
 _NULL_DRAWS, _MOST_NULL_SAMPLES = 2000, 500
+_ONE_SIDED = 1.645
 
 
 def _best_splits(levels: F64) -> tuple[F64, F64]:
@@ -50,18 +52,29 @@ def bits(series: Series, limits: F64) -> Flags:
 
 
 def lacks_two_levels(series: Series, limits: F64) -> Flags:
-    """Genes that never switch, or whose best split is no better than one bell curve's.
+    """Genes that never switch, whose second level is one outlier, or that look like noise.
 
-    So is a gene whose "level" is a single outlier, unless the data are 0 and 1 already.
+    Noise splits no better than one bell curve, and switches as often as shuffled samples would.
     """
     on, count = bits(series, limits).sum(axis=0), len(series.levels)
     lacking: Flags = (on == 0) | (on == count)
     if not series.is_binary:
         best, explained = _best_splits(series.levels)
         high = (series.levels > best).sum(axis=0)
-        lacking |= explained < _by_chance(min(count, _MOST_NULL_SAMPLES))
+        one_bell = explained < _by_chance(min(count, _MOST_NULL_SAMPLES))
+        lacking |= one_bell & ~_persists(series, bits(series, limits))
         lacking |= np.minimum(high, count - high) < 2
     return lacking
+
+
+def _persists(series: Series, on: Flags) -> Flags:
+    """Whether a gene switches less often than chance would have it once in 20 times."""
+    steps = np.array([pair for run in series.runs for pair in pairwise(run)], int).reshape(-1, 2)
+    share = on[np.unique(steps)].mean(axis=0) if len(steps) else np.zeros(on.shape[1])
+    chance = 2 * share * (1 - share)
+    switches = (on[steps[:, 0]] != on[steps[:, 1]]).sum(axis=0)
+    fewer: Flags = switches < chance * (len(steps) - _ONE_SIDED * np.sqrt(len(steps)))
+    return fewer
 
 
 @cache

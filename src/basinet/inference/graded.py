@@ -1,7 +1,7 @@
 """How well a signed row explains a gene's levels, with no binarising.
 
 The next level is linear in the gene's own last level and in its regulators', each with a
-coefficient drawn around the row's sign. Whatever else acts on the gene is noise, plus a slow
+coefficient of the row's sign. Whatever else acts on the gene is noise, plus a slow
 drift whose strength is estimated for each series. The settings were chosen on simulations.
 """
 
@@ -9,17 +9,17 @@ from functools import cache
 
 import numpy as np
 
-from basinet.inference.graded_kernels import Regression, fit_extended
+from basinet.inference.graded_kernels import Fit, Regression, fit_extended
 from basinet.inference.problem import Problem
 from basinet.runtime.jit import F64, I64
 
-EFFECT, EFFECT_SPREAD = 0.15, 0.35  # In units of the gene's unexplained variation.
+EFFECT_SPREAD = 0.35  # In units of the gene's unexplained variation.
 _DRIFT_STRENGTHS = np.array([0.05, 0.2, 1, 5])
 _USUAL_DRIFT = 0.3
 _DRIFT_STEPS = 5
 _LONGEST_STRETCH = 200
 _DRIFT_ROUNDS = 3
-_NEIGHBOUR_WEIGHT, _MOST_NEIGHBOUR_WEIGHT = 0.3, 0.25
+_NEIGHBOUR_WEIGHT = 0.2
 _TINY = 1e-9
 
 
@@ -46,11 +46,9 @@ class GradedData:
         )
 
     def _smoothed(self) -> F64:
-        """Neighbouring samples lessen a regulator's noise, as far as the gene changes slowly."""
+        """Mixing in the neighbouring samples lessens a regulator's noise, and allows for lag."""
         levels, starts, ends = self.levels, self.problem.starts, self.problem.ends
-        persistence = (levels[starts] * levels[ends]).mean(axis=0)
-        weight = np.clip(_NEIGHBOUR_WEIGHT * persistence, 0, _MOST_NEIGHBOUR_WEIGHT)
-        steps = weight * (levels[ends] - levels[starts])
+        steps = _NEIGHBOUR_WEIGHT * (levels[ends] - levels[starts])
         smoothed = levels.copy()
         np.add.at(smoothed, starts, steps)
         np.subtract.at(smoothed, ends, steps)
@@ -119,30 +117,29 @@ class GradedLikelihood:
             _unit(_beyond(columns[:, 1:], data.regulators_of(target) * weights), 0.05) * informative
         )
         response, genes = _unit(response, _TINY), regulators.shape[1]
-        self._freedom = (count - 2) * informative
         self.regression = Regression(
             regulators=np.ascontiguousarray(regulators),
             squares=(regulators**2).sum(axis=0),
             covariances=np.einsum("t,tg->g", response, regulators),
             residual=float(count),
-            effect=EFFECT,
+            freedom=float(max(count - 2, 1)),
             stiffness=EFFECT_SPREAD**-2,
             products=np.empty((genes, genes)),
             has_products=np.zeros(genes, np.bool_),
         )
-        self.seconds_per_row, self.seconds_per_term = 1e-7 + 2e-9 * genes, 8e-9
+        self.seconds_per_row, self.seconds_per_term = 1e-7 + 2e-9 * genes, 1e-8
 
     def extended(self, rows: I64, first: int) -> F64:
-        genes = len(self.regression.squares)
+        genes, places = len(self.regression.squares), rows.shape[1]
+        effects, variances = np.empty((2, places))
+        overlaps = np.empty((places, genes))
+        fit = Fit(np.empty(places, np.int64), effects, variances, overlaps, *np.empty((3, genes)))
         logs = np.empty((len(rows), 2 * (genes - first) + 1))
-        volumes = np.empty((len(rows), genes - first + 1))
-        fit_extended(
-            self.regression, rows, first, np.empty((rows.shape[1] + 2, genes)), logs, volumes
-        )
+        residuals = np.empty((len(rows), genes - first + 1))
+        fit_extended(self.regression, rows, first, fit, residuals, logs)
         np.log(logs, out=logs)
-        logs *= -self._freedom / 2
-        np.log(volumes, out=volumes)
-        volumes /= 2
-        logs[:, 0::2] -= volumes
-        logs[:, 1::2] -= volumes[:, :-1]
+        np.log(residuals, out=residuals)
+        residuals *= self.regression.freedom / 2
+        logs[:, 0::2] -= residuals
+        logs[:, 1::2] -= residuals[:, :-1]
         return logs

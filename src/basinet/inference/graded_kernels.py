@@ -7,6 +7,8 @@ import numpy as np
 from basinet.rows.sparse_kernels import EMPTY
 from basinet.runtime.jit import F64, I64, Flags, helper, kernel
 
+_TINY = 1e-12
+
 
 class Regression(NamedTuple):
     """One gene's response and candidate regulators, both rid of the gene's own past."""
@@ -15,63 +17,107 @@ class Regression(NamedTuple):
     squares: F64  # by regulator
     covariances: F64  # by regulator: with the response
     residual: float  # the response's sum of squares
-    effect: float  # the prior mean of an activator's coefficient
+    freedom: float
     stiffness: float  # the prior precision of a coefficient
     products: F64  # of regulators with each other, filled as needed
     has_products: Flags
 
 
+class Fit(NamedTuple):
+    """Scratch: the regression on a row's regulators, its *members*."""
+
+    terms: I64  # by member
+    effects: F64  # by member
+    variances: F64  # by member, in units of the noise
+    overlaps: F64  # by member and candidate: the member's coefficient in explaining it
+    spreads: F64  # by candidate: its sum of squares that the members leave, plus the stiffness
+    leads: F64  # by candidate: its covariance with what they leave of the response
+    shared: F64  # by candidate: the factor that its two signs share
+
+
 @kernel
 def fit_extended(
-    data: Regression, rows: I64, first: int, factors: F64, residuals: F64, volumes: F64
+    data: Regression, rows: I64, first: int, fit: Fit, residuals: F64, factors: F64
 ) -> None:
-    """Penalised sums of squares, by term, and determinants, by entry; the row alone is last.
+    """The likelihood is `factors`, by term, times `residuals`, by entry, to the -freedom/2.
 
-    Each regulator of the row is one step of a Cholesky factorisation that is carried out for
-    all candidates at once. `factors` is scratch, with two rows more than a row has places.
+    The row alone is last in both. A factor is the price of fitting the coefficients, times
+    twice the chance that each has the sign of its term.
     """
-    pull, count = data.effect * data.stiffness, len(data.squares)
-    spreads, leads = factors[-2], factors[-1]
     for row in range(len(rows)):
-        for entry in range(count):
-            spreads[entry] = data.squares[entry] + data.stiffness
-            leads[entry] = data.covariances[entry]
-        residual, volume, steps = data.residual, 1.0, 0
-        for term in rows[row]:
-            if term != EMPTY:
-                entry = term >> 1
-                spread, lead = spreads[entry], leads[entry] + (pull if term & 1 else -pull)
-                residual += data.effect * pull - lead * lead / spread
-                volume *= spread / data.stiffness
-                _eliminate(data, entry, spread, lead, factors, steps)
-                steps += 1
-        base = residual + data.effect * pull
-        fitted, sizes = residuals[row], volumes[row]
-        for column in range(count - first):
-            spread, lead = spreads[first + column], leads[first + column]
-            fitted[2 * column] = max(base - (lead - pull) ** 2 / spread, 1e-12)
-            fitted[2 * column + 1] = max(base - (lead + pull) ** 2 / spread, 1e-12)
-            sizes[column] = volume * spread / data.stiffness
-        fitted[EMPTY], sizes[EMPTY] = max(residual, 1e-12), volume
+        members, residual, price = _fit_row(data, rows[row], fit)
+        spreads, leads = fit.spreads[first:], fit.leads[first:]
+        left, shared = residuals[row, :EMPTY], fit.shared
+        for column in range(len(left)):
+            left[column] = max(residual - leads[column] ** 2 / spreads[column], _TINY)
+            shared[column] = price * np.sqrt(data.stiffness / spreads[column])
+        for member in range(members):
+            sign, overlaps = 2 * (fit.terms[member] & 1) - 1, fit.overlaps[member, first:]
+            effect, variance = fit.effects[member], fit.variances[member]
+            price *= 1 + sign * _lean(effect, variance * residual / data.freedom)
+            for column in range(len(left)):
+                part = overlaps[column] / spreads[column]
+                doubt = (variance + part * overlaps[column]) * left[column] / data.freedom
+                shared[column] *= 1 + sign * _lean(effect - part * leads[column], doubt)
+        by_term = factors[row]
+        for column in range(len(left)):
+            lean = _lean(leads[column], spreads[column] * left[column] / data.freedom)
+            by_term[2 * column] = shared[column] * (1 - lean)
+            by_term[2 * column + 1] = shared[column] * (1 + lean)
+        residuals[row, EMPTY], factors[row, EMPTY] = residual, price
 
 
 @helper
-def _eliminate(
-    data: Regression, entry: int, spread: float, lead: float, factors: F64, step: int
-) -> None:
-    """Take from every candidate the part that this regulator explains."""
-    factor, spreads, leads = factors[step], factors[-2], factors[-1]
+def _lean(estimate: float, variance: float) -> float:
+    """The chance of being positive less that of being negative.
+
+    This is the normal law's value to within 0.02, in a form that vectorises. It stays inside ±1.
+    """
+    square = estimate * estimate / variance
+    stretch = 0.76 + 0.2 * square
+    return float(estimate * stretch / np.sqrt(variance * (1 + square * stretch**2)) * (1 - _TINY))
+
+
+@helper
+def _fit_row(data: Regression, row: I64, fit: Fit) -> tuple[int, float, float]:
+    """The number of members, the penalised sum of squares, and the price of their coefficients."""
+    for entry in range(len(data.squares)):
+        fit.spreads[entry] = data.squares[entry] + data.stiffness
+        fit.leads[entry] = data.covariances[entry]
+    members, residual, price = 0, data.residual, 1.0
+    for term in row:
+        if term != EMPTY:
+            spread, lead = fit.spreads[term >> 1], fit.leads[term >> 1]
+            residual = max(residual - lead * lead / spread, _TINY)
+            price *= np.sqrt(data.stiffness / spread)
+            _add_member(data, fit, members, term)
+            members += 1
+    return members, residual, price
+
+
+@helper
+def _add_member(data: Regression, fit: Fit, members: int, term: int) -> None:
+    """One step of the sweep operator, for all candidates at once."""
+    entry = term >> 1
     _fill_products(data, entry)
-    products, scale = data.products[entry], 1 / np.sqrt(spread)
-    for other in range(len(factor)):
-        factor[other] = products[other] * scale
-    for earlier in factors[:step]:
-        shared = earlier[entry] * scale
-        for other in range(len(factor)):
-            factor[other] -= earlier[other] * shared
-    for other in range(len(factor)):
-        spreads[other] = max(spreads[other] - factor[other] ** 2, data.stiffness)
-        leads[other] -= factor[other] * lead * scale
+    spread, new, products = fit.spreads[entry], fit.overlaps[members], data.products[entry]
+    effect, inverse = fit.leads[entry] / spread, 1 / spread
+    for other in range(len(new)):
+        new[other] = products[other] * inverse
+    for member in range(members):
+        old, shared = fit.overlaps[member], products[fit.terms[member] >> 1] * inverse
+        for other in range(len(new)):
+            new[other] -= shared * old[other]
+    for member in range(members):
+        old, overlap = fit.overlaps[member], fit.overlaps[member, entry]
+        fit.effects[member] -= overlap * effect
+        fit.variances[member] += overlap * overlap * inverse
+        for other in range(len(new)):
+            old[other] -= overlap * new[other]
+    for other in range(len(new)):
+        fit.spreads[other] = max(fit.spreads[other] - new[other] ** 2 * spread, data.stiffness)
+        fit.leads[other] -= new[other] * spread * effect
+    fit.terms[members], fit.effects[members], fit.variances[members] = term, effect, inverse
 
 
 @helper

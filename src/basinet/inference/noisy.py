@@ -6,6 +6,7 @@ over in the one transition that it drives, given only its measurement.
 """
 
 from functools import lru_cache
+from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ import numpy as np
 from basinet.inference.noisy_kernels import Observed, Scratch, fit_extended
 from basinet.inference.problem import Problem
 from basinet.runtime.jit import F64, I64
+
+UNRULY_ODDS = 0.05
+"""That a gene follows no row, being driven from outside. Else it would inflate everyone's noise."""
 
 _WIDEST_NEED = 4  # The rule, the gene itself, its basal input and the candidate: 1 each.
 
@@ -33,6 +37,7 @@ class NoisyLikelihood:
         self._regulators = np.ascontiguousarray(problem.seen_by(target, problem.levels), np.uint8)
         self._restarts = np.diff(problem.transitions[:, 0], prepend=-1) != 0
         self._noise, self._observed = noise, self._observe(noise.flip)
+        self._unruly = log(UNRULY_ODDS) + _as_markov_chain(problem, target)
         steps, genes = self._regulators.shape
         self._scratch = Scratch(np.empty((steps, 2 * _WIDEST_NEED + 1)), np.empty((2, genes)))
         self.seconds_per_row, self.seconds_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
@@ -62,9 +67,17 @@ class NoisyLikelihood:
         reaches = _reaches(noise.flip, noise.misfit, self._cap)
         fit_extended(observed, reaches, rows, first, self._scratch, logs)
         logs += np.log([noise.basal / 2, 1 - noise.basal, noise.basal / 2])[:, None, None]
-        peak = logs.max(axis=0)
-        total: F64 = peak + np.log(np.exp(logs - peak).sum(axis=0))
+        peak = np.maximum(logs.max(axis=0), self._unruly)
+        total: F64 = peak + np.log(np.exp(logs - peak).sum(axis=0) + np.exp(self._unruly - peak))
         return total
+
+
+def _as_markov_chain(problem: Problem, target: int) -> float:
+    """The log likelihood of the measured bits if only the last matters, to an unknown degree."""
+    bits = problem.levels[:, target].astype(np.int64)
+    moving = problem.starts != problem.ends
+    steps = np.bincount((2 * bits[problem.starts] + bits[problem.ends])[moving], minlength=4)
+    return sum(lgamma(a + 1) + lgamma(b + 1) - lgamma(a + b + 2) for a, b in steps.reshape(2, 2))
 
 
 @lru_cache(maxsize=32)

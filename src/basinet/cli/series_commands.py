@@ -1,0 +1,122 @@
+"""The commands that read time series."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import basinet
+from basinet.cli import options
+
+if TYPE_CHECKING:
+    from basinet.model.series import Series
+    from basinet.result import Result
+
+_CUTOFFS = click.Choice(["mean", "median", "two-means"])
+
+
+def _file(name: str, description: str) -> options.Decorator:
+    return click.option(name, type=click.Path(path_type=Path), metavar="FILE", help=description)
+
+
+def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
+    """Make a command of a function from a list of series to a result."""
+
+    @click.argument("series", nargs=-1, required=True)
+    @click.option("--segments", metavar="6-17,19-31", help="Use these samples as separate series.")
+    @options.names("--genes", "Use only these genes.")
+    @click.option(
+        "--genes-in", type=click.Choice(["rows", "columns"]), help="If the layout is unclear."
+    )
+    @options.as_json
+    @options.output
+    @functools.wraps(function)
+    def command(
+        series: tuple[str, ...], genes_in: Any, as_json: bool, output: Path | None, **given: Any
+    ) -> None:
+        with options.warnings_shown():
+            tables = [basinet.load_series(name, genes_in=genes_in) for name in series]
+        files = [value for value in given.values() if isinstance(value, Path)]
+        sources = [*files, *(source for table in tables for source in table.sources)]
+        options.present(lambda: function(tables, **given), sources, output, as_json=as_json)
+
+    return command
+
+
+_INFERENCE: list[options.Decorator] = [
+    click.option(
+        "--method",
+        type=click.Choice(["auto", "exact", "noisy", "graded"]),
+        default="auto",
+        help="auto (default) is graded for levels and noisy for 0/1 data. exact trusts every bit.",
+    ),
+    click.option(
+        "--binarize", type=_CUTOFFS, default="mean", help="The cut-off, for exact and noisy."
+    ),
+    click.option("--steady-end", is_flag=True, help="Each series ends in a steady state."),
+    click.option("--pool", is_flag=True, help="Solve the series apart, and mix them equally."),
+    options.names("--target", "Find the regulators of only these genes."),
+    _file("--prior", "Known connections: regulator,target,effect."),
+    _file("--groups", "Each gene's group: gene,group."),
+    _file("--group-rules", "Which groups may regulate which: regulator,target."),
+    click.option("--max-regulators", type=int, metavar="N", help="A cap for each gene."),
+    options.names("--self-degrading", "Genes that go off at a tie; '*' is all."),
+    options.schedule,
+    click.option("--noise", type=float, metavar="P", help="For noisy: the chance of a wrong bit."),
+    click.option("--seed", default=0, help="For whatever has to be sampled."),
+    options.jobs,
+    options.timeout,
+]
+
+
+def _inference_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    return functools.reduce(lambda inner, option: option(inner), reversed(_INFERENCE), function)
+
+
+@click.command()
+@_series_analysis
+@click.option("--method", type=_CUTOFFS, default="mean", help="Each gene's cut-off.")
+def binarize(series: list["Series"], **given: Any) -> "Result":
+    """Turn expression levels into 0 and 1."""
+    return basinet.binarize(series, **given)
+
+
+@click.command()
+@_series_analysis
+@_inference_options
+@click.option("--samples", type=int, metavar="N", help="For exact: draw N uniform rows a gene.")
+@click.option(
+    "--networks",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="With --samples: write the drawn networks as weights files.",
+)
+@_file("--truth", "Score against regulator,target or gene_a,gene_b.")
+def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Result":
+    """Find which interactions time series determine."""
+    from basinet.views.export import check_folder
+
+    if networks and (not given["samples"] or given["pool"] or given["target"]):
+        raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
+    if networks:
+        check_folder(networks)
+    result = basinet.infer(series, progress=True, **given)
+    if networks:
+        result.save_networks(networks)
+    return result
+
+
+@click.command()
+@_series_analysis
+@_inference_options
+@click.option(
+    "--by",
+    type=click.Choice(["information", "score"]),
+    default="information",
+    help="score, for exact, is the best outcome's induced-connection score.",
+)
+def suggest(series: list["Series"], **given: Any) -> "Result":
+    """Rank the interactions to test next."""
+    return basinet.suggest(series, progress=True, **given)

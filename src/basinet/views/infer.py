@@ -1,0 +1,220 @@
+"""How `infer` reads."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+
+from basinet.errors import listing
+from basinet.inference.problem import Transition
+from basinet.inference.result import Connection, Inference
+from basinet.rows.chains import CONVERGED
+from basinet.views.page import MOST_ROWS, Page, Table, short_table
+from basinet.views.words import count
+
+EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
+_MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
+_LIKELY = 0.5
+
+
+def describe(result: Inference) -> Page:
+    determined = _determined(result)
+    finding = (
+        _exact_finding(result, determined) if result.method == "exact" else _weighed_finding(result)
+    )
+    return Page(
+        cut_short(result) + finding,
+        [
+            " ".join(remarks(result)),
+            _determined_table(determined),
+            _likeliest(result),
+            _pairs(result),
+            _rows(result),
+            _scores(result),
+        ],
+    )
+
+
+def cut_short(result: Inference) -> str:
+    if result.certainty != "partial":
+        return ""
+    findings = result.findings.values()
+    unsolved = sum(found.frequencies is None and found.rows is None for found in findings)
+    return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
+
+
+def _determined(result: Inference) -> list[Connection]:
+    """Those that the data determine. The prior's own are no finding."""
+    genes = result.problem.genes
+    return [
+        result.connection(genes[regulator], genes[target])
+        for target, found in result.findings.items()
+        for regulator, why in found.determinations.items()
+        if why.transitions
+    ]
+
+
+def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
+    fragile = sum(bool(connection.fragile) for connection in determined)
+    narrowed = sum(
+        int(
+            (
+                ((found.possible.found | found.possible.undecided).sum(axis=1) == 2)
+                & result.problem.allowed[target].all(axis=1)
+            ).sum()
+        )
+        for target, found in result.findings.items()
+        if found.possible
+    )
+    text = (
+        f"If every bit is right, {result.series.name} determines {count(len(determined), 'connection')} "
+        f"and rules out one value for {narrowed:,} more ({result.certainty})."
+    )
+    if determined:
+        text += f" One wrong bit could undo {fragile:,} of the {len(determined):,}."
+    if conflicts := len(result.conflicts):
+        text += f" No row fits {conflicts:,} of the {count(len(result.findings), 'gene')}: try --method noisy or graded."
+    return text
+
+
+def _weighed_finding(result: Inference) -> str:
+    others = ~np.eye(len(result.genes), dtype=np.bool_)
+    likely = sum(
+        int(
+            (
+                (result.presence[target] > np.maximum(_LIKELY, found.baseline + 1e-9))
+                & others[target]
+            ).sum()
+        )
+        for target, found in result.findings.items()
+    )
+    return (
+        f"In {result.series.name}, the {result.method} method finds "
+        f"{count(likely, 'connection')} between genes more likely than not ({result.certainty}). "
+        "These are probabilities under its model, and none is determined."
+    )
+
+
+def remarks(result: Inference) -> Iterator[str]:
+    yield f"Read {result.series.summary()}."
+    yield from result.notes
+    if result.estimates:
+        yield (
+            f"{result.estimates['noise']:.1%} of bits are taken to be wrong, and "
+            f"{result.estimates['misfit']:.1%} of steps to break the rule."
+        )
+    if result.unconverged:
+        yield (
+            f"The chains disagree for {listing(result.unconverged)}, so those frequencies and their "
+            "errors are unreliable. Fewer genes, or a lower --max-regulators, would help."
+        )
+    elif result.rhat:
+        yield f"The chains agree: R-hat is at most {max(result.rhat.values()):.3f}, below {CONVERGED}."
+
+
+def _steps(transitions: Sequence[Transition]) -> str:
+    steps = (
+        f"{start}>{end}" if start != end else f"{start}(steady)" for _, start, end in transitions
+    )
+    return listing(steps, most=8)
+
+
+def _determined_table(determined: Sequence[Connection]) -> Table:
+    def weakness(connection: Connection) -> str:
+        if flip := connection.undone_by:
+            return f"{flip.gene} in sample {flip.sample}"
+        return "no single bit" if connection.fragile is False else "not settled"
+
+    firmest_first = sorted(determined, key=lambda c: (c.possible == (0,), bool(c.fragile)))
+    rows = (
+        (c.regulator, EFFECTS[c.possible[0]], c.target, _steps(c.explanation or ()), weakness(c))
+        for c in firmest_first
+        if c.possible
+    )
+    header = ("Regulator", "Effect", "Target", "Forced by samples", "Undone by a wrong")
+    return short_table("Determined", header, "<<<<<", rows, len(determined), most=_MOST_DETERMINED)
+
+
+def _likeliest(result: Inference) -> Table:
+    shown = list(
+        islice(
+            (c for c in result.likeliest() if c.status != "determined" and c.none is not None),
+            MOST_ROWS,
+        )
+    )
+    sampled, exact = result.certainty == "sampled", result.method == "exact"
+    rows = [
+        (
+            c.regulator,
+            c.target,
+            *(f"{share:.2f}" for share in (c.inhibit, c.activate, 1 - (c.none or 0), c.baseline)),
+            *[f"{c.error or 0:.2f}"] * sampled,
+            *[c.status or "not settled"] * exact,
+        )
+        for c in shown
+    ]
+    header = (
+        "Regulator",
+        "Target",
+        "Inhibit",
+        "Activate",
+        "Either",
+        "Prior alone",
+        *["Error"] * sampled,
+        *["Status"] * exact,
+    )
+    note = (
+        "Only a frequency well above the prior's is evidence. --json and -o give all connections."
+    )
+    title = "The likeliest other connections" if exact else "The likeliest connections"
+    return Table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, note)
+
+
+def _pairs(result: Inference) -> Table:
+    rows = [
+        (*pair.genes, f"{pair.score:.2f}", f"{pair.baseline:.2f}")
+        for pair in islice(result.best_pairs(), _MOST_PAIRS)
+        if pair.score
+    ]
+    header = ("Gene", "Gene", "Score", "Prior alone")
+    return Table("The best pairs, both directions added", header, "<<>>", rows)
+
+
+def _rows(result: Inference) -> Table:
+    counts, conflicts, left_out = result.row_counts or {}, result.conflicts, result.left_out
+
+    def remark(gene: str) -> str:
+        if gene in left_out:
+            return "; ".join(
+                f"series {c[0].series} is left out: {_steps(c)}" for c in left_out[gene]
+            )
+        return _steps(conflicts.get(gene, ()))
+
+    rows = (
+        (gene, "not counted" if counts[gene] is None else f"{counts[gene]:,}", remark(gene))
+        for gene in sorted(counts, key=lambda gene: not remark(gene))
+    )
+    header = ("Gene", "Rows", "Samples in conflict" * bool(conflicts or left_out))
+    return short_table("Consistent rows", header, "<><", rows, len(counts), most=_MOST_GENES)
+
+
+def _scores(result: Inference) -> Table:
+    scores = result.scores or {}
+    measures: dict[str, list[str]] = {}
+    for score in scores.values():
+        values = {
+            f"True in top {top}": (rate, score.chance)
+            for top, rate in score.true_positive_rate.items()
+        }
+        values["Average precision"] = score.average_precision, score.chance
+        if score.auroc is not None:
+            values["AUROC"] = score.auroc, 0.5
+        for name in measures or values:
+            measures.setdefault(name, []).extend(f"{v:.2f}" for v in values.get(name, ()))
+    header = ("", *(name for kind in scores for name in (kind.capitalize(), "Chance")))
+    rows = [
+        (name, *cells, *[""] * (len(header) - 1 - len(cells))) for name, cells in measures.items()
+    ]
+    unknown = result.truth.unknown if result.truth else ()
+    note = f"Not among the genes, so not scored: {listing(unknown)}." if unknown else ""
+    return Table("Against the known edges", header, "<" + ">" * (len(header) - 1), rows, note)

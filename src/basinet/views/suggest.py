@@ -1,0 +1,55 @@
+"""How `suggest` reads."""
+
+from basinet.errors import listing
+from basinet.inference.suggest import Suggestion, Suggestions
+from basinet.views.infer import EFFECTS, remarks
+from basinet.views.page import Page, short_table
+
+_MOST_SUGGESTIONS = 15
+
+
+def describe(result: Suggestions) -> Page:
+    exact, best = result.inference.method == "exact", next(result.best_first(), None)
+    if best is None:
+        finding = f"No connection of {result.subject.name} has an open outcome to test ({result.certainty})."
+    else:
+        why = (
+            "has the outcome that would settle most"
+            if result.by == "score"
+            else "is the least predictable"
+        )
+        finding = (
+            f"Test whether {best.regulator} regulates {best.target}: it {why}, and is expected "
+            f"to give {best.information:.2f} bits ({result.certainty})."
+        )
+    note = "Outcomes are probabilities. The prior alone gives the last column's chance of an edge."
+    if exact:
+        note += (
+            " In brackets is the score of each: 1 for every connection of the target that would "
+            "then be determined, and a half for every partial one."
+        )
+    header = ("Regulator", "Target", "Bits", *map(str.capitalize, EFFECTS.values()), "Prior alone")
+    rows = map(_row, result.best_first())
+    table = short_table(
+        "Tests", header, "<<>>>>>", rows, result.count, most=_MOST_SUGGESTIONS, note=note
+    )
+    conflicts = result.inference.conflicts
+    unfit = (
+        f"No row fits {listing(conflicts)}, so nothing is suggested for them." if conflicts else ""
+    )
+    early = "Partial: some genes were not finished. " * (result.certainty == "partial")
+    return Page(early + finding, [" ".join(remarks(result.inference)), table, unfit])
+
+
+def _row(suggestion: Suggestion) -> tuple[str, ...]:
+    cells = {
+        value: f"{probability:.2f}" + ("" if score is None else f" ({score:g})")
+        for value, probability, score in suggestion.outcomes
+    }
+    return (
+        suggestion.regulator,
+        suggestion.target,
+        f"{suggestion.information:.2f}",
+        *(cells.get(value, "-") for value in EFFECTS),
+        f"{suggestion.baseline:.2f}",
+    )
