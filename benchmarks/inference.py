@@ -14,10 +14,10 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import simulated
 
 import basinet
 
-import simulated
 from peers import gecode_rows
 
 warnings.simplefilter("ignore", basinet.ModelWarning)

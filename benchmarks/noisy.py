@@ -9,12 +9,12 @@ import sys
 import warnings
 
 import numpy as np
+from simulated import frame, restricted_network, trajectories
 
 import basinet
 from basinet.inference.scoring import read_truth, score
 
 from peers import best_fit
-from simulated import frame, restricted_network, trajectories
 
 FLIPS = (0, 0.02, 0.05, 0.1)
 BINS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)

@@ -39,7 +39,7 @@ def _rule(network, gene):
 
 
 def best_fit(datasets):
-    """For each list of DataFrames: by target and regulator, the share of best fits with the edge."""
+    """For each dataset: by target and regulator, the share of best fits with the edge."""
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder) / f"{number}.csv" for number in range(len(datasets))]
         for file, frames in zip(files, datasets, strict=True):

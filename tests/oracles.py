@@ -4,9 +4,12 @@ A `Model` holds each rule as a plain Python function from the genes' values to t
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
 from itertools import combinations, product
+from math import prod
+from operator import mul
 
 
 @dataclass(frozen=True)
@@ -143,3 +146,78 @@ def orders(model, cycle):
 
     pairs = {(j, i): {placing(level[j] - level[i]) for level in keeping} for j, i in model.arcs()}
     return len(keeping), pairs
+
+
+def rows_that_fit(values, allowed, inputs, needs, cap=None):
+    """Every row with `inputs @ row >= needs`, by trying them all."""
+    choices = [[v for v, ok in zip(values, flags, strict=True) if ok] for flags in allowed]
+    return [
+        row
+        for row in product(*choices)
+        if (cap is None or sum(map(bool, row)) <= cap)
+        and all(sum(map(mul, x, row)) >= need for x, need in zip(inputs, needs, strict=True))
+    ]
+
+
+@dataclass(frozen=True)
+class Study:
+    """0/1 samples, steps as pairs of sample numbers from 1, and what is known beforehand."""
+
+    samples: list
+    steps: list
+    allowed: dict  # (regulator, target) -> values
+    cap: int | None
+    degrading: set
+    levels: list
+
+    def prior_rows(self, target):
+        choices = (self.allowed.get((j, target), (-1, 0, 1)) for j in range(len(self.levels)))
+        return [r for r in product(*choices) if self.cap is None or sum(map(bool, r)) <= self.cap]
+
+    def seen(self, target, start, end):
+        """The regulators as they stand when the target updates."""
+        updated = (level < self.levels[target] for level in self.levels)
+        return [self.samples[(end if new else start) - 1][j] for j, new in enumerate(updated)]
+
+    def next_value(self, target, total, own):
+        return int(total > 0 or (total == 0 and own and target not in self.degrading))
+
+    def rows(self, target, steps=None):
+        """The rows with which Equation 2 makes these steps."""
+
+        def makes(row, start, end):
+            total, own = sum(map(mul, row, self.seen(target, start, end))), self.samples[start - 1]
+            return self.next_value(target, total, own[target]) == self.samples[end - 1][target]
+
+        steps = self.steps if steps is None else steps
+        return [row for row in self.prior_rows(target) if all(makes(row, *s) for s in steps)]
+
+    def flipped(self, sample, gene):
+        samples = [list(bits) for bits in self.samples]
+        samples[sample - 1][gene] ^= 1
+        return replace(self, samples=samples)
+
+    def noisy_likelihood(self, target, row, basal, flip, misfit):
+        """Sum over every true course of the target, and every true value of each regulator."""
+        used = sorted({sample for step in self.steps for sample in step})
+        others = [j for j, weight in enumerate(row) if weight and j != target]
+
+        def agreement(true, measured):
+            return prod(flip if a != b else 1 - flip for a, b in zip(true, measured, strict=True))
+
+        @cache
+        def step_chance(start, end, before, after):
+            seen, chance = self.seen(target, start, end), 0
+            for true in product((0, 1), repeat=len(others)):
+                total = sum(row[j] * bit for j, bit in zip(others, true, strict=True))
+                wanted = self.next_value(target, total + row[target] * before + basal, before)
+                follows = 1 - misfit if wanted == after else misfit
+                chance += follows * agreement(true, [seen[j] for j in others])
+            return chance
+
+        total = 0
+        for course in product((0, 1), repeat=len(used)):
+            true = dict(zip(used, course, strict=True))
+            fit = agreement(course, [self.samples[sample - 1][target] for sample in used])
+            total += fit * prod(step_chance(a, b, true[a], true[b]) for a, b in self.steps)
+        return total

@@ -1,13 +1,15 @@
-"""Random networks, each made twice: as a basinet `Network`, and as an oracle's `Model`."""
+"""Random networks and time series, each made twice: for basinet, and for its twin."""
 
 import random
 from fractions import Fraction
+from itertools import pairwise
 
+import pandas as pd
 from hypothesis import strategies as st
 
 from basinet import Network, ThresholdRule
 
-from oracles import Model
+from oracles import Model, Study
 
 _OPERATIONS = {
     "({} & {})": lambda a, b: a and b,
@@ -73,3 +75,37 @@ def random_schedule(rng, genes):
 def networks(*sizes):
     """Pairs of a network and its twin, with one of these numbers of free genes."""
     return st.builds(random_network, st.integers(0, 2**32), st.sampled_from(sizes))
+
+
+def random_study(seed, genes):
+    """The arguments of `infer`, and an oracle's `Study` of the same. Genes are g0, g1, ..."""
+    rng = random.Random(seed)
+    names = [f"g{gene}" for gene in range(genes)]
+    steady, samples, steps, frames = rng.random() < 0.3, [], [], []
+    for _ in range(rng.randint(1, 2)):
+        run = [[rng.randint(0, 1) for _ in names]]
+        for _ in range(rng.randint(1, 3)):
+            run.append([bit ^ (rng.random() < 0.35) for bit in run[-1]])
+        numbers = range(len(samples) + 1, len(samples) + len(run) + 1)
+        steps += [*pairwise(numbers), *[(numbers[-1], numbers[-1])] * steady]
+        samples += run
+        frames.append(pd.DataFrame(run, columns=names))
+    effects = {"required": (-1, 1), "forbidden": (0,), "activates": (1,), "may-inhibit": (-1, 0)}
+    targets = rng.sample(range(genes), rng.randint(0, genes))
+    known = {(rng.randrange(genes), target): rng.choice(list(effects)) for target in targets}
+    cap = rng.choice([None, None, 1, 2])
+    degrading = {gene for gene in range(genes) if rng.random() < 0.2}
+    levels = [rng.randrange(2) if seed % 3 == 0 else 0 for _ in names]
+    options = {
+        "steady_end": steady,
+        "prior": [(names[j], names[i], effect) for (j, i), effect in known.items()],
+        "max_regulators": cap,
+        "self_degrading": [names[gene] for gene in degrading],
+        "schedule": [[n for n, at in zip(names, levels, strict=True) if at == b] for b in (0, 1)],
+    }
+    allowed = {pair: effects[effect] for pair, effect in known.items()}
+    return frames, options, Study(samples, steps, allowed, cap, degrading, levels)
+
+
+def studies(*sizes):
+    return st.builds(random_study, st.integers(0, 2**32), st.sampled_from(sizes))

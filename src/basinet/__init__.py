@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from basinet.inference.binarize import binarize
     from basinet.inference.infer import infer
     from basinet.inference.suggest import suggest
-    from basinet.model.series import Series
     from basinet.model.network import Network
     from basinet.model.rules import LogicalRule, ThresholdRule
     from basinet.model.schedule import Schedule
+    from basinet.model.series import Series
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
     from basinet.wiring.info import info
@@ -58,21 +58,21 @@ __all__ = [
     "ModelWarning",
     "Network",
     "Schedule",
+    "Series",
     "ThresholdRule",
     "TooLargeError",
     "__version__",
     "attractors",
+    "binarize",
     "census",
     "examples",
+    "infer",
     "info",
     "load",
+    "load_series",
     "orders",
     "simulate",
     "suggest",
-    "binarize",
-    "infer",
-    "load_series",
-    "Series",
 ]
 
 

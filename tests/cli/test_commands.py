@@ -22,6 +22,11 @@ COMMANDS = {
     "orders": {"schedule": "sequential"},
     "census": {"fix": "CycD=1,Rb=0", "markers": "CycE,CycA,CycB"},
 }
+SERIES_COMMANDS = {
+    "binarize": {"segments": "1-5,7-13"},
+    "infer": {"method": "noisy", "max_regulators": 2, "self_degrading": "Cln3"},
+    "suggest": {"method": "exact", "target": "Cdh1", "by": "score"},
+}
 
 
 @pytest.fixture
@@ -34,12 +39,15 @@ def run(capsys):
 
 
 def arguments_of(command):
-    return [command, "mammalian", *(f"--{key}={value}" for key, value in COMMANDS[command].items())]
+    options = (COMMANDS | SERIES_COMMANDS)[command]
+    subject = "mammalian" if command in COMMANDS else "budding-yeast-series"
+    return [command, subject, *(f"--{key.replace('_', '-')}={options[key]}" for key in options)]
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS | SERIES_COMMANDS)
 def test_a_command_gives_what_its_function_does(run, tmp_path, mammalian, command):
-    result = getattr(basinet, command)(mammalian, **COMMANDS[command])
+    subject = mammalian if command in COMMANDS else basinet.load_series("budding-yeast-series")
+    result = getattr(basinet, command)(subject, **(COMMANDS | SERIES_COMMANDS)[command])
     status, printed, _ = run(*arguments_of(command), "--json", "-o", tmp_path / "out.json")
     assert status == 0
     assert (
@@ -52,7 +60,10 @@ def test_a_command_gives_what_its_function_does(run, tmp_path, mammalian, comman
     assert printed == f"{result}\n"
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     frame = result.to_frame()
-    assert (header, rows) == (list(frame.columns), frame.astype(str).to_numpy().tolist())
+    assert (header, rows) == (
+        list(frame.columns),
+        frame.astype(str).where(frame.notna(), "").to_numpy().tolist(),
+    )
 
 
 def test_the_census_starts_with_its_finding(run):
@@ -88,6 +99,10 @@ def test_fix_may_be_repeated(run):
         (["census", "mammalian", "-o", "out.docx"], ".json or .csv"),
         (["census", "mammalian", "-o", "absent/out.csv"], "no folder"),
         (["orders", "mammalian", "--schedule", "(Rb)"], "leaves out"),
+        (["infer", "mammalian"], "is a model, and a series is needed"),
+        (["census", "budding-yeast-series"], "is a series, and a model is needed"),
+        (["infer", "budding-yeast-series", "--networks", "out"], "needs --samples"),
+        (["suggest", "budding-yeast-series", "--by", "score"], "--method exact"),
         (["examples", "yeast"], "Did you mean"),
     ],
 )
@@ -117,7 +132,8 @@ def test_an_example_can_be_written_out_once(run, tmp_path, example):
     path = tmp_path / f"copy{example.suffix}"
     assert example.name in run("examples")[1]
     assert run("examples", example.name, "-o", path)[0] == 0
-    assert basinet.load(path) == basinet.load(example.name)
+    load = basinet.load if example.kind == "model" else basinet.load_series
+    assert load(path).digest == load(example.name).digest
     assert run("examples", example.name)[1] == path.read_text()
     assert run("examples", example.name, "-o", path)[0] == 2
 
@@ -127,6 +143,12 @@ def test_a_result_never_replaces_its_model(run, write):
     status, _, errors = run("attractors", model, "-o", model)
     assert (status, model.read_text()) == (2, "target,A\nA,1\n")
     assert "it is a file that was read" in errors
+
+
+def test_a_result_never_replaces_the_known_edges(run, write):
+    truth = write("known.csv", "gene_a,gene_b\nCln3,MBF\n")
+    status, _, errors = run("infer", "budding-yeast-series", "--truth", truth, "-o", truth)
+    assert (status, "it is a file that was read" in errors) == (2, True)
 
 
 def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypatch):

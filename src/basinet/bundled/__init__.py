@@ -6,7 +6,6 @@ from typing import Literal
 
 from basinet.errors import InputError, hint
 
-
 Kind = Literal["model", "series"]
 
 

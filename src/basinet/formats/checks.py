@@ -7,7 +7,6 @@ from basinet.errors import InputError
 from basinet.model.network import Note
 from basinet.model.rules import Rule
 
-
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
 
 

@@ -131,7 +131,7 @@ class _Columns:
                 levels[sample] = cells
             except ValueError:
                 levels[sample] = np.nan
-            for column in np.flatnonzero(~np.isfinite(levels[sample])):
+            for column in np.flatnonzero(~np.isfinite(levels[sample])).tolist():
                 levels[sample, column] = self._level(row, column, cells[column])
         return levels
 
@@ -141,9 +141,8 @@ class _Columns:
         except InputError as error:
             missing = cell.lower() in ("", "na", "n/a", "nan", "null", "none")
             cause = "a level is missing. Fill it in, or leave out the gene" if missing else error
-            raise InputError(
-                f"{self._source}, {self._place} {row.line}, gene {list(self.genes)[column]}: {cause}"
-            ) from None
+            place = f"{self._place} {row.line}, gene {list(self.genes)[column]}"
+            raise InputError(f"{self._source}, {place}: {cause}") from None
 
     def runs(self) -> Iterator[tuple[int, ...]]:
         """A series ends with its label, where time starts again, or else at an empty line."""

@@ -10,7 +10,6 @@ from bs4 import UnicodeDammit
 
 from basinet.errors import InputError
 
-
 MOST_BYTES = 50_000_000
 
 

@@ -43,12 +43,14 @@ def cutoffs(series: Series, method: str) -> F64:
         return np.full(len(series.genes), 0.5)
     # A gene at a time, since the order of a sum over a matrix depends on the column.
     found = np.array([METHODS[method](column.copy()[:, None])[0] for column in series.levels.T])
-    return np.clip(found, series.levels.min(axis=0), series.levels.max(axis=0))
+    within: F64 = np.clip(found, series.levels.min(axis=0), series.levels.max(axis=0))
+    return within
 
 
 def bits(series: Series, limits: F64) -> Flags:
     """A level within rounding error of its cut-off is not above it."""
-    return series.levels - limits > 1e-12 * np.abs(series.levels).max(axis=0)
+    above: Flags = series.levels - limits > 1e-12 * np.abs(series.levels).max(axis=0)
+    return above
 
 
 def lacks_two_levels(series: Series, limits: F64) -> Flags:

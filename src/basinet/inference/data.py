@@ -19,7 +19,7 @@ Names = str | Iterable[str]
 
 def gather(data: Data, genes: Names, segments: Segments | None) -> tuple[Series, frozenset[str]]:
     """The chosen genes and segments as one `Series`, and every gene that was measured."""
-    given = data if isinstance(data, list | tuple) else [data]
+    given = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     parts = [part if isinstance(part, Series) else load_series(part) for part in given]
     if not parts:
         raise InputError("no series was given")

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from functools import partial
 
 import numpy as np
 
-from basinet.inference.findings import Determination, Flip, GeneFindings, mixed
+from basinet.inference.findings import Clash, Determination, Flip, GeneFindings, mixed
 from basinet.inference.knowledge import VALUES
 from basinet.inference.problem import Problem, Transition, chance_of_edge, signs_allowed
 from basinet.rows.chains import Frequencies, from_draws
-from basinet.rows.solve import Possible, Prover, UndecidedError
+from basinet.rows.solve import Conflict, Possible, Prover, UndecidedError
 from basinet.rows.survey import Survey, survey
 from basinet.rows.system import System
 from basinet.runtime.jit import F64
@@ -39,12 +39,20 @@ class ExactGene:
     """One target's rows, in each of the `parts` that are solved apart."""
 
     def __init__(
-        self, parts: Sequence[Problem], target: int, draws: int, seed: int, pause: Pause
+        self,
+        parts: Sequence[Problem],
+        target: int,
+        draws: int,
+        seed: int,
+        seconds: float,
+        pause: Pause,
     ) -> None:
         self._parts, self._target, self._draws = parts, target, draws
         self._systems = [system_for(part, target, part.levels) for part in parts]
         random = np.random.default_rng([seed, target])
-        self._surveys = [survey(system, draws, random, pause) for system in self._systems]
+        self._surveys = [
+            survey(system, draws, seconds / len(parts), random, pause) for system in self._systems
+        ]
         self._possible = _either([one.possible for one in self._surveys])
 
     def findings(self) -> GeneFindings:
@@ -54,7 +62,7 @@ class ExactGene:
             baseline=uniform_baseline(self._parts[0], self._target),
             rows=None if None in counts else sum(filter(None, counts)),
             conflicts={
-                number: part.named(one.prover.conflict(system))
+                number: _named(part, one.prover.conflict(system))
                 for number, (part, system, one) in enumerate(self._each())
                 if one.count == 0
             },
@@ -80,19 +88,22 @@ class ExactGene:
 
     def _explain(self, regulator: int) -> Determination:
         value = int(self._possible.found[regulator].argmax())
+        rival = partial(System.without, entry=regulator, value=value)
         transitions: list[Transition] = []
-        fragile: bool | None = False
-        undone_by = None
+        minimal, settled, undone_by = True, True, None
         for part, system, one in self._each():
-            forcing = one.prover.conflict(system.without(regulator, value))
-            transitions += part.named(forcing) if one.count != 0 else ()
+            forcing = one.prover.conflict(rival(system))
+            if one.count != 0:  # A series that is left out forces nothing, but a flip may admit it.
+                transitions += part.named(forcing.inequalities)
+                minimal &= forcing.minimal
             try:
                 undone_by = undone_by or _undoing_flip(
-                    part, self._target, regulator, value, forcing, one.prover
+                    part, self._target, rival, forcing.inequalities, one.prover
                 )
             except UndecidedError:
-                fragile = None
-        return Determination(tuple(transitions), True if undone_by else fragile, undone_by)
+                settled = False
+        fragile = True if undone_by else False if settled else None
+        return Determination(tuple(transitions), minimal, fragile, undone_by)
 
     def induced_scores(self) -> F64:
         """By regulator and value, the paper's score if that were found; NaN where it is unknown.
@@ -115,36 +126,41 @@ class ExactGene:
         return scores
 
 
+def _named(problem: Problem, conflict: Conflict) -> Clash:
+    return Clash(problem.named(conflict.inequalities), conflict.minimal)
+
+
 def _either(parts: Sequence[Possible]) -> Possible:
     found = np.any([part.found for part in parts], axis=0)
     return Possible(found, np.any([part.undecided for part in parts], axis=0) & ~found)
 
 
 def _undoing_flip(
-    problem: Problem, target: int, regulator: int, value: int, forcing: list[int], prover: Prover
+    problem: Problem,
+    target: int,
+    rival: Callable[[System], System],
+    suspects: list[int],
+    prover: Prover,
 ) -> Flip | None:
-    """A bit that, if wrong, leaves a row with another value. It must be in a forcing transition."""
+    """A bit that, if wrong, leaves a `rival` row. It must lie in one of the `suspects`."""
 
-    def rival(bits: F64) -> System:
-        return system_for(problem, target, bits).without(regulator, value)
+    def flipped(flip: tuple[int, int]) -> System:
+        bits = problem.levels.copy()
+        bits[flip] = 1 - bits[flip]
+        return rival(system_for(problem, target, bits))
 
-    measured = rival(problem.levels)
-    bits = problem.levels.copy()
-    loosened: dict[bytes, bool] = {}
-    samples = np.unique(problem.transitions[forcing, 1:]).tolist()
-    # The target's own bits come last: only the others have a quick test.
-    genes = sorted(range(len(problem.genes)), key=lambda gene: gene == target)
-    for gene, sample in product(genes, samples):
-        bits[sample, gene] = 1 - bits[sample, gene]
-        flipped = rival(bits)
-        bits[sample, gene] = 1 - bits[sample, gene]
-        changed = (flipped.inputs != measured.inputs).any(axis=1)
-        if gene != target:  # A regulator moves a sum by 1 at most, whichever gene it is.
-            if (key := changed.tobytes()) not in loosened:
-                easier = replace(measured, needs=measured.needs - changed)
-                loosened[key] = bool(changed[forcing].any()) and prover.find(easier) is not None
-            if not loosened[key]:
-                continue
-        if prover.find(flipped) is not None:
-            return Flip(sample + 1, problem.genes[gene])
-    return None
+    measured = rival(system_for(problem, target, problem.levels))
+    updated = problem.blocks < problem.blocks[target]
+    unsettled = []
+    for sample in np.unique(problem.transitions[suspects, 1:]).tolist():
+        unsettled.append((sample, target))
+        for genes, samples in ((~updated, problem.starts), (updated, problem.ends)):
+            flips = [(sample, gene) for gene in np.flatnonzero(genes).tolist() if gene != target]
+            # A regulator moves a sum by 1 at most, so one question can rule out all these flips.
+            loosened = replace(measured, needs=measured.needs - (samples == sample))
+            if flips and sample in samples[suspects] and prover.has_row(loosened):
+                if flip := next((f for f in flips if prover.knows_one(flipped(f))), None):
+                    return Flip(sample + 1, problem.genes[flip[1]])
+                unsettled += flips
+    flip = next((flip for flip in unsettled if prover.has_row(flipped(flip))), None)
+    return flip and Flip(flip[0] + 1, problem.genes[flip[1]])

@@ -22,13 +22,21 @@ class Flip(NamedTuple):
 class Determination(NamedTuple):
     """Why a connection has one value only.
 
-    `transitions` force it, and none of them can be spared; there are none if the prior does.
+    `transitions` force it, and there are none if the prior does. If `minimal`, none can be spared.
     `fragile` is None if the solver could not settle it, and `undone_by` is an example.
     """
 
     transitions: tuple[Transition, ...]
+    minimal: bool
     fragile: bool | None
-    undone_by: Flip | None = None
+    undone_by: Flip | None
+
+
+class Clash(NamedTuple):
+    """Transitions that cannot hold together. If `minimal`, any fewer of them can."""
+
+    transitions: tuple[Transition, ...]
+    minimal: bool
 
 
 @dataclass(frozen=True)
@@ -40,8 +48,25 @@ class GeneFindings:
     possible: Possible | None = None
     rows: int | None = None
     determinations: Mapping[int, Determination] = field(default_factory=dict)
-    conflicts: Mapping[int, tuple[Transition, ...]] = field(default_factory=dict)  # by part
+    conflicts: Mapping[int, Clash] = field(default_factory=dict)  # by part
     draws: U8 | None = None
+
+    @property
+    def minimal(self) -> bool:
+        reasons: list[Clash | Determination] = [
+            *self.conflicts.values(),
+            *self.determinations.values(),
+        ]
+        return all(reason.minimal for reason in reasons)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the solver answered every question."""
+        if self.frequencies is None and self.rows is None:
+            return False
+        open_values = self.possible is not None and self.possible.undecided.any()
+        open_flips = any(one.fragile is None for one in self.determinations.values())
+        return self.minimal and not open_values and not open_flips
 
 
 def mixed(parts: Sequence[Frequencies]) -> Frequencies:

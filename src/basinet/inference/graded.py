@@ -49,7 +49,7 @@ class GradedData:
         """Mixing in the neighbouring samples lessens a regulator's noise, and allows for lag."""
         levels, starts, ends = self.levels, self.problem.starts, self.problem.ends
         steps = _NEIGHBOUR_WEIGHT * (levels[ends] - levels[starts])
-        smoothed = levels.copy()
+        smoothed: F64 = levels.copy()
         np.add.at(smoothed, starts, steps)
         np.subtract.at(smoothed, ends, steps)
         return smoothed
@@ -67,7 +67,7 @@ class GradedData:
     def weights(self, response: F64, own: F64) -> F64:
         """Scale each row by its precision, under the drift that its stretch of time shows."""
         variances = 1 + _DRIFT_STRENGTHS[:, None] * self.slowness
-        weights = (1 + _USUAL_DRIFT * self.slowness) ** -0.5
+        weights: F64 = (1 + _USUAL_DRIFT * self.slowness) ** -0.5
         for _ in range(_DRIFT_ROUNDS):
             residuals = _beyond(own * weights[:, None], response * weights)
             scaled = (residuals / weights) ** 2 / max(np.mean(residuals**2), _TINY)
@@ -128,6 +128,7 @@ class GradedLikelihood:
             has_products=np.zeros(genes, np.bool_),
         )
         self.seconds_per_row, self.seconds_per_term = 1e-7 + 2e-9 * genes, 1e-8
+        self.seconds_per_entry = 2e-10 * count * genes
 
     def extended(self, rows: I64, first: int) -> F64:
         genes, places = len(self.regression.squares), rows.shape[1]

@@ -84,7 +84,7 @@ def infer(
     targets = np.flatnonzero(_among(ordered, split_names(target) or "*")).tolist()
     job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
     solver = (
-        Exact(job, samples or 0)
+        Exact(job, samples or 0, len(targets))
         if chosen == "exact"
         else Noisy(job, noise)
         if chosen == "noisy"
@@ -137,7 +137,8 @@ def _check(data: Series, method: str, noise: float | None, samples: int | None, 
     genes = len(data.genes)
     if genes > MOST_GENES:
         raise TooLargeError(
-            f"{data.name} has {genes:,} genes, and the limit is {MOST_GENES:,}. Choose some with --genes"
+            f"{data.name} has {genes:,} genes, and the limit is {MOST_GENES:,}. "
+            "Choose some with --genes"
         )
     require_memory(
         genes**2 * (_BYTES_PER_CONNECTION + (samples or 0)),
@@ -154,7 +155,8 @@ def _check_problem(problem: Problem) -> None:
     required = (~problem.allowed[:, :, NONE]).sum(axis=1)
     if problem.cap is not None and required.max() > problem.cap:
         raise InputError(
-            f"the prior requires {required.max()} regulators of {problem.genes[required.argmax()]}, "
+            f"the prior requires {required.max()} regulators of "
+            f"{problem.genes[required.argmax()]}, "
             f"and max_regulators is {problem.cap}"
         )
 
@@ -171,7 +173,7 @@ def _allowed(
         knowledge.add_groups(groups, rules)
     elif groups is not None or rules is not None:
         raise InputError(
-            "--groups and --group-rules go together: each gene's group, and which may regulate which"
+            "--groups and --group-rules go together: the second says which may regulate which"
         )
     if prior is not None:
         knowledge.add_prior(prior)
@@ -187,14 +189,22 @@ def _solve(
     method: Method, job: Job, targets: Sequence[int]
 ) -> tuple[dict[int, GeneFindings], bool]:
     """Genes that time did not reach keep just their baseline."""
-    solved = {}
+    solved: dict[int, GeneFindings] = {}
+
+    def run(solver: Method, label: str, genes: Sequence[int]) -> None:
+        found = job.workers.each(solver.solve, genes)
+        solved.update(tracked(found, label, len(genes), shown=job.progress))
+
+    finished = False
     with suppress(OutOfTimeError), job.workers:
         method.learn()
-        found = job.workers.each(method.solve, targets)
-        for target, findings in tracked(found, "Genes", len(targets), shown=job.progress):
-            solved[target] = findings
+        run(method, "Genes", targets)
+        hard = [target for target in targets if not solved[target].settled]
+        if isinstance(method, Exact) and (again := method.for_the_hard(len(hard))):
+            run(again, "The hardest genes", hard)
+        finished = True
     findings_of = {t: solved.get(t) or GeneFindings(method.baseline(t)) for t in targets}
-    return findings_of, len(solved) == len(targets)
+    return findings_of, finished
 
 
 def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty:
@@ -209,7 +219,7 @@ def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: st
         yield f"The data are {'0 and 1' if data.is_binary else 'levels'}, so the method is {method}."
     if method == "graded":
         if problem.degrading.any():
-            yield "The graded method fits every gene's own decay, so --self-degrading adds nothing."
+            yield "Every gene's own decay is fitted, so --self-degrading adds nothing."
     elif not data.is_binary:
         yield f"Levels were binarised at each gene's {binarize} cut-off."
         lacking = cutoffs.lacks_two_levels(data, cutoffs.cutoffs(data, binarize))

@@ -35,8 +35,13 @@ class Job:
 
 
 class Exact:
-    def __init__(self, job: Job, draws: int) -> None:
+    """The solver's `seconds`, as estimated from its steps, are shared between the targets."""
+
+    FIRST_SECONDS, FURTHER_SECONDS, _FEWEST_SECONDS = 20, 60, 0.2
+
+    def __init__(self, job: Job, draws: int, targets: int, seconds: float = FIRST_SECONDS) -> None:
         self._job, self._draws = job, draws
+        self._seconds = max(seconds / max(targets, 1), self._FEWEST_SECONDS)
 
     def learn(self) -> None:
         """Rows are independent, and nothing is estimated."""
@@ -49,10 +54,17 @@ class Exact:
 
     def gene(self, target: int) -> ExactGene:
         job = self._job
-        return ExactGene(job.parts, target, self._draws, job.seed, job.workers.check_time)
+        return ExactGene(
+            job.parts, target, self._draws, job.seed, self._seconds, job.workers.check_time
+        )
 
     def solve(self, target: int) -> GeneFindings:
         return self.gene(target).findings()
+
+    def for_the_hard(self, targets: int) -> "Exact | None":
+        """A second try for the genes that wore the solver out, if they are few enough to gain."""
+        again = Exact(self._job, self._draws, targets, self.FURTHER_SECONDS)
+        return again if targets and again._seconds > 2 * self._seconds else None
 
 
 class Graded:

@@ -41,6 +41,7 @@ class NoisyLikelihood:
         steps, genes = self._regulators.shape
         self._scratch = Scratch(np.empty((steps, 2 * _WIDEST_NEED + 1)), np.empty((2, genes)))
         self.seconds_per_row, self.seconds_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
+        self.seconds_per_entry = 0.0
 
     def extended(self, rows: I64, first: int) -> F64:
         return self._fit(self._observed, self._noise, rows, first)

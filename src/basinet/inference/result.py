@@ -125,7 +125,7 @@ class Inference(Result):
         errors, possible = found.frequencies.errors, None
         if found.possible is not None and not found.possible.undecided[regulator].any():
             possible = tuple(VALUES[found.possible.found[regulator]].tolist())
-        explanation, fragile, undone_by = found.determinations.get(regulator) or (None, None, None)
+        explanation, _, fragile, undone_by = found.determinations.get(regulator) or [None] * 4
         if possible and explanation is None:
             fragile = False
         return Connection(
@@ -175,16 +175,25 @@ class Inference(Result):
     @property
     def conflicts(self) -> dict[str, tuple[Transition, ...]]:
         """For each gene with no row, a minimal set of transitions that cannot hold together."""
-        return {gene: found.conflicts[0] for gene, found in self._by_gene() if found.rows == 0}
+        return {
+            gene: found.conflicts[0].transitions
+            for gene, found in self._by_gene()
+            if found.rows == 0
+        }
 
     @property
     def left_out(self) -> dict[str, list[tuple[Transition, ...]]]:
-        """When series are pooled: for each gene, a conflict within each one that it cannot fit."""
+        """With pooling: for each gene, a conflict within each series that it cannot fit."""
         return {
-            gene: list(found.conflicts.values())
+            gene: [clash.transitions for clash in found.conflicts.values()]
             for gene, found in self._by_gene()
             if found.conflicts and self.options["pool"]
         }
+
+    @property
+    def not_minimal(self) -> list[str]:
+        """Genes with an explanation or a conflict that holds, but that the solver could not trim."""
+        return sorted(gene for gene, found in self._by_gene() if not found.minimal)
 
     @property
     def rhat(self) -> dict[str, float]:
@@ -194,7 +203,7 @@ class Inference(Result):
 
     @property
     def unconverged(self) -> list[str]:
-        return [gene for gene, rhat in self.rhat.items() if rhat >= CONVERGED]
+        return sorted(gene for gene, rhat in self.rhat.items() if rhat >= CONVERGED)
 
     @cached_property
     def scores(self) -> dict[str, Score] | None:
@@ -235,7 +244,7 @@ class Inference(Result):
         yield from (connection[:columns] for connection in self.likeliest())
 
     def _fields(self) -> Json:
-        scores = self.scores and {kind: one.to_dict() for kind, one in self.scores.items()}
+        scores = {kind: one.to_dict() for kind, one in (self.scores or {}).items()}
         return {
             "method": self.method,
             "notes": list(self.notes),
@@ -246,9 +255,10 @@ class Inference(Result):
                 gene: [{"series": one[0].series, "conflict": _listed(one)} for one in conflicts]
                 for gene, conflicts in self.left_out.items()
             },
+            "not_minimal": self.not_minimal,
             "rhat": {gene: rhat if rhat < np.inf else None for gene, rhat in self.rhat.items()},
             "unconverged": self.unconverged,
-            "scores": scores,
+            "scores": scores or None,
             "connections": [connection.to_dict() for connection in self.likeliest()],
             "ranking": [
                 {**pair._asdict(), "genes": list(pair.genes)} for pair in self.best_pairs()

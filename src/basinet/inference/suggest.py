@@ -126,7 +126,7 @@ class Suggestions(Result):
             "method": self.inference.method,
             "notes": list(self.inference.notes),
             "unconverged": self.inference.unconverged,
-            "without_rows": list(self.inference.conflicts),
+            "without_rows": sorted(self.inference.conflicts),
             "suggestions": [
                 {**one._asdict(), "outcomes": [outcome._asdict() for outcome in one.outcomes]}
                 for one in self.best_first()
@@ -159,7 +159,7 @@ def suggest(
     inference = infer(series, jobs=jobs, timeout=timeout, progress=progress, **options)
     fitted = [target for target, found in inference.findings.items() if found.possible]
     parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))
-    exact, induced = Exact(Job(parts, inference.seed or 0, workers, progress), 0), {}
+    exact, induced = Exact(Job(parts, inference.seed or 0, workers, progress), 0, len(fitted)), {}
     with suppress(OutOfTimeError), workers:
         scored = workers.each(lambda target: exact.gene(target).induced_scores(), fitted)
         for target, scores in tracked(scored, "Scoring outcomes", len(fitted), shown=progress):

@@ -23,6 +23,7 @@ _LEARNING_SHARE = 4
 class Costed(Likelihood, Protocol):
     seconds_per_row: float
     seconds_per_term: float
+    seconds_per_entry: float  # the first time that it is in a row
 
 
 def row_prior(problem: Problem, target: int, odds: F64, default_cap: int) -> RowPrior:
@@ -54,7 +55,8 @@ def weigh(
 ) -> Weighed:
     """Weigh every row if that is quick, and otherwise run chains for about twice as long."""
     per_row, all_terms = likelihood.seconds_per_row, likelihood.seconds_per_term * prior.odds.size
-    if prior.stems() <= max(1, _SECONDS_PER_GENE / (per_row + all_terms / max(prior.room, 1))):
+    spare = _SECONDS_PER_GENE - likelihood.seconds_per_entry * len(prior.odds)
+    if prior.stems() <= max(1, spare / (per_row + all_terms / max(prior.room, 1))):
         return weigh_all(likelihood, prior, pause)
     per_sweep = prior.cap * (_SECONDS_PER_CALL + CHAINS * (per_row + all_terms))
     seconds = min(2 * _SECONDS_PER_GENE, _SECONDS_IN_ALL / len(prior.odds))

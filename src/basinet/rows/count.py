@@ -19,6 +19,7 @@ from basinet.rows.count_kernels import (
     expand,
     merge,
     pick_endings,
+    tighten,
 )
 from basinet.rows.system import System
 from basinet.runtime.jit import I32, I64, U8, U64, Flags
@@ -26,6 +27,7 @@ from basinet.runtime.jit import I32, I64, U8, U64, Flags
 _MOST_ENDINGS = 3**8
 _MOST_ENTRIES = 300
 _MOST_PAIRED = 32  # Comparing more inequalities, two by two, costs more than it saves.
+_BLOCK = 512
 _STATES_PER_JOIN = 1 << 15
 
 
@@ -149,11 +151,13 @@ class _Endings:
 def _step(states: U64, gains: U64, rest: Rest) -> tuple[U64, I32]:
     following = np.empty((len(states) * len(gains) + 1, states.shape[1]), np.uint64)
     children = np.empty((len(states), len(gains)), np.int32)
-    count = expand(states, gains, rest, following, children)
-    table = np.zeros(1 << (count + count // 4).bit_length(), np.uint32)
-    renamed = np.empty(count + 1, np.int32)
-    renamed[-1] = -1
-    return following[: merge(following[:count], table, renamed)], renamed[children]
+    count = expand(states, gains, rest.reach, following, children)
+    following, hopeful = following[:count], np.ones(count, np.bool_)
+    if len(rest.lead):
+        tighten(following, rest, np.zeros((states.shape[1] + 2, _BLOCK), np.uint64), hopeful)
+    table = np.zeros(1 << (int(np.count_nonzero(hopeful)) * 5 // 4).bit_length(), np.uint32)
+    renamed = np.full(count + 1, -1, np.int32)  # Child -1 lands on the extra place.
+    return following[: merge(following, hopeful, table, renamed)], renamed[children]
 
 
 def _rests(gains: I64, *, paired: bool) -> Iterator[Rest]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I32, I64, U8, U32, U64, helper, kernel
+from basinet.runtime.jit import I32, I64, U8, U32, U64, Flags, helper, kernel
 
 LARGEST_DEFICIT = 127
 _GUARDS = np.uint64(0x8080808080808080)  # The bit above each deficit catches its borrow.
@@ -32,15 +32,8 @@ def _less(a: np.uint64, b: np.uint64) -> np.uint64:
     return difference & kept - (kept >> np.uint64(7))
 
 
-@helper
-def _repeated(states: U64, state: int, inequality: int) -> np.uint64:
-    """One deficit, in every byte."""
-    deficit = states[state, inequality >> 3] >> np.uint64(8 * (inequality & 7)) & np.uint64(255)
-    return deficit * _BYTES
-
-
 @kernel
-def expand(states: U64, gains: U64, rest: Rest, following: U64, children: I32) -> int:
+def expand(states: U64, gains: U64, reach: U64, following: U64, children: I32) -> int:
     """Take each state through each row of `gains`. A hopeless result is child -1.
 
     Return the number of states written to `following`.
@@ -49,44 +42,66 @@ def expand(states: U64, gains: U64, rest: Rest, following: U64, children: I32) -
     for parent in range(len(states)):
         for value in range(len(gains)):
             excess = np.uint64(0)
-            for word in range(len(rest.reach)):
+            for word in range(len(reach)):
                 following[count, word] = _less(states[parent, word], gains[value, word])
-                excess |= _less(following[count, word], rest.reach[word])
-            hopeful = not excess and _tighten(following, count, rest)
-            children[parent, value] = count if hopeful else -1
-            count += hopeful
+                excess |= _less(following[count, word], reach[word])
+            children[parent, value] = -1 if excess else count
+            count += not excess
     return count
 
 
-@helper
-def _tighten(states: U64, state: int, rest: Rest) -> bool:
-    """Raise each deficit to what meeting another will gain anyway, and tell if hope is left.
+@kernel
+def tighten(states: U64, rest: Rest, block: U64, hopeful: Flags) -> None:
+    """Raise each deficit to what meeting another will gain anyway, and flag what has hope left.
 
     States that differ only in deficits which others imply thus become equal. Neighbouring
     time points give such similar inequalities that this leaves many times fewer states.
+    `block` is scratch: a row for each word and two more, across which the loops vectorise.
     """
-    for word in range(states.shape[1]):
-        deficits = states[state, word]
+    words, repeated, spare = states.shape[1], block[-2], block[-1]
+    for first in range(0, len(states), len(spare)):
+        part, flags = states[first : first + len(spare)], hopeful[first:]
+        for state in range(len(part)):
+            spare[state] = _GUARDS
+            for word in range(words):
+                block[word, state] = part[state, word]
         for other in range(len(rest.lead)):
-            implied = _less(_repeated(states, state, other), rest.lead[other, word])
-            deficits = implied + _less(deficits, implied)
-        states[state, word] = deficits
-    spare = _GUARDS
-    for word in range(states.shape[1]):
+            _repeat(block, other, repeated)
+            for word in range(words):
+                deficits, lead = block[word], rest.lead[other, word]
+                for state in range(len(part)):
+                    implied = _less(repeated[state], lead)
+                    deficits[state] = implied + _less(deficits[state], implied)
         for other in range(len(rest.lead)):
-            needed = states[state, word] + _repeated(states, state, other)
-            spare &= (rest.joint_reach[other, word] | _GUARDS) - needed
-    return bool(spare == _GUARDS)
+            _repeat(block, other, repeated)
+            for word in range(words):
+                deficits, reach = block[word], rest.joint_reach[other, word] | _GUARDS
+                for state in range(len(part)):
+                    spare[state] &= reach - deficits[state] - repeated[state]
+        for state in range(len(part)):
+            flags[state] = spare[state] == _GUARDS
+            for word in range(words):
+                part[state, word] = block[word, state]
+
+
+@helper
+def _repeat(block: U64, inequality: int, repeated: U64) -> None:
+    """One deficit of each state, in every byte."""
+    deficits, shift = block[inequality >> 3], np.uint64(8 * (inequality & 7))
+    for state in range(len(repeated)):
+        repeated[state] = (deficits[state] >> shift & np.uint64(255)) * _BYTES
 
 
 @kernel
-def merge(states: U64, table: U32, renamed: I32) -> int:
-    """Move the distinct states to the front, note each one's new place, and count them.
+def merge(states: U64, hopeful: Flags, table: U32, renamed: I32) -> int:
+    """Move the distinct hopeful states to the front, note each one's new place, and count them.
 
     `table` is zeroed scratch, a power of two in size.
     """
     count, wrap = 0, np.uint64(len(table) - 1)
     for state in range(len(states)):
+        if not hopeful[state]:
+            continue
         digest = np.uint64(0)
         for word in range(states.shape[1]):
             states[count, word] = states[state, word]

@@ -4,18 +4,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-import highspy
 import numpy as np
 
 from basinet.rows.count import OutOfReachError, RowCount
+from basinet.rows.program import solve_program
 from basinet.rows.system import System
+from basinet.rows.wander import come_upon
 from basinet.runtime.jit import U8, Flags
 
 _MOST_PAIR_TERMS = 50_000_000
 _QUICK_COUNT = 100_000
-_MOST_FAILURES = 2
-_SEARCH = 2_000_000  # Nodes times matrix cells. A limit in seconds would vary between machines.
-_FEWEST_NODES = 20
+_SEARCH_MOVES, _ROWS_KEPT = 200_000, 4
+_SECONDS_PER_QUESTION, _SECONDS_PER_STEP, _SECONDS_PER_CELL = 0.003, 3e-5, 1e-8
+_STEPS_PER_NODE = 50
 
 
 class UndecidedError(Exception):
@@ -29,47 +30,76 @@ class Possible(NamedTuple):
     undecided: Flags
 
 
+class Conflict(NamedTuple):
+    """Inequalities that no row satisfies. If `minimal`, leaving out any one lets a row through."""
+
+    inequalities: list[int]
+    minimal: bool
+
+
 class Prover:
-    """Answers questions about closely related systems, reusing every row that it has met."""
+    """Answers questions about closely related systems, reusing every row that it has met.
 
-    def __init__(self, rows: U8, pause: Callable[[], None]) -> None:
-        self.rows, self._pause, self._failures = rows, pause, 0
+    It gives up after about `seconds` of solving, as estimated from the steps taken: a clock
+    would make results vary from machine to machine.
+    """
 
-    def find(self, system: System) -> U8 | None:
-        """A row that fits, or None if there is none."""
-        fitting = self.rows[system.fits(self.rows)]
-        if len(fitting):
-            return np.array(fitting[0])
-        if not system.allowed.any(axis=1).all() or short_conflict(system) is not None:
-            return None
-        self._pause()
-        if self._failures >= _MOST_FAILURES:  # The next question would be as hard.
+    def __init__(self, rows: U8, seconds: float, pause: Callable[[], None]) -> None:
+        self.rows, self._seconds, self._pause = rows, seconds, pause
+
+    def knows_one(self, system: System) -> bool:
+        return bool(system.fits(self.rows).any())
+
+    def has_row(self, system: System) -> bool:
+        """Whether any row fits. If one does, it is among `rows` afterwards."""
+        quick = self._try(system)
+        if quick is not None:
+            return quick
+        per_step = _SECONDS_PER_STEP + _SECONDS_PER_CELL * system.inputs.size
+        rows, steps = solve_program(system, int(self._seconds / per_step / _STEPS_PER_NODE) + 1)
+        self._seconds -= steps * per_step
+        if rows is None:
             raise UndecidedError
-        try:
-            row = _solve(system)
-        except UndecidedError:
-            self._failures += 1
-            raise
-        if row is not None:
-            self.rows = np.vstack([self.rows, row])
-        return row
+        self.rows = np.vstack([self.rows, rows])
+        return bool(len(rows))
 
-    def conflict(self, system: System) -> list[int]:
-        """For a system with no row, inequalities that have none either, but would without any one.
+    def _try(self, system: System) -> bool | None:
+        """`has_row` by quick means alone, or None if they fail."""
+        if self.knows_one(system):
+            return True
+        if not system.allowed.any(axis=1).all() or short_conflict(system) is not None:
+            return False
+        self._pause()
+        self._seconds -= _SECONDS_PER_QUESTION
+        if self._seconds <= 0:
+            raise UndecidedError
+        found = come_upon(system, _SEARCH_MOVES)
+        self.rows = np.vstack([self.rows, found[:: len(found) // _ROWS_KEPT + 1]])
+        return True if len(found) else None
 
-        An inequality stays if the solver cannot settle whether it is needed.
+    def conflict(self, system: System) -> Conflict:
+        """For a system with no row, a minimal set of its inequalities that has none either.
+
+        Proofs are dear, so inequalities are dropped whenever no row turns up quickly, and only
+        the set that is left is proved. If it has a row after all, that corrects the next try.
         """
-        if self.find(system.keeping([])) is None:
-            return []
-        kept = short_conflict(system) or list(range(len(system.needs)))
+        candidates = short_conflict(system) or list(range(len(system.needs)))
+        with suppress(UndecidedError):
+            while self.has_row(system.keeping(guess := self._trimmed(system, candidates))):
+                pass
+            return Conflict(guess, minimal=True)
+        return Conflict(candidates, minimal=False)
+
+    def _trimmed(self, system: System, kept: list[int]) -> list[int]:
+        """Each inequality that stays has a row that it alone excludes."""
         size = len(kept)
-        while size > 1:  # Dropping long runs first saves most of the questions.
-            size = (size + 3) // 4
-            for run in [kept[start : start + size] for start in range(0, len(kept), size)]:
+        while True:  # Dropping long runs first saves most of the questions.
+            for run in [kept[start : start + size] for start in range(0, len(kept), size or 1)]:
                 fewer = [inequality for inequality in kept if inequality not in run]
-                with suppress(UndecidedError):
-                    kept = fewer if self.find(system.keeping(fewer)) is None else kept
-        return kept
+                kept = kept if self._try(system.keeping(fewer)) else fewer
+            if size <= 1:
+                return kept
+            size = (size + 3) // 4
 
     def possible(self, system: System, among: Flags | None = None) -> Possible:
         """Which values the entries can take. Those outside `among` are known to be impossible."""
@@ -80,9 +110,9 @@ class Prover:
                 return Possible(RowCount(system, _QUICK_COUNT).counts > 0, np.zeros_like(found))
         for entry, value in np.argwhere(doubted):
             with suppress(UndecidedError):
-                row = None if found[entry, value] else self.find(system.only(entry, value))
+                if not found[entry, value] and self.has_row(system.only(entry, value)):
+                    found = system.values_in(self.rows[system.fits(self.rows)])
                 doubted[entry, value] = False
-                found |= False if row is None else system.values_in(row[None])
         return Possible(found, doubted & ~found)
 
 
@@ -102,41 +132,3 @@ def short_conflict(system: System) -> list[int] | None:
     pairs = np.argwhere(np.maximum(sums * low, sums * high).sum(axis=2) < needs[:, None] + needs)
     # Transitions close in time make the explanation that is easiest to follow.
     return sorted(pairs[np.abs(np.diff(pairs)).argmin()].tolist()) if len(pairs) else None
-
-
-def _solve(system: System) -> U8 | None:
-    """An integer program with one 0/1 variable for each allowed value of each entry."""
-    gains, deficits = system.gains()
-    entries, values = np.nonzero(system.allowed)
-    one_each = np.ones(len(system.allowed))
-    matrix = np.vstack([gains[entries, values].T, entries == np.arange(len(one_each))[:, None]])
-    rows, columns = np.nonzero(matrix)
-    solver, count = _solver(max(_FEWEST_NODES, _SEARCH // matrix.size)), len(entries)
-    solver.addVars(count, np.zeros(count), np.ones(count))
-    solver.changeColsIntegrality(count, np.arange(count, dtype=np.int32), np.ones(count, np.uint8))
-    solver.addRows(
-        len(matrix),
-        np.concatenate([deficits, one_each]),
-        np.concatenate([np.full(len(deficits), np.inf), one_each]),
-        len(rows),
-        np.searchsorted(rows, np.arange(len(matrix))).astype(np.int32),
-        columns.astype(np.int32),
-        matrix[rows, columns].astype(np.float64),
-    )
-    solver.run()
-    if solver.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
-        return None
-    if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal:
-        row = values[np.array(solver.getSolution().col_value) > 0.5].astype(np.uint8)
-        if len(row) == len(one_each) and system.fits(row[None])[0]:  # In integers this time.
-            return row
-    raise UndecidedError
-
-
-def _solver(nodes: int) -> highspy.Highs:
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("threads", 1)
-    solver.setOptionValue("presolve", "off")  # It costs more than these small programs do.
-    solver.setOptionValue("mip_max_nodes", nodes)
-    return solver

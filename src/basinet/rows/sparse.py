@@ -162,6 +162,6 @@ def weigh_by_chains(
             _exp_below(weights, weights.max(axis=1, keepdims=True))
             redraw(weights, weights.sum(axis=1), rows, place, random.random(CHAINS), sums)
         visited.append(rows.copy())
-    steps = (sweeps - warm_up) * len(offers)
-    frequencies = from_chains(prior.by_value(sums[:, :EMPTY] / steps), steps)
+    kept = sweeps - warm_up
+    frequencies = from_chains(prior.by_value(sums[:, :EMPTY] / kept), kept * len(offers))
     return Weighed(frequencies, np.concatenate(visited[warm_up:][-_TYPICAL_ROWS // CHAINS :]))

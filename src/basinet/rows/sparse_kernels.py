@@ -55,8 +55,6 @@ def add_weights(weights: F64, totals: F64, rows: I64, sums: F64, luck: F64, typi
 def redraw(weights: F64, totals: F64, rows: I64, place: int, luck: F64, sums: F64) -> None:
     """Fill each chain's empty `place`. Add to `sums` the chance of each term, not just the draw."""
     for chain in range(len(rows)):
-        for term in rows[chain]:
-            sums[chain, term] += 1
         for term in range(weights.shape[1]):
             sums[chain, term] += weights[chain, term] / totals[chain]
         drawn = _locate(weights[chain], luck[chain] * totals[chain])

@@ -31,12 +31,19 @@ class Survey:
 
 
 def survey(
-    system: System, draws: int, random: np.random.Generator, pause: Callable[[], None]
+    system: System,
+    draws: int,
+    seconds: float,
+    random: np.random.Generator,
+    pause: Callable[[], None],
 ) -> Survey:
-    """Also draws rows: `draws` if asked, which are independent where the count is exact."""
+    """Also draws rows: `draws` if asked, which are independent where the count is exact.
+
+    `seconds` limits the solver, here and in later questions to the survey's prover.
+    """
     none = np.empty((0, len(system.allowed)), np.uint8)
     nothing = Possible(*np.zeros((2, *system.allowed.shape), np.bool_))
-    empty = Survey(0, None, nothing, none, Prover(none, pause))
+    empty = Survey(0, None, nothing, none, Prover(none, seconds, pause))
     if short_conflict(system) is not None:
         return empty
     with suppress(OutOfReachError):
@@ -44,12 +51,12 @@ def survey(
         if not counted.total:
             return empty
         # Witnesses steer the solver, so they must not depend on the seed.
-        prover = Prover(counted.draw(_WITNESSES, np.random.default_rng(0)), pause)
+        prover = Prover(counted.draw(_WITNESSES, np.random.default_rng(0)), seconds, pause)
         shares = Frequencies((counted.counts / counted.total).astype(np.float64))
         possible = Possible(counted.counts > 0, nothing.undecided)
         return Survey(counted.total, shares, possible, counted.draw(draws, random), prover)
     try:
-        return _sample(system, draws, random, pause) or empty
+        return _sample(system, draws, seconds, random, pause) or empty
     except UndecidedError:
         return Survey(None, None, Possible(nothing.found, system.allowed), none, empty.prover)
 
@@ -60,14 +67,18 @@ def _states_allowed(entries: int) -> int:
 
 
 def _sample(
-    system: System, draws: int, random: np.random.Generator, pause: Callable[[], None]
+    system: System,
+    draws: int,
+    seconds: float,
+    random: np.random.Generator,
+    pause: Callable[[], None],
 ) -> Survey | None:
     cells = len(system.allowed) * (len(system.needs) + 50)
     sweeps = max(min(_CHAIN_WORK // cells, _MOST_SWEEPS), _FEWEST_SWEEPS, draws)
     chains, values = wander_rows(system, sweeps, random, pause), len(system.values)
     visited = np.concatenate(chains)
-    prover = Prover(_covering(visited, values), pause)
-    if prover.find(system) is None:
+    prover = Prover(_covering(visited, values), seconds, pause)
+    if not prover.has_row(system):
         return None
     possible = prover.possible(system)
     if shortest := min(map(len, chains)):
@@ -84,6 +95,7 @@ def _covering(rows: U8, values: int) -> U8:
     if not len(rows):
         return rows
     firsts = [(rows == value).argmax(axis=0) for value in range(values)]
-    return rows[
+    few: U8 = rows[
         np.unique([*np.concatenate(firsts), *range(0, len(rows), len(rows) // _WITNESSES + 1)])
     ]
+    return few

@@ -37,12 +37,17 @@ class System:
 
     def fits(self, rows: U8) -> Flags:
         """Which of the rows satisfy everything."""
-        fitting: Flags = self.allowed[np.arange(len(self.allowed)), rows].all(axis=1)
-        weights = self.values[rows[fitting]]
-        enough = (weights @ self.inputs.T >= self.needs).all(axis=1)
-        cap = len(self.allowed) if self.cap is None else self.cap
-        fitting[fitting] = enough & (np.count_nonzero(weights, axis=1) <= cap)
+        fitting: Flags = np.all(self.allowed[np.arange(len(self.allowed)), rows], axis=1)
+        if self.cap is not None:
+            fitting &= np.count_nonzero(self.values[rows], axis=1) <= self.cap
+        fitting[fitting] = self.satisfied(rows[fitting]).all(axis=1)
         return fitting
+
+    def satisfied(self, rows: U8) -> Flags:
+        """By row and inequality."""
+        weights, inputs = self.values.astype(np.int32)[rows], self.inputs.astype(np.int32)
+        holding: Flags = np.einsum("re,ie->ri", weights, inputs) >= self.needs
+        return holding
 
     def values_in(self, rows: U8) -> Flags:
         """By entry and value, whether any of the rows has it."""

@@ -39,7 +39,7 @@ def wander(
                         proposed
                         + max(np.int32(lacking[index] + old[index] - new[index]), np.int32(0))
                     )
-                if draw - value < chances[min(max(proposed - shortfall, 0), len(chances) - 1)]:
+                if draw - value < chances[min(max(int(proposed) - shortfall, 0), len(chances) - 1)]:
                     for index in range(len(lacking)):
                         lacking[index] += old[index] - new[index]
                     row[entry], shortfall = value, int(proposed)

@@ -16,7 +16,8 @@ def describe(result: Binarized) -> Page:
         else f"are split at each gene's {result.method} cut-off"
     )
     doubt = (
-        f"{count(len(result.flagged), 'gene shows', 'genes show')} no real two levels: {listing(result.flagged)}."
+        f"{count(len(result.flagged), 'gene shows', 'genes show')} no real two levels: "
+        f"{listing(result.flagged)}."
         if result.flagged
         else "Every gene shows two levels."
     )

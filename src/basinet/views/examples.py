@@ -15,7 +15,7 @@ from basinet.views.page import Page, Table
 def describe(examples: Sequence[Example]) -> Page:
     rows = [(example.name, example.description, example.citation) for example in examples]
     return Page(
-        "Any of these names can stand for MODEL or SERIES. `basinet examples NAME` prints its file.",
+        "Any of these names can stand for MODEL or SERIES. `basinet examples NAME` prints one.",
         [Table("Bundled examples", ("Name", "Content", "Source"), "<<<", rows)],
     )
 

@@ -67,13 +67,15 @@ def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
         if found.possible
     )
     text = (
-        f"If every bit is right, {result.series.name} determines {count(len(determined), 'connection')} "
+        f"If every bit is right, {result.series.name} determines "
+        f"{count(len(determined), 'connection')} "
         f"and rules out one value for {narrowed:,} more ({result.certainty})."
     )
     if determined:
         text += f" One wrong bit could undo {fragile:,} of the {len(determined):,}."
     if conflicts := len(result.conflicts):
-        text += f" No row fits {conflicts:,} of the {count(len(result.findings), 'gene')}: try --method noisy or graded."
+        genes = count(len(result.findings), "gene")
+        text += f" No row fits {conflicts:,} of the {genes}: try --method noisy or graded."
     return text
 
 
@@ -103,13 +105,19 @@ def remarks(result: Inference) -> Iterator[str]:
             f"{result.estimates['noise']:.1%} of bits are taken to be wrong, and "
             f"{result.estimates['misfit']:.1%} of steps to break the rule."
         )
+    if result.not_minimal:
+        yield (
+            f"The solver reached its limit while trimming the explanations for "
+            f"{listing(result.not_minimal)}. With --target, one gene gets all of its effort."
+        )
     if result.unconverged:
         yield (
-            f"The chains disagree for {listing(result.unconverged)}, so those frequencies and their "
-            "errors are unreliable. Fewer genes, or a lower --max-regulators, would help."
+            f"The chains disagree for {listing(result.unconverged)}, so those frequencies "
+            "and their errors are unreliable. Fewer genes, or a lower --max-regulators, would help."
         )
     elif result.rhat:
-        yield f"The chains agree: R-hat is at most {max(result.rhat.values()):.3f}, below {CONVERGED}."
+        worst = max(result.rhat.values())
+        yield f"The chains agree: R-hat is at most {worst:.3f}, below {CONVERGED}."
 
 
 def _steps(transitions: Sequence[Transition]) -> str:

@@ -11,7 +11,7 @@ _MOST_SUGGESTIONS = 15
 def describe(result: Suggestions) -> Page:
     exact, best = result.inference.method == "exact", next(result.best_first(), None)
     if best is None:
-        finding = f"No connection of {result.subject.name} has an open outcome to test ({result.certainty})."
+        finding = f"{result.subject.name} leaves no connection open to test ({result.certainty})."
     else:
         why = (
             "has the outcome that would settle most"

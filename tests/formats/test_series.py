@@ -1,0 +1,110 @@
+import io
+
+import pandas as pd
+import pytest
+
+import basinet
+from basinet import InputError, ModelWarning
+
+CLEAN = "time,A,B\n0,0.5,2\n10,1.5,-3\n20,2.5,4\n"
+LEVELS = [[0.5, 2], [1.5, -3], [2.5, 4]]
+BODY = "0.5,2\n1.5,-3\n2.5,4\n"
+AS_SAVED = {
+    "clean": CLEAN,
+    "no clock": "A,B\n" + BODY,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs and quotes": CLEAN.replace("time,A", '"Time (min)","A"').replace(",", "\t"),
+    "title and empty rows": "Course 2, repeated\n\n" + CLEAN.replace("\n10", "\n,,\n10"),
+    "double spacing": ("A,B\n" + BODY).replace("\n", "\n\n"),
+    "index and remarks": "sample,time_h,A,B,by\n1,0,0.5,2,x\n2,1,1.5,-3,y\n3,2,2.5,4,x\n",
+    "row names from R": "A,B\n1,0.5,2\n2,1.5,-3\n3,2.5,4\n",
+    "times with units": "t,A,B\n0h,0.5,2\n1h,1.5,-3\n2h,2.5,4\n",
+    "genes in rows": "gene,description,0,10,20\nA,kinase,0.5,1.5,2.5\nB,cyclin,2,-3,4\n",
+    "genes in rows, blank corner": ",t0,t1,t2\nA,0.5,1.5,2.5\nB,2,-3,4\n",
+    "utf-16": CLEAN.encode("utf-16"),
+}
+
+
+def read(series):
+    return series.genes, series.levels.tolist(), series.runs
+
+
+@pytest.mark.parametrize("form", AS_SAVED)
+def test_tables_as_people_save_them(write, form):
+    assert read(basinet.load_series(write("s.csv", AS_SAVED[form]))) == (
+        ("A", "B"),
+        LEVELS,
+        ((0, 1, 2),),
+    )
+
+
+@pytest.mark.parametrize("index", [None, "time"])
+def test_dataframes(index):
+    frame = pd.read_csv(io.StringIO(CLEAN), index_col=index)
+    assert read(basinet.load_series(frame)) == (("A", "B"), LEVELS, ((0, 1, 2),))
+    assert read(basinet.load_series(frame.T if index else frame)) == (
+        ("A", "B"),
+        LEVELS,
+        ((0, 1, 2),),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "runs"),
+    [
+        ("time,A\n0,1\n1,2\n0,3\n1,4\n", ((0, 1), (2, 3))),
+        ("A,B\n1,1\n2,1\n\n3,1\n4,1\n", ((0, 1), (2, 3))),
+        ("time,A\n0,1\n1,2\ntime,A\n0,3\n1,4\n", ((0, 1), (2, 3))),
+        ("series,A\nwt,1\nwt,2\nko,3\nko,4\n", ((0, 1), (2, 3))),
+        ("time,replicate,A\n0,1,1\n0,2,2\n1,1,3\n1,2,4\n", ((0, 2), (1, 3))),
+    ],
+)
+def test_series_keep_their_boundaries(write, text, runs):
+    series = basinet.load_series(write("s.csv", text))
+    assert series.runs == runs
+    assert basinet.load_series(basinet.binarize(series).to_frame()).runs == ((0, 1), (2, 3))
+    with pytest.raises(InputError, match="would join one series to another"):
+        series.cut("1-4")
+
+
+def test_genes_named_like_other_columns(write):
+    series = basinet.load_series(write("s.csv", "T,Timeless,Run\n1,0,0\n0,1,1\n1,1,0\n"))
+    assert series.genes == ("T", "Timeless", "Run")
+
+
+def test_uneven_steps_warn(write):
+    with pytest.warns(ModelWarning, match="uneven, from 10 to 50"):
+        basinet.load_series(write("s.csv", CLEAN.replace("20,", "60,")))
+
+
+def test_an_unclear_layout_names_the_option(write):
+    path = write("s.csv", ",early,late\nA,1,2\nB,3,4\n")
+    with pytest.raises(InputError, match="--genes-in rows"):
+        basinet.load_series(path)
+    assert basinet.load_series(path, genes_in="rows").levels.tolist() == [[1, 3], [2, 4]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("1.5", ""), "line 3, gene A: a level is missing"),
+        (CLEAN.replace("1.5", "NaN"), "line 3, gene A: a level is missing"),
+        (CLEAN.replace("1.5", "inf"), "line 3, gene A: .*not a number"),
+        (CLEAN.replace("1.5", "low"), "line 3, gene A: .*'low', which is not a number"),
+        (CLEAN.replace("B", "A"), "A appears twice"),
+        (CLEAN.replace("-3", "-3,7"), "column 4 has numbers but no name"),
+        (BODY, "a header must name the genes"),
+        ("time,A\n0,1\n0,2\n1,3\n1,4\n", "add a column called replicate"),
+        ("", "not an expression table"),
+    ],
+)
+def test_broken_tables_name_the_cause(write, text, message):
+    with pytest.raises(InputError, match=message):
+        basinet.load_series(write("s.csv", text))
+
+
+def test_several_files_are_matched_by_gene(write):
+    first, swapped = write("a.csv", CLEAN), write("b.csv", "B,A\n1,7\n2,8\n")
+    assert basinet.binarize([first, swapped]).levels.levels[3:].tolist() == [[7, 1], [8, 2]]
+    with pytest.raises(InputError, match="only one has B, C"):
+        basinet.binarize([first, write("c.csv", "A,C\n1,2\n3,4\n")])

@@ -1,0 +1,211 @@
+"""The noisy and graded methods, against direct sums over every row."""
+
+from itertools import product
+from statistics import NormalDist
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+
+import basinet
+from basinet.inference import graded, noisy, weighing
+from basinet.inference.problem import chance_of_edge
+from basinet.rows import sparse
+from basinet.rows.sparse import EMPTY, RowPrior, weigh_all, weigh_by_chains
+
+from strategies import studies
+from support import reference
+
+
+def carry_on():
+    pass
+
+
+def as_terms(row):
+    return np.array([[2 * j + (value > 0) if value else EMPTY for j, value in enumerate(row)]])
+
+
+def check_extensions(likelihood, rows, expected, tolerance):
+    """Every way to reach a row, as a whole or as a smaller row plus a term, gives its value."""
+    for row in rows:
+        terms = as_terms(row)
+        found = [likelihood.extended(terms, len(row))[0, -1]]
+        for entry in np.flatnonzero(row):
+            rest = np.where(np.arange(len(row)) == entry, EMPTY, terms)
+            found.append(likelihood.extended(rest, 0)[0, terms[0, entry]])
+            found.append(likelihood.extended(rest, int(entry))[0, terms[0, entry] % 2])
+        assert found == pytest.approx([found[0]] * len(found), abs=1e-6)
+        assert found[0] == pytest.approx(expected(row), abs=tolerance)
+
+
+@settings(max_examples=25)
+@given(studies(3))
+def test_the_noisy_likelihood_equals_a_sum_over_all_true_values(case):
+    frames, options, study = case
+    problem, target = basinet.infer(frames, method="exact", **options).problem, len(study.steps) % 3
+    likelihood = noisy.NoisyLikelihood(problem, target, noisy.Noise(0.1, 0.03, 0.2), cap=3)
+    unruly = noisy.UNRULY_ODDS * np.exp(noisy._as_markov_chain(problem, target))
+
+    def expected(row):
+        by_basal = [study.noisy_likelihood(target, row, basal, 0.1, 0.03) for basal in (-1, 0, 1)]
+        return np.log(np.dot(by_basal, [0.1, 0.8, 0.1]) + unruly)
+
+    check_extensions(likelihood, list(product((-1, 0, 1), repeat=3))[::2], expected, 1e-9)
+
+
+def test_a_long_series_does_not_underflow():
+    rng = np.random.default_rng(0)
+    driver = rng.integers(2, size=5000)
+    data = pd.DataFrame({"A": driver, "B": np.roll(driver, 1) ^ (rng.random(5000) < 0.1)})
+    assert basinet.infer(data).connection("A", "B").activate > 0.999
+
+
+def linear_series(seed, genes=6, samples=60):
+    """g1 is activated by g0, and g2 inhibited by g1. The levels are log ratios."""
+    levels = np.random.default_rng(seed).normal(size=(samples, genes))
+    for step in range(1, samples):
+        levels[step] += 0.5 * levels[step - 1]
+        levels[step, 1:3] += [1.2, -1.2] * levels[step - 1, :2]
+    return pd.DataFrame(levels, columns=[f"g{gene}" for gene in range(genes)])
+
+
+def test_the_graded_likelihood_equals_ridge_regression():
+    problem = basinet.infer(linear_series(0, genes=4, samples=14)).problem
+    likelihood = graded.GradedLikelihood(graded.GradedData(problem), 3)
+    data = likelihood.regression
+
+    def fit(row):
+        chosen = np.flatnonzero(row)
+        x = data.regulators[:, chosen]
+        precision = x.T @ x + data.stiffness * np.eye(len(chosen))
+        effects = np.linalg.solve(precision, data.covariances[chosen])
+        residual = data.residual - effects @ data.covariances[chosen]
+        errors = np.sqrt(np.diag(np.linalg.inv(precision)) * residual / data.freedom)
+        evidence = -np.linalg.slogdet(precision / data.stiffness)[1] - data.freedom * np.log(
+            residual
+        )
+        return evidence / 2, np.array(row)[chosen] * effects / errors
+
+    def expected(row):
+        evidence, scores = fit(row)
+        return evidence + sum(np.log(2 * NormalDist().cdf(score)) for score in scores)
+
+    rows = list(product((-1, 0, 1), (-1, 0, 1), (-1, 0, 1), [0]))
+    check_extensions(likelihood, [row for row in rows if all(fit(row)[1] > -0.7)], expected, 0.1)
+    signs = [np.exp(likelihood.extended(as_terms(row), 4)[0, 0]) for row in rows if all(row[:3])]
+    assert np.log(np.mean(signs)) == pytest.approx(fit((1, 1, 1, 0))[0])
+
+
+class Arbitrary:
+    """A likelihood with no structure at all, as a table over rows."""
+
+    def __init__(self, rng, entries):
+        self.entries = entries
+        self.logs = {row: rng.normal() for row in product((-1, 0, 1), repeat=entries)}
+
+    def of(self, terms):
+        values = {term // 2: 2 * (term % 2) - 1 for term in terms if term != EMPTY}
+        return self.logs[tuple(values.get(entry, 0) for entry in range(self.entries))]
+
+    def extended(self, rows, first):
+        offered = [*range(2 * first, 2 * self.entries), EMPTY]
+        return np.array([[self.of([*row, term]) for term in offered] for row in rows.tolist()])
+
+
+def arbitrary_case(seed, entries=4):
+    rng = np.random.default_rng(seed)
+    required = rng.random(entries) < 0.2
+    odds = rng.uniform(0.1, 1, (entries, 2)) * (rng.random((entries, 2)) < 0.8)
+    odds[required, 1] = 0.3
+    prior = RowPrior(odds, required, int(required.sum() + rng.integers(4)))
+    likelihood, posterior, before = Arbitrary(rng, entries), *np.zeros((2, entries, 3))
+    for row, log in likelihood.logs.items():
+        factors = [
+            odds[j, int(value > 0)] if value else not required[j] for j, value in enumerate(row)
+        ]
+        weight = np.prod(factors) * (np.count_nonzero(row) <= prior.cap)
+        posterior[np.arange(entries), np.add(row, 1)] += weight * np.exp(log)
+        before[np.arange(entries), np.add(row, 1)] += weight
+    return likelihood, prior, posterior / posterior[0].sum(), before / before[0].sum()
+
+
+@pytest.mark.parametrize("cells", [1, 10_000])
+@pytest.mark.parametrize("seed", range(20))
+def test_weighing_all_rows_equals_a_direct_sum(monkeypatch, seed, cells):
+    monkeypatch.setattr(sparse, "_CELLS_PER_CALL", cells)
+    likelihood, prior, posterior, before = arbitrary_case(seed)
+    assert weigh_all(likelihood, prior, carry_on).frequencies.shares == pytest.approx(posterior)
+    baseline = chance_of_edge(prior.odds.sum(axis=1), prior.required, prior.cap)
+    assert baseline == pytest.approx(1 - before[:, 1])
+
+
+def test_typical_rows_are_drawn_from_the_posterior(monkeypatch):
+    monkeypatch.setattr(sparse, "_CELLS_PER_CALL", 30)
+    monkeypatch.setattr(sparse, "_TYPICAL_ROWS", 4000)
+    likelihood, prior, posterior, _ = next(
+        c for c in map(arbitrary_case, range(99)) if c[1].room == 3
+    )
+    typical = weigh_all(likelihood, prior, carry_on).typical
+    shares = [(typical == term).any(axis=1).mean() for term in range(8)]
+    assert shares == pytest.approx(posterior[:, ::2].ravel(), abs=0.03)
+
+
+def test_the_chains_agree_with_a_direct_sum():
+    covered = []
+    for seed in range(12):
+        likelihood, prior, posterior, _ = arbitrary_case(seed)
+        if prior.room:
+            rng = np.random.default_rng(seed)
+            shares, errors, rhat = weigh_by_chains(
+                likelihood, prior, 120, rng, carry_on
+            ).frequencies
+            assert rhat < 1.1
+            assert shares == pytest.approx(posterior, abs=0.06)
+            covered += list(abs(shares - posterior) <= errors[:, None])
+    assert np.mean(covered) > 0.9
+
+
+@pytest.mark.parametrize("sampled", [False, True])
+def test_graded_finds_signed_edges_in_log_ratios(monkeypatch, sampled):
+    if sampled:
+        monkeypatch.setattr(weighing, "_SECONDS_PER_GENE", 1e-9)
+    result = basinet.infer(linear_series(1))
+    assert (result.method, result.certainty) == ("graded", "sampled" if sampled else "exact")
+    assert result.connection("g0", "g1").activate > 0.95
+    assert result.connection("g1", "g2").inhibit > 0.95
+    assert {connection.status for connection in result.connections} == {None}
+
+
+def test_noisy_finds_the_yeast_edges_and_the_noise():
+    network, rng = basinet.load("budding-yeast"), np.random.default_rng(0)
+    frames = []
+    for start in rng.integers(2, size=(40, 11)):
+        states = basinet.simulate(network, start="".join(map(str, start))).states[:4]
+        bits = np.array([list(map(int, state)) for state in states])
+        frames.append(pd.DataFrame(bits ^ (rng.random(bits.shape) < 0.05), columns=network.genes))
+    truth = [arc[:2] for arc in basinet.info(network).arcs]
+    result = basinet.infer(frames, truth=truth, max_regulators=4)
+    assert result.method == "noisy"
+    assert 0.03 <= result.estimates["noise"] <= 0.08
+    assert result.scores["directed"].average_precision > 0.8
+    assert basinet.infer(frames, noise=0.2, max_regulators=2).estimates["noise"] == 0.2
+
+
+def test_a_gene_that_never_changes_teaches_nothing():
+    result = basinet.infer(linear_series(2).assign(flat=3.0))
+    assert result.connection("flat", "g4").none > 0.6
+    assert result.connection("g5", "flat").none > 0.6
+    assert np.isfinite(result.presence).all()
+
+
+@pytest.mark.parametrize(("size", "least"), [(10, 0.6), (100, 0.3)])
+def test_dream4(size, least):
+    scores = [
+        basinet.infer(
+            reference(f"data/dream4/size{size}_{number}_timeseries.tsv"),
+            truth=reference(f"data/dream4/size{size}_{number}_gold.csv"),
+        ).scores["directed"]
+        for number in (1, 2)
+    ]
+    assert np.mean([score.average_precision for score in scores]) >= least
