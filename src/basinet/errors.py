@@ -33,4 +33,4 @@ def hint(name: str, choices: Collection[str]) -> str:
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
     if nearest:
         return f"Did you mean {by_folded[nearest[0]]}?"
-    return f"The choices are {listing(choices)}."
+    return f"The choices are {listing(choices)}." if choices else "There are none."

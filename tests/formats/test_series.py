@@ -72,6 +72,11 @@ def test_genes_named_like_other_columns(write):
     assert series.genes == ("T", "Timeless", "Run")
 
 
+def test_decimal_commas_in_every_cell(write):
+    series = basinet.load_series(write("s.csv", "A;B;C\n0,5;1,5;2,25\n1,5;2,5;3,25\n0,1;0,2;0,3\n"))
+    assert (series.genes, series.levels[0].tolist()) == (("A", "B", "C"), [0.5, 1.5, 2.25])
+
+
 def test_uneven_steps_warn(write):
     with pytest.warns(ModelWarning, match="uneven, from 10 to 50"):
         basinet.load_series(write("s.csv", CLEAN.replace("20,", "60,")))
@@ -93,6 +98,7 @@ def test_an_unclear_layout_names_the_option(write):
         (CLEAN.replace("1.5", "low"), "line 3, gene A: .*'low', which is not a number"),
         (CLEAN.replace("B", "A"), "A appears twice"),
         (CLEAN.replace("-3", "-3,7"), "column 4 has numbers but no name"),
+        (CLEAN.replace("B\n", "B\nmin,nM,mM\n"), "line 2, gene A: .*'nM'"),
         (BODY, "a header must name the genes"),
         ("time,A\n0,1\n0,2\n1,3\n1,4\n", "add a column called replicate"),
         ("", "not an expression table"),

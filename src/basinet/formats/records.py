@@ -71,7 +71,7 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
     for record in rows:
         with record.located():
             if not all(record.values[: len(columns)]):
-                raise InputError(f"every row needs a {' and a '.join(columns)}")
+                raise InputError(f"every row needs a value for {', '.join(columns)}")
     return rows
 
 

@@ -34,7 +34,9 @@ def find_header(rows: Sequence[Row]) -> int | None:
     for position, (row, below) in enumerate(pairwise(rows)):
         numbers, names = sum(map(is_number, below.cells)), sum(map(bool, row.cells))
         if numbers and names >= max(numbers - 1, 1) and len(below.cells) > 1:
-            return position
+            # If the row above is as full, this one is no header but a row of units or the like.
+            above = sum(map(bool, rows[position - 1].cells)) if position else 0
+            return position - (above >= max(names, 3))
     return None
 
 

@@ -40,11 +40,10 @@ def read_table(
 
     `find_header` is shown all rows and answers with the header's position among them.
     """
-    for separator in _SEPARATORS:
-        rows = _rows(text, source, separator)
-        if (header := find_header(rows)) is not None:
-            return rows[header:]
-    return []
+    readings = (_rows(text, source, separator) for separator in _SEPARATORS if separator in text)
+    tables = [rows[header:] for rows in readings if (header := find_header(rows)) is not None]
+    # Under a wrong separator, such as a decimal comma, a row of data can pass for a header.
+    return min(tables, key=lambda table: (table[0].line, -len(table[0].cells)), default=[])
 
 
 def _rows(text: str, source: str, separator: str) -> list[Row]:

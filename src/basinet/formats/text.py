@@ -32,7 +32,7 @@ def read_text(path: Path, name: str) -> str:
 
 def _decode(data: bytes) -> str:
     """Text by its byte-order mark, else as UTF-8, else as Windows-1252."""
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"]).unicode_markup
     return unicodedata.normalize("NFC", text or "")
 
 

@@ -70,7 +70,7 @@ class GradedData:
         weights: F64 = (1 + _USUAL_DRIFT * self.slowness) ** -0.5
         for _ in range(_DRIFT_ROUNDS):
             residuals = _beyond(own * weights[:, None], response * weights)
-            scaled = (residuals / weights) ** 2 / max(np.mean(residuals**2), _TINY)
+            scaled = (residuals / weights) ** 2 / max(float(np.mean(residuals**2)), _TINY)
             logs = -0.5 * np.add.reduceat(
                 np.log(variances) + scaled / variances, self._stretches, 1
             )

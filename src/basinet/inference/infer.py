@@ -216,7 +216,8 @@ def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty
 
 def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: str) -> Iterator[str]:
     if asked == "auto":
-        yield f"The data are {'0 and 1' if data.is_binary else 'levels'}, so the method is {method}."
+        kind = "0 and 1" if data.is_binary else "levels"
+        yield f"The data are {kind}, so the method is {method}."
     if method == "graded":
         if problem.degrading.any():
             yield "Every gene's own decay is fitted, so --self-degrading adds nothing."

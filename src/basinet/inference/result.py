@@ -192,7 +192,7 @@ class Inference(Result):
 
     @property
     def not_minimal(self) -> list[str]:
-        """Genes with an explanation or a conflict that holds, but that the solver could not trim."""
+        """Genes with an explanation or conflict that holds, but that the solver could not trim."""
         return sorted(gene for gene, found in self._by_gene() if not found.minimal)
 
     @property

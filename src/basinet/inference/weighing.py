@@ -16,7 +16,7 @@ LEARNING_ROUNDS = 3
 
 # Estimated seconds. Being no clock's, they choose the same way on every machine.
 _SECONDS_PER_GENE, _SECONDS_IN_ALL, _SECONDS_PER_CALL = 0.06, 60, 6e-5
-_FEWEST_SWEEPS, _MOST_SWEEPS = 8, 400
+_FEWEST_SWEEPS, _MOST_SWEEPS = 16, 400
 _LEARNING_SHARE = 4
 
 
@@ -60,6 +60,6 @@ def weigh(
         return weigh_all(likelihood, prior, pause)
     per_sweep = prior.cap * (_SECONDS_PER_CALL + CHAINS * (per_row + all_terms))
     seconds = min(2 * _SECONDS_PER_GENE, _SECONDS_IN_ALL / len(prior.odds))
-    sweeps = min(int(seconds / per_sweep), _MOST_SWEEPS) // (_LEARNING_SHARE if learning else 1)
-    random = np.random.default_rng(seed)
-    return weigh_by_chains(likelihood, prior, max(sweeps, _FEWEST_SWEEPS), random, pause)
+    sweeps = min(max(int(seconds / per_sweep), _FEWEST_SWEEPS), _MOST_SWEEPS)
+    sweeps = max(sweeps // _LEARNING_SHARE, _FEWEST_SWEEPS // 2) if learning else sweeps
+    return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed), pause)
