@@ -151,6 +151,18 @@ def test_a_result_never_replaces_the_known_edges(run, write):
     assert (status, "it is a file that was read" in errors) == (2, True)
 
 
+def test_networks_that_cannot_be_drawn_do_not_cost_the_result(run, write, tmp_path):
+    options = ("--method", "exact", "--samples", 3, "--networks", tmp_path / "drawn")
+    status, printed, errors = run("infer", write("s.csv", "A,B\n0,0\n1,0\n"), *options)
+    assert (status, "No row fits 1" in printed, "no row was drawn for A" in errors) == (
+        2,
+        True,
+        True,
+    )
+    assert run("infer", "budding-yeast-series", *options)[0] == 0
+    assert len(list((tmp_path / "drawn").iterdir())) == 3
+
+
 def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypatch):
     def fill_disk(_, file):
         file.write("half")

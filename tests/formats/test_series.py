@@ -11,16 +11,19 @@ LEVELS = [[0.5, 2], [1.5, -3], [2.5, 4]]
 BODY = "0.5,2\n1.5,-3\n2.5,4\n"
 AS_SAVED = {
     "clean": CLEAN,
-    "no clock": "A,B\n" + BODY,
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "tabs and quotes": CLEAN.replace("time,A", '"Time (min)","A"').replace(",", "\t"),
     "title and empty rows": "Course 2, repeated\n\n" + CLEAN.replace("\n10", "\n,,\n10"),
-    "double spacing": ("A,B\n" + BODY).replace("\n", "\n\n"),
+    "double spacing": CLEAN.replace("time", "sample").replace("\n", "\n\n"),
     "index and remarks": "sample,time_h,A,B,by\n1,0,0.5,2,x\n2,1,1.5,-3,y\n3,2,2.5,4,x\n",
     "row names from R": "A,B\n1,0.5,2\n2,1.5,-3\n3,2.5,4\n",
     "times with units": "t,A,B\n0h,0.5,2\n1h,1.5,-3\n2h,2.5,4\n",
     "genes in rows": "gene,description,0,10,20\nA,kinase,0.5,1.5,2.5\nB,cyclin,2,-3,4\n",
     "genes in rows, blank corner": ",t0,t1,t2\nA,0.5,1.5,2.5\nB,2,-3,4\n",
+    "times on a clock": "time,A,B\n0:00,0.5,2\n0:30,1.5,-3\n1:00,2.5,4\n",
+    "mixed units": "series,t,A,B\nx,0min,0.5,2\n,30min,1.5,-3\n,1h,2.5,4\n",
+    "dates": "day,A,B\n2020-02-28,0.5,2\n2020-02-29,1.5,-3\n2020-03-01,2.5,4\n",
+    "numeric annotations": "gene,entrez,0h,1h,2h\nA,1017,0.5,1.5,2.5\nB,898,2,-3,4\n",
     "utf-16": CLEAN.encode("utf-16"),
 }
 
@@ -53,9 +56,14 @@ def test_dataframes(index):
     ("text", "runs"),
     [
         ("time,A\n0,1\n1,2\n0,3\n1,4\n", ((0, 1), (2, 3))),
-        ("A,B\n1,1\n2,1\n\n3,1\n4,1\n", ((0, 1), (2, 3))),
+        ("A,B\n1,1\n2,1\n\n9,1\n4,1\n", ((0, 1), (2, 3))),
         ("time,A\n0,1\n1,2\ntime,A\n0,3\n1,4\n", ((0, 1), (2, 3))),
         ("series,A\nwt,1\nwt,2\nko,3\nko,4\n", ((0, 1), (2, 3))),
+        ("time,A\n0.0e+00,1\n1.0e+01,2\n0.0e+00,3\n1.0e+01,4\n", ((0, 1), (2, 3))),
+        ("sample,A\nWT_0,1\nWT_1,2\nKO_0,3\nKO_1,4\n", ((0, 1), (2, 3))),
+        ("series,A\nWT,1\n,2\nKO,3\n,4\n", ((0, 1), (2, 3))),
+        ("gene,0h_rep1,1h_rep1,0h_rep2,1h_rep2\nA,1,2,3,4\n", ((0, 1), (2, 3))),
+        ("gene,0h_1,0h_2,1h_1,1h_2\nA,1,2,3,4\n", ((0, 2), (1, 3))),
         ("time,replicate,A\n0,1,1\n0,2,2\n1,1,3\n1,2,4\n", ((0, 2), (1, 3))),
     ],
 )
@@ -75,6 +83,23 @@ def test_genes_named_like_other_columns(write):
 def test_decimal_commas_in_every_cell(write):
     series = basinet.load_series(write("s.csv", "A;B;C\n0,5;1,5;2,25\n1,5;2,5;3,25\n0,1;0,2;0,3\n"))
     assert (series.genes, series.levels[0].tolist()) == (("A", "B", "C"), [0.5, 1.5, 2.25])
+
+
+def test_a_first_column_that_may_be_a_clock_warns(write):
+    with pytest.warns(ModelWarning, match="A rises in equal steps, and was read as a gene"):
+        assert read(basinet.load_series(write("s.csv", "A,B\n" + BODY)))[:2] == (("A", "B"), LEVELS)
+
+
+def test_a_dataframe_with_a_column_of_genes():
+    frame = pd.read_csv(io.StringIO(AS_SAVED["genes in rows"]))
+    assert read(basinet.load_series(frame))[:2] == (("A", "B"), LEVELS)
+    with pytest.raises(InputError, match="--genes-in"):
+        basinet.load_series(frame.rename(columns={"gene": "name"}))
+
+
+def test_an_index_of_durations():
+    index = pd.to_timedelta([0, 30, 0, 30], unit="min").rename("time")
+    assert basinet.load_series(pd.DataFrame({"A": [1, 0, 0, 1]}, index)).runs == ((0, 1), (2, 3))
 
 
 def test_uneven_steps_warn(write):
@@ -99,6 +124,13 @@ def test_an_unclear_layout_names_the_option(write):
         (CLEAN.replace("B", "A"), "A appears twice"),
         (CLEAN.replace("-3", "-3,7"), "column 4 has numbers but no name"),
         (CLEAN.replace("B\n", "B\nmin,nM,mM\n"), "line 2, gene A: .*'nM'"),
+        (CLEAN.replace("10,", "NA,"), "the time on line 3 is 'NA'"),
+        ("time,A\n0,1\n10,2\n100,3\n20,4\n", "time goes back from 100 to 20"),
+        ("time,A\n2,1\n1,2\n0,3\n", "Sort the samples"),
+        ("age,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
+        ("gene,a,b,c\nA,1,,1\nB,0,,1\n", "column 3, gene A: a level is missing"),
+        ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "do not show which form one series"),
+        ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "--genes-in"),
         (BODY, "a header must name the genes"),
         ("time,A\n0,1\n0,2\n1,3\n1,4\n", "add a column called replicate"),
         ("", "not an expression table"),

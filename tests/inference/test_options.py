@@ -124,6 +124,16 @@ def test_no_time_at_all_gives_a_partial_result(analysis, method):
     assert str(result).startswith("Partial")
 
 
+def test_only_the_targets_and_real_edges_are_scored():
+    truth = [("Cln3", "MBF", "+"), ("Sic1", "MBF", "none"), ("Cln3", "SBF", 1)]
+    result = basinet.infer(YEAST, method="exact", target="MBF", truth=truth)
+    ((kind, found),) = result.scores.items()
+    assert (kind, found.known, found.candidates, found.auroc) == ("directed", 1, 10, 1)
+    assert "Average precision" in str(result)
+    with pytest.raises(InputError, match="SBF was not among the targets"):
+        result.connection("Cln3", "SBF")
+
+
 def test_scores_give_ties_their_expected_credit():
     presence = np.array([[0, 0.9, 0.5], [0.5, 0, 0.5], [0.1, 0.2, 0]])
     edges = np.array([[0, 1, 1], [0, 0, 0], [1, 0, 0]], bool)

@@ -194,9 +194,16 @@ def test_noisy_finds_the_yeast_edges_and_the_noise():
 
 def test_a_gene_that_never_changes_teaches_nothing():
     result = basinet.infer(linear_series(2).assign(flat=3.0))
-    assert result.connection("flat", "g4").none > 0.6
-    assert result.connection("g5", "flat").none > 0.6
+    for found in result.connections:
+        if found.target == "flat":
+            assert 1 - found.none == pytest.approx(found.baseline)
     assert np.isfinite(result.presence).all()
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_the_unit_of_measurement_does_not_matter(unit):
+    expected = basinet.infer(linear_series(3)).presence
+    assert basinet.infer(linear_series(3) * unit).presence == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("size", "least"), [(10, 0.6), (100, 0.3)])

@@ -103,8 +103,9 @@ def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Resul
     if networks:
         check_folder(networks)
     result = basinet.infer(series, progress=True, **given)
-    if networks:
-        result.save_networks(networks)
+    if networks and result.certainty != "partial":
+        # Once the result is out, so that a gene with no row does not cost the user the rest.
+        click.get_current_context().call_on_close(lambda: result.save_networks(networks))
     return result
 
 

@@ -1,9 +1,8 @@
-"""Expression tables: which cells are genes' levels, and where each series starts."""
+"""Expression tables: which cells are genes' levels, and which say when they were measured."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Literal
 
 import numpy as np
@@ -11,22 +10,25 @@ from numpy.typing import NDArray
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
+from basinet.formats.runs import Run, check_steps, find_runs
 from basinet.formats.table import Row, is_number, read_number
 from basinet.formats.text import located
+from basinet.formats.times import UNIT, is_time, read_labels, read_times
 from basinet.model.network import Note
 from basinet.model.series import Series
 
 Layout = Literal["rows", "columns"]
 
-_UNIT = r"s|sec|seconds?|m|min|mins|minutes?|h|hr|hrs|hours?|d|days?"
 _TIME = re.compile(
-    rf"(time[\s_]?(point|step)?s?|(hour|minute|day|second)s?|step)([\s_.]*[(\[]?({_UNIT})[)\]]?)?",
+    r"time[\s_]?(point|step)?s?|(hour|minute|day|second)s?|step|"
+    rf"(time[\s_]?(point)?s?|t)[\s_.]*([(\[].*[)\]]|(?<=[\s_.e])({UNIT}))",
     re.I,
 )
+_MAYBE_TIME = re.compile(r"t|h|hrs?|mins?|secs?|[hd]p[ifat]|[zc]t", re.I)  # T is also a gene.
 _INDEX = re.compile(r"|(sample|array)s?([\s_]?(id|name|number))?|index|unnamed: ?\d+", re.I)
-_SERIES = re.compile(r"(series|replicate|experiment|condition|trajectory)([\s_]?id)?|rep|run", re.I)
+_SERIES = re.compile(r"(series|replicate|experiment|condition|trajectory)([\s_]?id)?", re.I)
+_MAYBE_SERIES = re.compile(r"rep|run", re.I)
 _GENE = re.compile(r"genes?([\s_.]?(symbol|name|id))?|symbol|probe([\s_]?id)?|orf", re.I)
-_MOMENT = re.compile(rf"(?:t|tp|time|s|sample|day)?[\s_]?(-?\d+(?:\.\d+)?)\s?(?:{_UNIT})?", re.I)
 
 
 def find_header(rows: Sequence[Row]) -> int | None:
@@ -51,46 +53,59 @@ def read_series(table: Sequence[Row], source: str, genes_in: Layout | None) -> S
     if all(len(row.cells) == len(header.cells) + 1 and row.cells[-1] for row in rows):
         header = Row(header.line, ["", *header.cells])  # R leaves out the corner.
     rows = [row for row in rows if row.cells != header.cells]  # Pasted blocks repeat it.
-    if (genes_in or _layout(header, rows, source)) == "rows":
+    if not header.cell(0) and _GENE.fullmatch(header.cell(1)):  # Row numbers, from pandas or R.
+        header, *rows = (Row(row.line, row.cells[1:]) for row in (header, *rows))
+    with located(source, header.line):
+        layout = genes_in or _layout(header, rows)
+    if layout == "rows":
         header, *rows = _transposed(header, rows)
     columns = _Columns(header, rows, source)
-    runs = tuple(columns.runs())
-    notes = [*columns.notes, *columns.spacing_notes(runs)]
-    return Series(tuple(columns.genes), columns.levels(), runs, source, tuple(notes))
+    levels = columns.levels()
+    with located(source, 0):
+        runs = columns.runs()
+    return Series(tuple(columns.genes), levels, runs, source, tuple(columns.notes))
 
 
-def _layout(header: Row, rows: Sequence[Row], source: str) -> Layout:
+def _layout(header: Row, rows: Sequence[Row]) -> Layout:
+    if not rows:
+        return "columns"
     corner, labels = header.cells[0], [row.cells[0] for row in rows]
     if _GENE.fullmatch(corner):
         return "rows"
-    if sum(map(is_number, labels)) > len(labels) / 2:
-        if all(is_number(cell) for cell in header.cells if cell):
-            raise InputError(f"{source}, line {header.line}: a header must name the genes")
+    kinds = (_TIME, _INDEX, _SERIES)
+    if any(kind.fullmatch(name) for name in header.cells if name for kind in kinds):
         return "columns"
-    across, down = (
-        all(map(_MOMENT.fullmatch, filter(None, names))) for names in (header.cells[1:], labels)
-    )
-    if across != down:
-        return "rows" if across else "columns"
-    named = any(kind.fullmatch(c) for c in header.cells if c for kind in (_TIME, _INDEX, _SERIES))
-    if named:
+    if all(is_number(name) for name in header.cells if name) and any(map(is_number, labels)):
+        raise InputError("a header must name the genes")
+    measured = [name for at, name in enumerate(header.cells) if at and is_number(rows[0].cell(at))]
+    across = bool(measured) and all(map(is_time, measured))
+    down = sum(map(is_time, labels)) > len(labels) / 2
+    # Genes may be called S1 or T2, but hardly by bare numbers.
+    if down and not (across and all(map(is_number, measured))):
         return "columns"
+    if across and not down:
+        return "rows"
     raise InputError(
-        f"{source}: it is not clear whether {listing(labels, most=3)} are genes or samples. "
+        f"it is not clear whether {listing(labels, most=3)} are genes or samples. "
         "Say so with --genes-in rows or --genes-in columns"
     )
 
 
 def _transposed(header: Row, rows: Sequence[Row]) -> list[Row]:
-    """Columns of numbers become samples. A sample's "line" is then its column's number."""
+    """Columns become samples, and a sample's "line" is its column's number.
+
+    Columns before the first numbered sample, or else before the first numbers, are annotations.
+    """
     numeric = [c for c in range(1, len(header.cells)) if any(is_number(r.cell(c)) for r in rows)]
-    moments = [_MOMENT.fullmatch(header.cells[column]) for column in numeric]
-    names = Row(0, ["time" if all(moments) else "", *(row.cells[0] for row in rows)])
+    numbered = [column for column in numeric if re.search(r"\d", header.cells[column])]
+    first = min(numbered if 2 * len(numbered) > len(numeric) else numeric, default=1)
     samples = [
-        Row(column + 1, [moment[1] if moment else "", *(row.cell(column) for row in rows)])
-        for column, moment in zip(numeric, moments, strict=True)
+        Row(column + 1, [header.cells[column], *(row.cell(column) for row in rows)])
+        for column in range(first, max(numeric, default=0) + 1)
+        if header.cells[column] or column in numeric
     ]
-    return [names, *samples]
+    labels = "time" if all(is_time(sample.cells[0]) for sample in samples) else ""
+    return [Row(0, [labels, *(row.cells[0] for row in rows)]), *samples]
 
 
 class _Columns:
@@ -101,8 +116,8 @@ class _Columns:
         self._place = "line" if header.line else "column"
         self.genes: dict[str, int] = {}
         self.notes: list[Note] = []
-        self._times: list[float] | None = None
-        self._counter: list[float] | None = None
+        self._clocks: list[list[str]] = []
+        self._indexes: list[list[str]] = []
         self._labels: list[list[str]] = []
         for position in range(max(len(row.cells) for row in (header, *rows))):
             with located(source, header.line):
@@ -112,18 +127,29 @@ class _Columns:
 
     def _add(self, name: str, position: int, cells: list[str]) -> None:
         numeric = any(map(is_number, cells))
-        if _TIME.fullmatch(name) or (position == 0 and name in "tT" and _counts_up(cells, name)):
-            self._times = self._times or _moments(cells)
-        elif _SERIES.fullmatch(name) and (name.lower() not in ("rep", "run") or _are_labels(cells)):
-            self._labels.append(cells)
+        if _TIME.fullmatch(name) or (_MAYBE_TIME.fullmatch(name) and _steps_up(cells)):
+            self._clocks.append(cells)
+        elif _SERIES.fullmatch(name) or (_MAYBE_SERIES.fullmatch(name) and _are_labels(cells)):
+            self._labels.append(list(accumulate(cells, _or_above)))
         elif not name and position and numeric:
             raise InputError(f"column {position + 1} has numbers but no name")
-        elif _INDEX.fullmatch(name) or (position == 0 and _counts_up(cells, "")):
-            self._counter = self._counter or _moments(cells)
-        elif not numeric:
+        elif (_INDEX.fullmatch(name) or not (position or numeric)) and any(cells):
+            self._indexes.append(cells)
+        elif numeric:
+            self._add_gene(name, position, cells)
+        elif name:
             self.notes.append(Note(f"The column {name} holds no numbers, and is not read."))
-        elif self.genes.setdefault(check_name(name), position) != position:
+
+    def _add_gene(self, name: str, position: int, cells: list[str]) -> None:
+        if self.genes.setdefault(check_name(name), position) != position:
             raise InputError(f"{name} appears twice. Average or rename its measurements")
+        if position == 0 and len(set(steps := _steps_up(cells))) == 1:
+            if len(steps) < len(cells) - 1:
+                raise InputError(
+                    f"{name} counts up and starts again. If it is a clock, call it time"
+                )
+            doubt = f"{name} rises in equal steps, and was read as a gene. If not, call it time."
+            self.notes.append(Note(doubt, suspicious=True))
 
     def levels(self) -> NDArray[np.float64]:
         levels = np.empty((len(self._rows), len(self.genes)))
@@ -142,63 +168,49 @@ class _Columns:
             return float(read_number(cell, "a level"))
         except InputError as error:
             missing = cell.lower() in ("", "na", "n/a", "nan", "null", "none")
-            cause = "a level is missing. Fill it in, or leave out the gene" if missing else error
+            cause = "a level is missing. Fill it in, or delete the gene" if missing else error
             place = f"{self._place} {row.line}, gene {list(self.genes)[column]}"
             raise InputError(f"{self._source}, {place}: {cause}") from None
 
-    def runs(self) -> Iterator[tuple[int, ...]]:
-        """A series ends with its label, where time starts again, or else at an empty line."""
-        groups: dict[tuple[str, ...], list[int]] = {}
-        for sample in range(len(self._rows)):
-            groups.setdefault(tuple(cells[sample] for cells in self._labels), []).append(sample)
-        gaps = [below.line - row.line for row, below in pairwise(self._rows)]
-        usual_gap, clock = min(gaps, default=1), self._times or self._counter
-        by_gaps = self._place == "line" and not self._times and not self._labels
-        for samples in groups.values():
-            run = samples[:1]
-            for before, after in pairwise(samples):
-                if (clock and clock[after] < clock[before]) or (
-                    by_gaps and gaps[before] > usual_gap
-                ):
-                    yield tuple(run)
-                    run = []
-                run.append(after)
-            yield tuple(run)
+    def runs(self) -> tuple[Run, ...]:
+        """Without a clock or a series column, the samples' names and empty lines are the guide."""
+        labels, times = self._labels, self._clock()
+        breaks = [False] * len(self._rows)
+        if times is None and not labels and self._place == "line":
+            gaps = [below.line - row.line for row, below in pairwise(self._rows)]
+            usual = min(gaps, default=1)
+            breaks = [gap > usual for gap in gaps]
+        for index in self._indexes[::-1] if times is None and not labels else ():
+            if named := read_labels(index):
+                labels, times = [named.series], named.times
+                break
+        keys = [tuple(cells[sample] for cells in labels) for sample in range(len(self._rows))]
+        runs = tuple(find_runs(keys, times, breaks))
+        doubts = list(check_steps(times, runs)) if times else []
+        self.notes += doubts if self._clocks else []  # Sample numbers need not be evenly spaced.
+        return runs
 
-    def spacing_notes(self, runs: Sequence[Sequence[int]]) -> Iterator[Note]:
-        if self._times is None:
-            return
-        times = self._times
-        steps = Counter(
-            float(f"{times[b] - times[a]:.3g}") for run in runs for a, b in pairwise(run)
-        )
-        if 3 * steps[0] > steps.total():
-            raise InputError(
-                f"{self._source}: many time points repeat. If these are replicates, "
-                "add a column called replicate that tells them apart"
-            )
-        if len(steps) > 1:
-            yield Note(
-                f"Time steps are uneven, from {min(steps):g} to {max(steps):g}. "
-                "Each counts as one step.",
-                suspicious=True,
-            )
+    def _clock(self) -> list[float] | None:
+        for row, cell in zip(self._rows, self._clocks[0] if self._clocks else (), strict=False):
+            if not is_time(cell):
+                raise InputError(
+                    f"the time on {self._place} {row.line} is {cell!r}, which is not one"
+                )
+        return read_times(self._clocks[0]) if self._clocks else None
 
 
-def _moments(cells: Sequence[str]) -> list[float] | None:
-    matches = [_MOMENT.fullmatch(cell.replace(",", ".")) for cell in cells]
-    return [float(match[1]) for match in matches if match] if all(matches) else None
+def _or_above(above: str, cell: str) -> str:
+    """A spreadsheet saves a merged cell's value in its first row only."""
+    return cell or above
 
 
-def _counts_up(cells: Sequence[str], name: str) -> bool:
-    """Whether a first column is a clock. Without a clock's name, it must be 0, 1, 2 or 1, 2, 3."""
-    moments = _moments(cells) or []
-    steps = [after - before for before, after in pairwise(moments) if after != moments[0]]
-    if name:
-        return len(steps) > 1 and min(steps) > 0 and len(set(moments)) > 2
-    return len(set(moments)) > 3 and moments[0] in (0, 1) and set(steps) == {1}
+def _steps_up(cells: Sequence[str]) -> list[float]:
+    """The steps of a column that only rises or starts again, as no series of 0 and 1 can."""
+    times = read_times(cells) or []
+    steps = [after - before for before, after in pairwise(times) if after != times[0]]
+    return steps if len(set(times)) > 2 and min(steps) > 0 else []
 
 
 def _are_labels(cells: Sequence[str]) -> bool:
     """Rep and Run are also genes, whose levels are fractions or just 0 and 1."""
-    return set(cells) - {"0", "1"} != set() and not any("." in cell for cell in cells)
+    return bool(set(cells) - {"0", "1"}) and not any("." in cell for cell in cells)

@@ -26,7 +26,7 @@ def read_text(path: Path, name: str) -> str:
         raise InputError(f"{name} is larger than the limit of {MOST_BYTES // 10**6} MB")
     text = _decode(data) if data else ""
     if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as UTF-8")
+        raise InputError(f"{name} is not a text file. Unpack it, or export it as UTF-8 text")
     return text
 
 

@@ -30,6 +30,7 @@ class GradedData:
         self.problem = problem
         # Noise grows with abundance, which a square root evens out. Logarithms need none.
         levels = np.sqrt(problem.levels) if problem.levels.min() >= 0 else problem.levels
+        levels = levels / np.maximum(np.abs(levels).max(axis=0), np.finfo(float).tiny)
         used = levels[np.union1d(problem.starts, problem.ends)]
         varying = np.ptp(used, axis=0) > 0
         self.levels = (

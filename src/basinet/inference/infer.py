@@ -112,7 +112,7 @@ def infer(
         method=chosen,
         problem=problem,
         findings=findings,
-        estimates=solver.estimates(),
+        estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
         notes=(*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)),
         truth=known,
         other_sources=tuple(filter(None, map(path_of, (prior, groups, group_rules, truth)))),

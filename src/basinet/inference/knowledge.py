@@ -14,8 +14,8 @@ INHIBIT, NONE, ACTIVATE = range(3)
 VALUES = np.array([-1, 0, 1])
 
 _MEANINGS = {
-    ("required",): (INHIBIT, ACTIVATE),
-    ("forbidden", "none", "0"): (NONE,),
+    ("required", "yes", "true", "both", "+-", "?"): (INHIBIT, ACTIVATE),
+    ("forbidden", "none", "no", "false", "0"): (NONE,),
     ("activates", "activate", "activation", "+", "1", "+1"): (ACTIVATE,),
     ("inhibits", "inhibit", "inhibition", "-", "-1"): (INHIBIT,),
     ("may-activate",): (NONE, ACTIVATE),

@@ -96,8 +96,9 @@ class Graded:
     def estimates(self) -> Json:
         return {}
 
-    def _prior(self, target: int, appeal: F64 | float) -> RowPrior:
-        prior = row_prior(self._job.parts[0], target, self._odds[target] * appeal, self.CAP)
+    def _prior(self, target: int) -> RowPrior:
+        odds = self._odds[target] * self._appeal[target]
+        prior = row_prior(self._job.parts[0], target, odds, self.CAP)
         others = np.arange(self._job.size) != target
         cap = prior.cap - int(prior.required[target])
         return RowPrior(prior.odds, prior.required & others, cap)
@@ -108,18 +109,18 @@ class Graded:
         return [weigh(one, prior, seed, pause, learning=round_ > 0) for one in likelihoods]
 
     def _presence(self, round_: int, target: int) -> F64:
-        prior = self._prior(target, self._appeal[target])
+        prior = self._prior(target)
         cap = min(prior.cap, self._CAP_WHILE_LEARNING + int(prior.required.sum()))
         weighed = self._weigh(target, prior._replace(cap=cap), round_)
         return 1 - mixed([one.frequencies for one in weighed]).shares[:, NONE]
 
     def baseline(self, target: int) -> F64:
-        chances = baseline(self._prior(target, 1))
+        chances = baseline(self._prior(target))
         chances[target] = not self._job.parts[0].allowed[target, target, NONE]
         return chances
 
     def solve(self, target: int) -> GeneFindings:
-        weighed = self._weigh(target, self._prior(target, self._appeal[target]), 0)
+        weighed = self._weigh(target, self._prior(target), 0)
         frequencies = mixed([one.frequencies for one in weighed])
         own = self._job.parts[0].allowed[target, target]
         if not own[NONE]:  # Required, and the data cannot choose between its signs.

@@ -78,25 +78,21 @@ def chance_of_edge(odds: F64, required: Flags, cap: int | None) -> F64:
     chance: F64 = odds / (1 + odds)
     room = len(odds) if cap is None else cap - int(required.sum())
     if room < np.count_nonzero(odds):
-        kinds, of_entry, copies = np.unique(odds, return_inverse=True, return_counts=True)
-        sizes = _by_size(kinds, copies, room)
-        others = (_by_size(kinds, copies - (kinds == kind), room - 1) for kind in kinds)
-        chance = np.exp(np.fromiter(others, np.float64) - sizes)[of_entry] * odds
+        logs = np.log(odds, out=np.full_like(odds, -np.inf), where=odds > 0)
+        before = _by_size(logs, room)
+        after = np.logaddexp.accumulate(_by_size(logs[::-1], room))[:, ::-1]  # of that size or less
+        others = np.logaddexp.reduce(before[:room, :-1] + after[:room, 1:][::-1], initial=-np.inf)
+        chance = np.exp(logs + others - after[room, 0])
     return np.where(required, 1, chance)
 
 
-def _by_size(odds: F64, copies: I64, room: int) -> float:
-    """The log of the total weight of all rows with at most `room` regulators."""
-    logs = np.zeros(min(room + 1, 1))
-    for value, number in zip(odds[odds > 0], copies[odds > 0], strict=True):
-        taken = np.arange(min(number, room))
-        ways = np.append(0, np.log(value * (number - taken) / (taken + 1)).cumsum())
-        sums = np.full(room + 1, -np.inf)
-        for size, log in enumerate(logs):
-            span = slice(size, size + len(ways))
-            sums[span] = np.logaddexp(sums[span], log + ways[: room + 1 - size])
-        logs = sums
-    return float(np.logaddexp.reduce(logs, initial=-np.inf))
+def _by_size(logs: F64, largest: int) -> F64:
+    """By k and j: the log of the total weight of all sets of k among the first j regulators."""
+    sums = np.full((largest + 1, len(logs) + 1), -np.inf)
+    sums[0] = 0
+    for size in range(largest):
+        sums[size + 1, 1:] = np.logaddexp.accumulate(sums[size, :-1] + logs)
+    return sums
 
 
 def signs_allowed(allowed: Flags) -> tuple[Flags, Flags]:

@@ -112,9 +112,10 @@ class Inference(Result):
 
     def connection(self, regulator: str, target: str) -> Connection:
         genes = self.problem.genes
-        return self._connection(
-            *(genes.index(self.series.check_gene(g)) for g in (target, regulator))
-        )
+        row, column = (genes.index(self.series.check_gene(gene)) for gene in (target, regulator))
+        if row not in self.findings:
+            raise InputError(f"{target} was not among the targets")
+        return self._connection(row, column)
 
     def _connection(self, target: int, regulator: int) -> Connection:
         found, genes = self.findings[target], self.problem.genes
@@ -208,7 +209,8 @@ class Inference(Result):
     @cached_property
     def scores(self) -> dict[str, Score] | None:
         """Against `truth`: for the `undirected` ranking and, if the truth is, the `directed`."""
-        return score(np.nan_to_num(self.presence), self.truth) if self.truth else None
+        asked = np.isin(np.arange(len(self.genes)), list(self.findings))
+        return score(np.nan_to_num(self.presence), self.truth, asked) if self.truth else None
 
     def networks(self) -> Iterator[Network]:
         """One consistent network for each of `samples`, uniform like the rows it is made of."""

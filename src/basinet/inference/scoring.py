@@ -8,6 +8,7 @@ import numpy as np
 
 from basinet.errors import InputError, listing
 from basinet.formats.records import Records, describe, read_records
+from basinet.inference.knowledge import NONE, read_effect
 from basinet.result import Json
 from basinet.runtime.jit import F64, Flags
 
@@ -50,33 +51,40 @@ class Score:
 
 
 def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
-    """Edges whose sign is 0 are known to be absent. Self-connections are not scored."""
+    """A sign of 0 or `none` is no edge. Self-connections are not scored."""
     directed = read_records(truth, "regulator", "target", optional="effect")
     records = read_records(truth, "gene_a", "gene_b") if directed is None else directed
     if records is None:
         raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
     index = {gene: position for position, gene in enumerate(genes)}
     edges = np.zeros((len(genes), len(genes)), np.bool_)
-    for _, _, (regulator, target, *sign) in records:
-        if regulator in index and target in index and regulator != target:
-            edges[index[target], index[regulator]] |= sign not in (["0"], ["0.0"])
+    for record in records:
+        regulator, target, *sign = record.values
+        with record.located():
+            present = not any(sign) or NONE not in read_effect(sign[0])
+        if present and regulator in index and target in index and regulator != target:
+            edges[index[target], index[regulator]] = True
     if not edges.any():
         raise InputError(f"{describe(truth)} has no edge between two of {listing(genes, most=5)}")
     unknown = sorted({name for record in records for name in record.values[:2]} - index.keys())
     return Truth(edges, directed is not None, tuple(unknown))
 
 
-def score(presence: F64, truth: Truth) -> dict[str, Score]:
-    """`presence` goes by target and regulator. Pairs are ranked by the sum of both directions."""
-    pairs = np.triu(np.ones_like(truth.edges), 1)
-    scores = {
-        "undirected": _score((presence + presence.T)[pairs], (truth.edges | truth.edges.T)[pairs])
+def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str, Score]:
+    """`presence` goes by target and regulator. Pairs are ranked by the sum of both directions.
+
+    Only what concerns `targets` is scored, and a ranking with no known edge is left out.
+    """
+    edges = truth.edges
+    asked = ~np.eye(len(edges), dtype=np.bool_) & (True if targets is None else targets[:, None])
+    pairs = np.triu(asked & asked.T)
+    rankings = {
+        "directed": (presence[asked], edges[asked] & truth.directed),
+        "undirected": ((presence + presence.T)[pairs], (edges | edges.T)[pairs]),
     }
-    if truth.directed:
-        scores = {
-            "directed": _score(presence[pairs | pairs.T], truth.edges[pairs | pairs.T])
-        } | scores
-    return scores
+    return {
+        kind: _score(values, known) for kind, (values, known) in rankings.items() if known.any()
+    }
 
 
 def _score(values: F64, known: Flags) -> Score:

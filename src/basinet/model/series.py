@@ -42,7 +42,8 @@ class Series:
 
     def summary(self) -> str:
         samples = sum(map(len, self.runs))
-        return f"{len(self.genes):,} genes, {samples:,} samples in {len(self.runs):,} series"
+        genes = f"{len(self.genes):,} gene{'s' * (len(self.genes) != 1)}"
+        return f"{genes}, {samples:,} sample{'s' * (samples != 1)} in {len(self.runs):,} series"
 
     @cached_property
     def is_binary(self) -> bool:

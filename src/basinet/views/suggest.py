@@ -11,7 +11,7 @@ _MOST_SUGGESTIONS = 15
 def describe(result: Suggestions) -> Page:
     exact, best = result.inference.method == "exact", next(result.best_first(), None)
     if best is None:
-        finding = f"{result.subject.name} leaves no connection open to test ({result.certainty})."
+        finding = f"There is nothing to suggest for {result.subject.name} ({result.certainty})."
     else:
         why = (
             "has the outcome that would settle most"
@@ -38,7 +38,7 @@ def describe(result: Suggestions) -> Page:
         f"No row fits {listing(conflicts)}, so nothing is suggested for them." if conflicts else ""
     )
     early = "Partial: some genes were not finished. " * (result.certainty == "partial")
-    return Page(early + finding, [" ".join(remarks(result.inference)), table, unfit])
+    return Page(f"{early}{finding} {unfit}".strip(), [" ".join(remarks(result.inference)), table])
 
 
 def _row(suggestion: Suggestion) -> tuple[str, ...]:

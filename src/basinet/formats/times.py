@@ -1,0 +1,77 @@
+"""Times, as people write them in clock columns and in the names of samples."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from basinet.errors import InputError, listing
+
+UNIT = r"seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_PREFIX = r"time|tp|t|day|sample|s"
+_PLAIN = re.compile(rf"(?:{_PREFIX})?[\s_]?(-?{_NUMBER}(?:e[-+]?\d\d?)?)\s?({UNIT})?", re.I)
+_ON_A_CLOCK = re.compile(r"(?:(\d+) days? )?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_WITH_UNIT = re.compile(
+    rf"{_NUMBER}\s?(?:{UNIT})(?![a-z])|(?<![a-z])(?:time|tp|t|day)_?{_NUMBER}", re.I
+)
+
+
+def _read(cell: str) -> tuple[float, int | None] | None:
+    """A number, and the seconds in its unit if it has one."""
+    if plain := _PLAIN.fullmatch(cell):
+        return float(plain[1].replace(",", ".")), _SECONDS[plain[2][0].lower()] if plain[
+            2
+        ] else None
+    if clock := _ON_A_CLOCK.fullmatch(cell):
+        days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())
+        return (days * 24 + hours) * 60 + minutes + seconds / 60, 60
+    with suppress(ValueError):
+        return (
+            datetime.fromisoformat(cell).replace(tzinfo=None) - datetime.min
+        ).total_seconds() / 3600, 3600
+    return None
+
+
+def is_time(cell: str) -> bool:
+    return _read(cell) is not None
+
+
+def read_times(cells: Sequence[str]) -> list[float] | None:
+    """All in the commonest unit, which bare numbers are taken to have. None if any is no time."""
+    times = [time for cell in cells if (time := _read(cell))]
+    units = Counter(unit for _, unit in times if unit)
+    usual = max(units, key=units.__getitem__, default=1)
+    return (
+        [number * (unit or usual) / usual for number, unit in times]
+        if len(times) == len(cells)
+        else None
+    )
+
+
+class Samples(NamedTuple):
+    """For each sample: what names its series, and its time or number within that."""
+
+    series: list[str]
+    times: list[float]
+
+
+def read_labels(labels: Sequence[str]) -> Samples | None:
+    """What names such as `WT_0` or `2h_rep1` say. None if they say nothing about order."""
+    if times := read_times(labels):
+        return Samples([""] * len(labels), times)
+    if sum(bool(re.search(r"\d", label)) for label in labels) <= len(labels) / 2:
+        return None
+    for pattern in (_WITH_UNIT, re.compile(_NUMBER)):
+        if all(len(pattern.findall(label)) == 1 for label in labels):
+            series = [pattern.sub("", label) for label in labels]
+            times = read_times([pattern.findall(label)[0] for label in labels])
+            if times and min(Counter(series).values()) > 1:
+                return Samples(series, times)
+    raise InputError(
+        f"the sample names {listing(labels, most=4)} do not show which form one series. "
+        "Name them like WT_0h, or give each sample a row, with a column called time"
+    )
