@@ -54,12 +54,18 @@ def between_genes(result):
 
 
 def own_model(rng, genes=14, drivers=8, samples=40, flips=0.05):
-    """Data that the likelihood describes exactly: regulators are independent random bits."""
+    """Rows drawn from the method's prior, and steps from its likelihood, at its starting values.
+
+    The regulators are independent random bits. The method must still estimate its settings.
+    """
     bits = rng.integers(2, size=(samples, genes))
-    weights = rng.choice([-1, 0, 1], (genes - drivers, drivers), p=[0.1, 0.8, 0.1])
+    edge, shape = 2 / (genes + 2), (genes - drivers, drivers)
+    weights = rng.choice([-1, 0, 1], shape, p=[edge / 2, 1 - edge, edge / 2])
+    basal = rng.choice([-1, 0, 1], len(weights), p=[0.05, 0.9, 0.05])
     for step in range(1, samples):
-        inputs = weights @ bits[step - 1, :drivers]
+        inputs = weights @ bits[step - 1, :drivers] + basal
         bits[step, drivers:] = np.where(inputs, inputs > 0, bits[step - 1, drivers:])
+        bits[step, drivers:] ^= rng.random(len(weights)) < 0.02
     data = frame(bits ^ (rng.random(bits.shape) < flips))
     sources, targets = data.columns[:drivers], data.columns[drivers:]
     prior = [(gene, "*", "forbidden") for gene in targets]
@@ -74,7 +80,8 @@ def own_model(rng, genes=14, drivers=8, samples=40, flips=0.05):
 def calibration(label, predictions):
     stated, true = np.array(predictions).T
     bins = np.digitize(stated, BINS) - 1
-    cells = (f"{stated[bins == b].mean():.2f} → {true[bins == b].mean():.2f}" for b in range(6))
+    members = [bins == number for number in range(len(BINS) - 1)]
+    cells = (f"{stated[m].mean():.2f} → {true[m].mean():.2f} ({m.sum():,})" for m in members)
     print(f"| {label} | {' | '.join(cells)} |")
 
 
@@ -86,7 +93,7 @@ def main(models):
     print("| Networks | Flipped | Estimated | noisy | Best-fit | noisy ahead |")
     print("| --- |" + " ---: |" * 5)
     predictions = {label: compare(label, networks, rng) for label, networks in families.items()}
-    own = [prediction for _ in range(200) for prediction in own_model(rng)]
+    own = [prediction for _ in range(600) for prediction in own_model(rng)]
     print("\n| Data | Below 0.1 | 0.1 to 0.3 | 0.3 to 0.5 | 0.5 to 0.7 | 0.7 to 0.9 | Above 0.9 |")
     print("| --- |" + " ---: |" * 6)
     for label, pairs in {"Its own model": own, **predictions}.items():

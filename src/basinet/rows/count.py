@@ -23,10 +23,12 @@ from basinet.rows.count_kernels import (
 )
 from basinet.rows.system import System
 from basinet.runtime.jit import I32, I64, U8, U64, Flags
+from basinet.runtime.memory import require_memory
 
 _MOST_ENDINGS = 3**8
 _MOST_ENTRIES = 300
 _MOST_PAIRED = 32  # Comparing more inequalities, two by two, costs more than it saves.
+_BYTES_PER_CHILD = 24
 _BLOCK = 512
 _STATES_PER_JOIN = 1 << 15
 
@@ -149,6 +151,8 @@ class _Endings:
 
 
 def _step(states: U64, gains: U64, rest: Rest) -> tuple[U64, I32]:
+    needed = len(gains) * (states.nbytes + _BYTES_PER_CHILD * len(states))
+    require_memory(needed, "counting rows", "Each thread counts one gene: lower --jobs")
     following = np.empty((len(states) * len(gains) + 1, states.shape[1]), np.uint64)
     children = np.empty((len(states), len(gains)), np.int32)
     count = expand(states, gains, rest.reach, following, children)
@@ -157,7 +161,8 @@ def _step(states: U64, gains: U64, rest: Rest) -> tuple[U64, I32]:
         tighten(following, rest, np.zeros((states.shape[1] + 2, _BLOCK), np.uint64), hopeful)
     table = np.zeros(1 << (int(np.count_nonzero(hopeful)) * 5 // 4).bit_length(), np.uint32)
     renamed = np.full(count + 1, -1, np.int32)  # Child -1 lands on the extra place.
-    return following[: merge(following, hopeful, table, renamed)], renamed[children]
+    distinct = merge(following, hopeful, table, np.empty(_BLOCK + 1, np.uint64), renamed)
+    return following[:distinct], renamed[children]
 
 
 def _rests(gains: I64, *, paired: bool) -> Iterator[Rest]:

@@ -93,20 +93,20 @@ def _repeat(block: U64, inequality: int, repeated: U64) -> None:
 
 
 @kernel
-def merge(states: U64, hopeful: Flags, table: U32, renamed: I32) -> int:
+def merge(states: U64, hopeful: Flags, table: U32, slots: U64, renamed: I32) -> int:
     """Move the distinct hopeful states to the front, note each one's new place, and count them.
 
-    `table` is zeroed scratch, a power of two in size.
+    `table` is zeroed scratch, a power of two in size, and `slots` is scratch for a batch.
     """
-    count, wrap = 0, np.uint64(len(table) - 1)
+    count, wrap, batch = 0, np.uint64(len(table) - 1), len(slots) - 1
     for state in range(len(states)):
+        if state % batch == 0:
+            _look_ahead(states, state, table, slots)
         if not hopeful[state]:
             continue
-        digest = np.uint64(0)
         for word in range(states.shape[1]):
             states[count, word] = states[state, word]
-            digest = (digest ^ digest >> np.uint64(29) ^ states[state, word]) * _MIX
-        slot = digest >> np.uint64(33) & wrap
+        slot = slots[state % batch]
         while table[slot] and not _same(states, table[slot] - 1, count):
             slot = slot + np.uint64(1) & wrap
         if not table[slot]:
@@ -114,6 +114,20 @@ def merge(states: U64, hopeful: Flags, table: U32, renamed: I32) -> int:
             table[slot] = count
         renamed[state] = table[slot] - 1
     return count
+
+
+@helper
+def _look_ahead(states: U64, first: int, table: U32, slots: U64) -> None:
+    """Hash a batch, and read what it will need. With no branch, the cache misses overlap."""
+    size, read = min(len(slots) - 1, len(states) - first), np.uint64(0)
+    for place in range(size):
+        digest = np.uint64(0)
+        for word in range(states.shape[1]):
+            digest = (digest ^ digest >> np.uint64(29) ^ states[first + place, word]) * _MIX
+        slots[place] = digest >> np.uint64(33) & np.uint64(len(table) - 1)
+    for place in range(size):
+        read ^= states[max(table[slots[place]] - 1, 0), 0]
+    slots[-1] = read  # Stored only so that the compiler keeps the reads.
 
 
 @helper
