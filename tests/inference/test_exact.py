@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.rows import count
+from basinet.rows import count, survey
+from basinet.rows.solve import UndecidedError
 
 from strategies import studies
 from support import CASES, reference
@@ -200,6 +201,20 @@ def test_beyond_counting_statuses_are_still_proved(monkeypatch):
         assert (found.possible, found.fragile) == (truth.possible, truth.fragile)
         misses += found[2:5] != pytest.approx(truth[2:5], abs=found.error)
     assert misses < 0.12 * len(counted.connections)
+
+
+def test_a_pooled_series_that_is_not_settled_leaves_the_gene_unsolved(monkeypatch):
+    sample = survey._sample
+
+    def undecided_if_long(system, *others):
+        if len(system.needs) > 5:
+            raise UndecidedError
+        return sample(system, *others)
+
+    monkeypatch.setattr(count, "_MOST_ENTRIES", 0)
+    monkeypatch.setattr(survey, "_sample", undecided_if_long)
+    result = exact(YEAST, segments="1-4,5-13", pool=True, target="MBF")
+    assert (result.certainty, result.connection("Cln3", "MBF").none) == ("partial", None)
 
 
 def test_drawn_networks_make_the_series_and_can_be_read_back(tmp_path):

@@ -10,6 +10,7 @@ import threading
 import click
 
 from basinet.cli.commands import cli
+from basinet.cli.options import CUT_SHORT
 from basinet.errors import BasinetError
 
 REFUSED, INTERRUPTED = 2, 130
@@ -43,7 +44,9 @@ def run() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     status = main()
     gc.freeze()
-    if status == INTERRUPTED:
+    if status == CUT_SHORT:
+        sys.stdout.flush()
+    if status in (INTERRUPTED, CUT_SHORT):
         # A normal exit would wait for the compiler, or for kernels whose results nobody wants.
         os._exit(status)
     sys.exit(status)

@@ -67,8 +67,9 @@ class ExactGene:
                 if one.count == 0
             },
         )
-        fitted = [self._frequencies(one) for one in surveys if one.frequencies is not None]
-        if not fitted:
+        fitted = list(filter(None, map(self._frequencies, surveys)))
+        # A series that is neither solved nor ruled out leaves the mix unknown.
+        if not fitted or len(fitted) + counts.count(0) < len(surveys):
             return findings
         determined = np.flatnonzero((possible.found | possible.undecided).sum(axis=1) == 1)
         return replace(
@@ -82,8 +83,7 @@ class ExactGene:
     def _each(self) -> Iterator[tuple[Problem, System, Survey]]:
         return zip(self._parts, self._systems, self._surveys, strict=True)
 
-    def _frequencies(self, one: Survey) -> Frequencies:
-        assert one.frequencies is not None
+    def _frequencies(self, one: Survey) -> Frequencies | None:
         return from_draws(one.draws, len(VALUES)) if self._draws and one.count else one.frequencies
 
     def _explain(self, regulator: int) -> Determination:

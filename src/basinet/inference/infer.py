@@ -81,15 +81,10 @@ def infer(
     )
     _check_problem(problem)
     known = None if truth is None else read_truth(truth, ordered.genes)
-    targets = np.flatnonzero(_among(ordered, split_names(target) or "*")).tolist()
+    wanted = split_names(target)
+    targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
     job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
-    solver = (
-        Exact(job, samples or 0, len(targets))
-        if chosen == "exact"
-        else Noisy(job, noise)
-        if chosen == "noisy"
-        else Graded(job)
-    )
+    solver = _solver(chosen, job, len(targets), samples, noise)
     findings, finished = _solve(solver, job, targets)
     return Inference(
         certainty=_certainty(list(findings.values()), finished=finished),
@@ -99,7 +94,7 @@ def infer(
             "steady_end": steady_end,
             "pool": pool,
             "binarize": None if chosen == "graded" or data.is_binary else binarize,
-            "target": split_names(target),
+            "target": wanted,
             "knowledge_hash": problem.knowledge_digest(),
             "max_regulators": max_regulators,
             "self_degrading": [ordered.genes[gene] for gene in np.flatnonzero(problem.degrading)],
@@ -156,8 +151,7 @@ def _check_problem(problem: Problem) -> None:
     if problem.cap is not None and required.max() > problem.cap:
         raise InputError(
             f"the prior requires {required.max()} regulators of "
-            f"{problem.genes[required.argmax()]}, "
-            f"and max_regulators is {problem.cap}"
+            f"{problem.genes[required.argmax()]}, and max_regulators is {problem.cap}"
         )
 
 
@@ -183,6 +177,14 @@ def _allowed(
 def _among(data: Series, names: Names) -> Flags:
     chosen = [name if name == "*" else data.check_gene(name) for name in split_names(names)]
     return np.isin(data.genes, chosen) | ("*" in chosen)
+
+
+def _solver(
+    method: str, job: Job, targets: int, samples: int | None, noise: float | None
+) -> Method:
+    if method == "exact":
+        return Exact(job, samples or 0, targets)
+    return Noisy(job, noise) if method == "noisy" else Graded(job)
 
 
 def _solve(
