@@ -20,6 +20,11 @@ class ModelWarning(UserWarning):
     """A model was read, but something in it looks like a mistake."""
 
 
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise InputError(f"seed must be 0 or more, not {seed}")
+
+
 def listing(names: Iterable[str], most: int = 12) -> str:
     """Join names with commas, cutting a long list and saying so."""
     names = list(names)

@@ -58,13 +58,13 @@ def lacks_two_levels(series: Series, limits: F64) -> Flags:
 
     Noise splits no better than one bell curve, and switches as often as shuffled samples would.
     """
-    on, count = bits(series, limits).sum(axis=0), len(series.levels)
-    lacking: Flags = (on == 0) | (on == count)
+    on, count = bits(series, limits), len(series.levels)
+    lacking: Flags = np.logical_or(on.all(axis=0), ~on.any(axis=0))
     if not series.is_binary:
         best, explained = _best_splits(series.levels)
         high = (series.levels > best).sum(axis=0)
         one_bell = explained < _by_chance(min(count, _MOST_NULL_SAMPLES))
-        lacking |= one_bell & ~_persists(series, bits(series, limits))
+        lacking |= one_bell & ~_persists(series, on)
         lacking |= np.minimum(high, count - high) < 2
     return lacking
 

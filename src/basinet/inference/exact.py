@@ -71,7 +71,7 @@ class ExactGene:
         # A series that is neither solved nor ruled out leaves the mix unknown.
         if not fitted or len(fitted) + counts.count(0) < len(surveys):
             return findings
-        determined = np.flatnonzero((possible.found | possible.undecided).sum(axis=1) == 1)
+        determined = np.flatnonzero(possible.not_ruled_out.sum(axis=1) == 1)
         return replace(
             findings,
             frequencies=mixed(fitted),
@@ -114,9 +114,7 @@ class ExactGene:
         for regulator, value in np.argwhere(self._possible.found):
             left = _either(
                 [
-                    one.prover.possible(
-                        system.only(regulator, value), one.possible.found | one.possible.undecided
-                    )
+                    one.prover.possible(system.only(regulator, value), one.possible.not_ruled_out)
                     for _, system, one in self._each()
                     if one.possible.found[regulator, value]
                 ]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from basinet.errors import InputError, TooLargeError, hint, listing
+from basinet.errors import InputError, TooLargeError, check_seed, hint, listing
 from basinet.formats.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.data import Data, Names, gather
@@ -127,8 +127,7 @@ def _check(data: Series, method: str, noise: float | None, samples: int | None, 
         raise InputError(
             f"samples is a number of rows, from 1 to {MOST_SAMPLES:,}. It needs --method exact"
         )
-    if seed < 0:
-        raise InputError(f"seed must be 0 or more, not {seed}")
+    check_seed(seed)
     genes = len(data.genes)
     if genes > MOST_GENES:
         raise TooLargeError(

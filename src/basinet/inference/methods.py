@@ -1,6 +1,6 @@
 """The three methods behind one face: `learn` what all genes share, then `solve` each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,8 +12,9 @@ from basinet.inference.graded import GradedData, GradedLikelihood
 from basinet.inference.knowledge import NONE
 from basinet.inference.noisy import Noise, NoisyLikelihood
 from basinet.inference.problem import Problem
-from basinet.inference.weighing import LEARNING_ROUNDS, baseline, row_prior, weigh
+from basinet.inference.weighing import LEARNING_ROUNDS, Costed, baseline, row_prior, weigh
 from basinet.result import Json
+from basinet.rows.chains import Frequencies
 from basinet.rows.sparse import RowPrior, Weighed
 from basinet.runtime.jit import F64
 from basinet.runtime.progress import tracked
@@ -32,6 +33,17 @@ class Job:
     @property
     def size(self) -> int:
         return len(self.parts[0].genes)
+
+    def weigh(
+        self, likelihoods: Iterable[Costed], prior: RowPrior, target: int, round_: int
+    ) -> list[Weighed]:
+        """One target's rows in each part. Round 0 is the final one, and the others are learning."""
+        seed, pause = [self.seed, target, round_], self.workers.check_time
+        return [weigh(one, prior, seed, pause, learning=round_ > 0) for one in likelihoods]
+
+
+def _mix(parts: Iterable[Weighed]) -> Frequencies:
+    return mixed([part.frequencies for part in parts])
 
 
 class Exact:
@@ -104,15 +116,14 @@ class Graded:
         return RowPrior(prior.odds, prior.required & others, cap)
 
     def _weigh(self, target: int, prior: RowPrior, round_: int) -> list[Weighed]:
-        seed, pause = [self._job.seed, target, round_], self._job.workers.check_time
         likelihoods = (GradedLikelihood(data, target) for data in self._data)
-        return [weigh(one, prior, seed, pause, learning=round_ > 0) for one in likelihoods]
+        return self._job.weigh(likelihoods, prior, target, round_)
 
     def _presence(self, round_: int, target: int) -> F64:
         prior = self._prior(target)
         cap = min(prior.cap, self._CAP_WHILE_LEARNING + int(prior.required.sum()))
         weighed = self._weigh(target, prior._replace(cap=cap), round_)
-        return 1 - mixed([one.frequencies for one in weighed]).shares[:, NONE]
+        return 1 - _mix(weighed).shares[:, NONE]
 
     def baseline(self, target: int) -> F64:
         chances = baseline(self._prior(target))
@@ -121,7 +132,7 @@ class Graded:
 
     def solve(self, target: int) -> GeneFindings:
         weighed = self._weigh(target, self._prior(target), 0)
-        frequencies = mixed([one.frequencies for one in weighed])
+        frequencies = _mix(weighed)
         own = self._job.parts[0].allowed[target, target]
         if not own[NONE]:  # Required, and the data cannot choose between its signs.
             frequencies.shares[target] = own / own.sum()
@@ -173,9 +184,8 @@ class Noisy:
 
     def _weigh(self, round_: int, target: int) -> list[Weighed]:
         job, prior = self._job, self._prior(target)
-        seed, pause = [job.seed, target, round_], job.workers.check_time
         likelihoods = (NoisyLikelihood(part, target, self._noise, prior.cap) for part in job.parts)
-        return [weigh(one, prior, seed, pause, learning=round_ > 0) for one in likelihoods]
+        return job.weigh(likelihoods, prior, target, round_)
 
     def _surplus(self, weighed: dict[int, list[Weighed]]) -> float:
         """How many times more regulators the data show than the prior expects."""
@@ -183,7 +193,7 @@ class Noisy:
         for target, parts in weighed.items():
             prior = self._prior(target)
             others = prior.optional & (np.arange(self._job.size) != target)
-            found += (1 - mixed([one.frequencies for one in parts]).shares[others, NONE]).sum()
+            found += (1 - _mix(parts).shares[others, NONE]).sum()
             expected += baseline(prior)[others].sum()
         return found / expected
 
@@ -214,9 +224,7 @@ class Noisy:
         return baseline(self._prior(target))
 
     def solve(self, target: int) -> GeneFindings:
-        return GeneFindings(
-            self.baseline(target), mixed([w.frequencies for w in self._weigh(0, target)])
-        )
+        return GeneFindings(self.baseline(target), _mix(self._weigh(0, target)))
 
 
 Method = Exact | Graded | Noisy

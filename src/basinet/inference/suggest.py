@@ -76,7 +76,7 @@ class Suggestions(Result):
     def _outcomes(self, target: int) -> Flags:
         found = self.inference.findings[target]
         if found.possible is not None:
-            return found.possible.found | found.possible.undecided
+            return found.possible.not_ruled_out
         allowed: Flags = self.inference.problem.allowed[target] & (found.baseline > 0)[:, None]
         return allowed
 

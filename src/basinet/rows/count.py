@@ -125,7 +125,7 @@ class _Endings:
         self._enough = _bit_sets(gained[:, None, :] >= levels[:, None])
         # An entry's first value is counted as what its others leave.
         self._kinds = [(e, v) for e in entries for v in choices[e][1:]]
-        self._firsts = [(e, choices[e][0]) for e in entries]
+        self._firsts = {e: choices[e][0] for e in entries}
         kinds = [self._values[entries.index(entry)] == value for entry, value in self._kinds]
         self._kind_sets = _bit_sets(np.array([np.ones(prod(shape), np.bool_), *kinds]))
         self._fitting = np.empty_like(self._kind_sets[0])
@@ -135,14 +135,11 @@ class _Endings:
         found = np.zeros((len(states), len(self._kind_sets)), np.uint32)
         count_endings(states, self._enough, self._kind_sets, self._fitting, found)
         total, *by_kind = (arriving @ found).tolist()
-        for entry, value in self._firsts:
-            counts[entry, value] += total - sum(
-                rows
-                for (other, _), rows in zip(self._kinds, by_kind, strict=True)
-                if other == entry
-            )
-        for place, rows in zip(self._kinds, by_kind, strict=True):
-            counts[place] += rows
+        for entry, first in self._firsts.items():
+            counts[entry, first] += total
+        for (entry, value), rows in zip(self._kinds, by_kind, strict=True):
+            counts[entry, value] += rows
+            counts[entry, self._firsts[entry]] -= rows
         return found[:, 0].astype(np.int64)
 
     def pick(self, states: U8, ranks: I64) -> U8:
@@ -191,8 +188,8 @@ def _order(gains: I64) -> list[int]:
     next entry is the one that adds least to it. Built from the end, the order leaves similar
     entries for last, and those tell few states apart.
     """
-    spread = (gains[:, -1] - gains[:, 0]).astype(np.float64)
-    whitened, left, order = spread, np.ones(len(gains), np.bool_), []
+    whitened = (gains[:, -1] - gains[:, 0]).astype(np.float64)
+    left, order = np.ones(len(gains), np.bool_), []
     for _ in range(len(gains)):
         growth = (whitened**2).sum(axis=1)
         entry = int(np.where(left, growth.round(9), np.inf).argmin())

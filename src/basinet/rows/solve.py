@@ -29,6 +29,10 @@ class Possible(NamedTuple):
     found: Flags
     undecided: Flags
 
+    @property
+    def not_ruled_out(self) -> Flags:
+        return self.found | self.undecided
+
 
 class Conflict(NamedTuple):
     """Inequalities that no row satisfies. If `minimal`, leaving out any one lets a row through."""

@@ -8,7 +8,7 @@ from basinet.dynamics.attractors import search
 from basinet.dynamics.basins import ScheduleSolver
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.space import StateSpace
-from basinet.errors import InputError
+from basinet.errors import InputError, check_seed
 from basinet.model.network import Network
 from basinet.model.schedule import read_schedule
 from basinet.model.settings import Settings, clamp, split_names
@@ -52,8 +52,7 @@ def census(
     """
     network = clamp(network, fix, inputs)
     marker_genes = _read_markers(network, markers)
-    if seed < 0:
-        raise InputError(f"seed must be 0 or more, not {seed}")
+    check_seed(seed)
     workers = Workers(jobs, timeout)
     run = _Run(StateSpace(network), marker_genes, exact=exact)
     with suppress(OutOfTimeError), workers:

@@ -59,7 +59,7 @@ def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
     narrowed = sum(
         int(
             (
-                ((found.possible.found | found.possible.undecided).sum(axis=1) == 2)
+                (found.possible.not_ruled_out.sum(axis=1) == 2)
                 & result.problem.allowed[target].all(axis=1)
             ).sum()
         )
