@@ -23,6 +23,29 @@ Certainty = Literal["exact", "sampled", "partial"]
 Json = dict[str, Any]
 
 
+def json_header(
+    command: str,
+    genes: Sequence[str] = (),
+    certainty: Certainty = "exact",
+    options: Json | None = None,
+    seed: int | None = None,
+    input_hash: str | None = None,
+) -> Json:
+    """The fields that every JSON object has."""
+    return {
+        "format": FORMAT,
+        "command": command,
+        "genes": list(genes),
+        "certainty": certainty,
+        "provenance": {
+            "version": __version__,
+            "options": options or {},
+            "seed": seed,
+            "input_hash": input_hash,
+        },
+    }
+
+
 class Subject(Protocol):
     """What was analysed: a network, or time series."""
 
@@ -64,19 +87,15 @@ class Result(ABC):
 
     def to_dict(self) -> Json:
         """The object that `--json` prints."""
-        return {
-            "format": FORMAT,
-            "command": self.command,
-            "genes": list(self.genes),
-            "certainty": self.certainty,
-            "provenance": {
-                "version": __version__,
-                "options": self._options(),
-                "seed": self.seed,
-                "input_hash": self.subject.digest,
-            },
-            **self._fields(),
-        }
+        shared = json_header(
+            self.command,
+            self.genes,
+            self.certainty,
+            self._options(),
+            self.seed,
+            self.subject.digest,
+        )
+        return shared | self._fields()
 
     def to_frame(self) -> "pd.DataFrame":
         """The main table, which `-o FILE.csv` writes."""

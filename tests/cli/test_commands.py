@@ -138,6 +138,12 @@ def test_an_example_can_be_written_out_once(run, tmp_path, example):
     assert run("examples", example.name, "-o", path)[0] == 2
 
 
+def test_the_list_of_examples_has_the_fields_of_every_json_object(run):
+    listed = json.loads(run("examples", "--json")[1])
+    assert {"format", "genes", "certainty", "provenance"} <= set(listed)
+    assert [one["name"] for one in listed["examples"]] == [one.name for one in basinet.examples()]
+
+
 def test_a_result_never_replaces_its_model(run, write):
     model = write("w.csv", "target,A\nA,1\n")
     status, _, errors = run("attractors", model, "-o", model)

@@ -56,6 +56,14 @@ def test_every_method_obeys_the_prior_and_can_be_shown(method, case):
         json.dumps(shown.to_dict(), allow_nan=False)
 
 
+def test_sampled_suggestions_carry_their_error():
+    assert {one.error for one in basinet.suggest(YEAST, method="exact").suggestions} == {None}
+    result = basinet.suggest(YEAST, method="exact", target="Cdh1", samples=50)
+    for one in result.to_dict()["suggestions"]:
+        assert one["error"] == result.inference.connection(one["regulator"], "Cdh1").error > 0
+    assert "good to within" in str(result)
+
+
 def test_auto_says_which_method_it_took():
     assert "The data are levels, so the method is graded." in str(basinet.infer(LEVELS))
     assert "The data are 0 and 1, so the method is noisy." in basinet.infer(LEVELS > 0).notes

@@ -32,12 +32,16 @@ class Outcome(NamedTuple):
 
 
 class Suggestion(NamedTuple):
-    """`information` is in bits: the entropy of the outcomes."""
+    """`information` is in bits: the entropy of the outcomes.
+
+    If sampled, each outcome's probability is within `error` at 95%.
+    """
 
     regulator: str
     target: str
     information: float
     baseline: float
+    error: float | None
     outcomes: tuple[Outcome, ...]
 
 
@@ -90,6 +94,7 @@ class Suggestions(Result):
         for cell, information in self._order:
             target, regulator = divmod(cell, len(genes))
             found = self.inference.findings[target]
+            errors = found.frequencies.errors if found.frequencies else None
             shares = found.frequencies.shares[regulator].tolist() if found.frequencies else []
             scores = (
                 self.induced[target][regulator].tolist() if target in self.induced else [nan] * 3
@@ -106,6 +111,7 @@ class Suggestions(Result):
                 genes[target],
                 information,
                 float(found.baseline[regulator]),
+                None if errors is None else float(errors[regulator]),
                 outcomes,
             )
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from basinet.bundled import Example
 from basinet.errors import InputError
-from basinet.result import FORMAT, Json
+from basinet.result import Json, json_header
 from basinet.views.export import replacing
 from basinet.views.page import Page, Table
 
@@ -21,7 +21,7 @@ def describe(examples: Sequence[Example]) -> Page:
 
 
 def to_dict(examples: Sequence[Example]) -> Json:
-    return {"format": FORMAT, "command": "examples", "examples": list(map(asdict, examples))}
+    return json_header("examples") | {"examples": list(map(asdict, examples))}
 
 
 def write_out(example: Example, path: Path) -> None:

@@ -1,5 +1,7 @@
 """How `suggest` reads."""
 
+from itertools import islice
+
 from basinet.errors import listing
 from basinet.inference.suggest import Suggestion, Suggestions
 from basinet.views.infer import EFFECTS, remarks
@@ -23,6 +25,10 @@ def describe(result: Suggestions) -> Page:
             f"to give {best.information:.2f} bits ({result.certainty})."
         )
     note = "Outcomes are probabilities. The prior alone gives the last column's chance of an edge."
+    if error := max(
+        (one.error or 0 for one in islice(result.best_first(), _MOST_SUGGESTIONS)), default=0
+    ):
+        note += f" Those shown are estimates, each good to within {error:.2f} at 95%."
     if exact:
         note += (
             " In brackets is the score of each: 1 for every connection of the target that would "
