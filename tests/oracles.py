@@ -221,3 +221,71 @@ class Study:
             fit = agreement(course, [self.samples[sample - 1][target] for sample in used])
             total += fit * prod(step_chance(a, b, true[a], true[b]) for a, b in self.steps)
         return total
+
+
+def threshold_rule(gene, weights, threshold, tie):
+    def rule(values):
+        total = sum(weight * values[name] for name, weight in weights.items())
+        at_tie = {"off": 0, "on": 1, "keep": values[gene]}[tie]
+        return at_tie if total == threshold else int(total > threshold)
+
+    return rule
+
+
+class Wirings:
+    """Every threshold network within the bounds that has the attractors of a model.
+
+    Rows that act alike are tried once: a `kind` is a list of them, each as weights and a threshold.
+    """
+
+    def __init__(self, model, schedule, rewired, bounds, *, allow_extra=False):
+        self.model, self.schedule, self.rewired, self.bounds = model, schedule, rewired, bounds
+        self.targets = list(basins(step_map(model, schedule)))
+        self.kinds = [self._kinds(gene) for gene in rewired]
+        self.valid = [
+            kinds
+            for kinds in product(*self.kinds)
+            if allow_extra or self.attractors([kind[0] for kind in kinds]) == self.targets
+        ]
+
+    def rule(self, gene, row):
+        weights = dict(zip(self.model.free, row, strict=False))
+        return threshold_rule(gene, weights, row[-1], self.bounds["tie"])
+
+    def with_rows(self, genes, rows):
+        rules = {gene: self.rule(gene, row) for gene, row in zip(genes, rows, strict=True)}
+        return replace(self.model, rules=self.model.rules | rules)
+
+    def attractors(self, rows):
+        return list(basins(step_map(self.with_rows(self.rewired, rows), self.schedule)))
+
+    def _kinds(self, gene):
+        weight, threshold = self.bounds["max_weight"], self.bounds["max_threshold"]
+        choices = [range(-weight, weight + 1)] * len(self.model.free)
+        steps = [pair for c in self.targets for pair in zip(c, c[1:] + c[:1], strict=True)]
+        kinds = defaultdict(list)
+        for row in product(*choices, range(-threshold, threshold + 1)):
+            model = self.with_rows([gene], [row])
+            within = sum(map(bool, row[:-1])) <= self.bounds["max_regulators"]
+            if within and all(model.step(state, self.schedule) == after for state, after in steps):
+                table = tuple(model.rules[gene](model.values(state)) for state in model.states())
+                kinds[table].append(row)
+        return list(kinds.values())
+
+    @property
+    def count(self):
+        return sum(prod(map(len, kinds)) for kinds in self.valid)
+
+    def share(self, target, wanted):
+        """Of the networks, those in which the target's row is `wanted`."""
+        at, total = self.rewired.index(target), 0
+        for kinds in self.valid:
+            total += prod(map(len, kinds)) // len(kinds[at]) * sum(map(wanted, kinds[at]))
+        return Fraction(total, self.count)
+
+    @property
+    def fewest_edges(self):
+        return min(
+            sum(min(sum(map(bool, row[:-1])) for row in kind) for kind in kinds)
+            for kinds in self.valid
+        )

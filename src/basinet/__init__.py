@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from basinet.model.series import Series
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
+    from basinet.wiring.ensemble import ensemble
     from basinet.wiring.info import info
+    from basinet.wiring.thresholds import thresholds
 
 # Names load on first use, so that `--help` and `info` never wait for Numba.
 _HOMES = {
@@ -41,6 +43,7 @@ _HOMES = {
     "attractors": "dynamics.attractors",
     "binarize": "inference.binarize",
     "census": "schedules.census",
+    "ensemble": "wiring.ensemble",
     "examples": "bundled",
     "infer": "inference.infer",
     "info": "wiring.info",
@@ -49,6 +52,7 @@ _HOMES = {
     "orders": "schedules.orders",
     "simulate": "dynamics.simulate",
     "suggest": "inference.suggest",
+    "thresholds": "wiring.thresholds",
 }
 
 __all__ = [
@@ -65,6 +69,7 @@ __all__ = [
     "attractors",
     "binarize",
     "census",
+    "ensemble",
     "examples",
     "infer",
     "info",
@@ -73,6 +78,7 @@ __all__ = [
     "orders",
     "simulate",
     "suggest",
+    "thresholds",
 ]
 
 

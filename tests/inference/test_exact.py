@@ -11,7 +11,7 @@ from hypothesis import given, settings
 
 import basinet
 from basinet.rows import count, survey
-from basinet.rows.solve import UndecidedError
+from basinet.runtime.highs import UndecidedError
 
 from strategies import studies
 from support import CASES, reference

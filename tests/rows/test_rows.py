@@ -1,6 +1,7 @@
 """The row engine against trying every row."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from math import comb
 
 import numpy as np
@@ -10,8 +11,10 @@ from hypothesis import strategies as st
 
 from basinet.rows import count, solve, survey
 from basinet.rows.count import OutOfReachError, RowCount
-from basinet.rows.solve import Prover, UndecidedError
+from basinet.rows.solve import Prover
+from basinet.rows.supports import SupportCount
 from basinet.rows.system import System
+from basinet.runtime.highs import UndecidedError
 
 import oracles
 
@@ -149,3 +152,32 @@ def test_a_solver_out_of_effort_claims_nothing(uncountable):
     cyclic = System(SIGNS, np.ones((3, 3), bool), inputs, np.array([1, 0, 0, 0]))
     assert new_prover(cyclic, seconds=0).conflict(cyclic) == ([0, 1, 2, 3], False)
     assert new_prover(cyclic).conflict(cyclic) == ([0, 1, 2], True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_counts_by_support_and_their_draws(seed):
+    random = np.random.default_rng(seed)
+    entries, cap = int(random.integers(1, 5)), [None, 0, 1, 2, 3][seed % 5]
+    values, signs = np.arange(-2, 3), random.choice([-1, 1], (seed % 4, 1))
+    inputs = np.column_stack([random.integers(0, 2, (len(signs), entries)), -np.ones_like(signs)])
+    allowed = np.ones((entries + 1, 5), np.bool_)
+    allowed[-1], allowed[0] = abs(values) < 2, (values == 0) | (seed % 3 > 0)
+    system = System(values, allowed, inputs * signs, random.integers(0, 2, len(signs)), cap, 1)
+    fitting = oracles.rows_that_fit(values, allowed, system.inputs, system.needs)
+    rows = {row for row in fitting if cap is None or sum(map(bool, row[:-1])) <= cap}
+    assert SupportCount.suits(system)
+    counted = SupportCount(system)
+    assert counted.total == len(rows) == RowCount(system, 10**6).total
+    if rows:
+        drawn = Counter(map(tuple, system.numbers(counted.draw(100 * len(rows), random)).tolist()))
+        assert drawn.keys() == rows
+        assert 50 < min(drawn.values()) <= max(drawn.values()) < 160
+
+
+def test_threads_can_draw_from_one_count():
+    inputs = np.random.default_rng(0).integers(-1, 2, (6, 12))
+    system = System(np.arange(-1, 2), np.ones((12, 3), np.bool_), inputs, np.ones(6, np.int64))
+    counted = RowCount(system, 10**6)
+    with ThreadPoolExecutor(2) as pool:
+        draws = pool.map(lambda seed: counted.draw(50_000, np.random.default_rng(seed)), range(6))
+        assert all(system.fits(rows).all() for rows in draws)

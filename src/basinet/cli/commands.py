@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import options, series_commands
+from basinet.cli import ensemble_command, options, series_commands
 
 if TYPE_CHECKING:
     from basinet.model.network import Network
@@ -27,6 +27,7 @@ def cli() -> None:
 
 for _command in (series_commands.binarize, series_commands.infer, series_commands.suggest):
     cli.add_command(_command)
+cli.add_command(ensemble_command.ensemble)
 
 
 @cli.command()
@@ -84,6 +85,18 @@ def census(network: "Network", **given: Any) -> "Result":
 def orders(network: "Network", **given: Any) -> "Result":
     """Count the schedules that keep each limit cycle."""
     return basinet.orders(network, progress=True, **given)
+
+
+@cli.command()
+@options.analysis
+@options.jobs
+@options.timeout
+def thresholds(network: "Network", **given: Any) -> "Result":
+    """Find the smallest integer weights for each rule.
+
+    -o FILE.csv writes them as a weights file, in which other rules stay as they are.
+    """
+    return basinet.thresholds(network, progress=True, **given)
 
 
 @cli.command()

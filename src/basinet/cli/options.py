@@ -3,7 +3,7 @@
 import functools
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +14,11 @@ import basinet
 from basinet.runtime.progress import Progress
 
 if TYPE_CHECKING:
+    from basinet.inference.result import Inference
+    from basinet.model.network import Network
     from basinet.result import Result
     from basinet.views.page import Page
+    from basinet.wiring.ensemble_result import Ensemble
 
 CUT_SHORT = 3
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -39,6 +42,7 @@ fix = click.option(
     help="Clamp genes. May be repeated.",
 )
 inputs = click.option("--inputs", type=int, metavar="0|1", help="Clamp every input.")
+seed = click.option("--seed", default=0, help="For whatever has to be sampled.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads to use. Default: all cores.")
 timeout = click.option(
     "--timeout", type=float, metavar="SECONDS", help="Stop after this long, with a partial result."
@@ -58,6 +62,37 @@ def names(name: str, description: str) -> Decorator:
     return click.option(name, multiple=True, callback=_joined, metavar="A,B", help=description)
 
 
+def file(name: str, description: str) -> Decorator:
+    return click.option(name, type=click.Path(path_type=Path), metavar="FILE", help=description)
+
+
+def networks(description: str) -> Decorator:
+    path = click.Path(path_type=Path)
+    return click.option("--networks", type=path, metavar="DIR", help=description)
+
+
+def several(decorators: Iterable[Decorator]) -> Decorator:
+    last_first = list(decorators)[::-1]
+    return lambda function: functools.reduce(lambda inner, one: one(inner), last_first, function)
+
+
+def read_model(model: str) -> "Network":
+    with warnings_shown():
+        return basinet.load(model)
+
+
+def saving_networks(folder: Path | None, analyse: Callable[[], "Ensemble | Inference"]) -> "Result":
+    """Check the folder first, and fill it last, so that a failure there costs no result."""
+    from basinet.views.export import check_folder
+
+    if folder:
+        check_folder(folder)
+    result = analyse()
+    if folder and (result.certainty != "partial" or result.command == "ensemble"):
+        click.get_current_context().call_on_close(lambda: result.save_networks(folder))
+    return result
+
+
 def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a network to a result."""
 
@@ -68,8 +103,7 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @output
     @functools.wraps(function)
     def command(model: str, as_json: bool, output: Path | None, **given: Any) -> None:
-        with warnings_shown():
-            network = basinet.load(model)
+        network = read_model(model)
         present(lambda: function(network, **given), network.sources, output, as_json=as_json)
 
     return command

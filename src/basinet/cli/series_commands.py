@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 _CUTOFFS = click.Choice(["mean", "median", "two-means"])
 
 
-def _file(name: str, description: str) -> options.Decorator:
-    return click.option(name, type=click.Path(path_type=Path), metavar="FILE", help=description)
-
-
 def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a list of series to a result."""
 
@@ -58,21 +54,17 @@ _INFERENCE: list[options.Decorator] = [
     click.option("--steady-end", is_flag=True, help="Each series ends in a steady state."),
     click.option("--pool", is_flag=True, help="Solve the series apart, and mix them equally."),
     options.names("--target", "Find the regulators of only these genes."),
-    _file("--prior", "Known connections: regulator,target,effect."),
-    _file("--groups", "Each gene's group: gene,group."),
-    _file("--group-rules", "Which groups may regulate which: regulator,target."),
+    options.file("--prior", "Known connections: regulator,target,effect."),
+    options.file("--groups", "Each gene's group: gene,group."),
+    options.file("--group-rules", "Which groups may regulate which: regulator,target."),
     click.option("--max-regulators", type=int, metavar="N", help="A cap for each gene."),
     options.names("--self-degrading", "Genes that go off at a tie; '*' is all."),
     options.schedule,
     click.option("--noise", type=float, metavar="P", help="For noisy: the chance of a wrong bit."),
-    click.option("--seed", default=0, help="For whatever has to be sampled."),
+    options.seed,
     options.jobs,
     options.timeout,
 ]
-
-
-def _inference_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    return functools.reduce(lambda inner, option: option(inner), reversed(_INFERENCE), function)
 
 
 @click.command()
@@ -85,33 +77,30 @@ def binarize(series: list["Series"], **given: Any) -> "Result":
 
 @click.command()
 @_series_analysis
-@_inference_options
+@options.several(_INFERENCE)
 @click.option("--samples", type=int, metavar="N", help="For exact: draw N uniform rows a gene.")
 @click.option(
-    "--networks",
-    type=click.Path(path_type=Path),
-    metavar="DIR",
-    help="With --samples: write the drawn networks as weights files.",
+    "--max-attractors", type=int, metavar="N", help="Count only networks with at most so many."
 )
-@_file("--truth", "Score against regulator,target or gene_a,gene_b.")
+@click.option(
+    "--min-basin",
+    type=float,
+    metavar="X",
+    help="And only those in which this share, or number, of states ends as each series does.",
+)
+@options.networks("With --samples: write the drawn networks as weights files.")
+@options.file("--truth", "Score against regulator,target or gene_a,gene_b.")
 def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Result":
     """Find which interactions time series determine."""
-    from basinet.views.export import check_folder
-
-    if networks and (not given["samples"] or given["pool"] or given["target"]):
+    drawn = given["samples"] or given["max_attractors"] or given["min_basin"]
+    if networks and (not drawn or given["pool"] or given["target"]):
         raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
-    if networks:
-        check_folder(networks)
-    result = basinet.infer(series, progress=True, **given)
-    if networks and result.certainty != "partial":
-        # Once the result is out, so that a gene with no row does not cost the user the rest.
-        click.get_current_context().call_on_close(lambda: result.save_networks(networks))
-    return result
+    return options.saving_networks(networks, lambda: basinet.infer(series, progress=True, **given))
 
 
 @click.command()
 @_series_analysis
-@_inference_options
+@options.several(_INFERENCE)
 @click.option(
     "--by",
     type=click.Choice(["information", "score"]),

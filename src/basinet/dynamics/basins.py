@@ -47,11 +47,15 @@ def solve_table(successors: U32, arrivals: U32) -> tuple[Cycles, U32]:
     weights = arrivals[image]
     arrivals[image] = np.arange(size, dtype=np.uint32)
     graph = Graph(image, arrivals[successors[image]], weights, _zeros(size + 1), _zeros(size + 1))
-    on_cycles = drain(graph, size)
-    found = _room_for(on_cycles)
-    count = collect(graph, size, found, 0)
-    refuse_long_list(on_cycles, count)
-    return _trimmed(found, count)
+    cycles, basins = cycles_of(graph, size)
+    refuse_long_list(len(cycles.states), cycles.number)
+    return cycles, basins
+
+
+def cycles_of(graph: Graph, size: int) -> tuple[Cycles, U32]:
+    """The cycles among the graph's first nodes, and the weight that drains into each."""
+    found = _room_for(drain(graph, size))
+    return _trimmed(found, collect(graph, size, found, 0))
 
 
 class Solved(NamedTuple):

@@ -22,6 +22,10 @@ class Cycle:
         columns = zip(*self.states, strict=True)
         return "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
 
+    def steps(self) -> list[tuple[str, str]]:
+        """Each state with its successor."""
+        return list(zip(self.states, self.states[1:] + self.states[:1], strict=True))
+
     def to_dict(self) -> Json:
         return {"length": self.length, "states": list(self.states)}
 

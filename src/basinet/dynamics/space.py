@@ -34,6 +34,10 @@ class StateSpace:
     def mask(self, genes: Iterable[str]) -> int:
         return sum(self.bit[gene] for gene in genes)
 
+    def number(self, state: str) -> int:
+        values = zip(self.network.genes, state, strict=True)
+        return sum(self.bit.get(gene, 0) for gene, value in values if value == "1")
+
     def genes_in(self, mask: int) -> tuple[str, ...]:
         return tuple(gene for gene, bit in self.bit.items() if mask & bit)
 

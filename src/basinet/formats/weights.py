@@ -11,12 +11,12 @@ from basinet.formats.checks import check_name, claim_gene, likely_typos, refuse_
 from basinet.formats.table import Row, inert, plain, read_number, read_table
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
-from basinet.model.rules import LogicalRule, Rule, ThresholdRule, decimal_text
+from basinet.model.rules import LogicalRule, Rule, ThresholdRule, plain_number
 
 _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
-_REMARKS = ("comment", "description", "note", "reference", "remark")
+_REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")
 _LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
 
 
@@ -140,14 +140,15 @@ def _defaults_used(
             yield Note(f"No {name} is given for {listing(genes)}: the default, {default}, is used.")
 
 
-def write_weights(network: Network, file: TextIO) -> None:
-    """Write a file that reads back as the same rules."""
-    writer = csv.writer(file)
-    writer.writerow(map(inert, ["target", *network.genes, *_SETTINGS]))
+def weight_rows(network: Network) -> Iterator[Sequence[object]]:
+    """The header and rows of a file that reads back as the same rules."""
+    yield "target", *network.genes, *_SETTINGS
     for gene, rule in network.rules.items():
         if isinstance(rule, LogicalRule):
-            writer.writerow([inert(gene), *[""] * (len(network.genes) + 2), rule.text])
+            yield gene, *[None] * (len(network.genes) + 2), rule.text
         else:
-            weights = dict(rule.weights)
-            numbers = [*(weights.get(name, 0) for name in network.genes), rule.threshold]
-            writer.writerow([inert(gene), *map(decimal_text, numbers), rule.tie, ""])
+            yield gene, *map(plain_number, rule.numbers(network.genes)), rule.tie, None
+
+
+def write_weights(network: Network, file: TextIO) -> None:
+    csv.writer(file).writerows(map(inert, row) for row in weight_rows(network))

@@ -10,9 +10,10 @@ from basinet.inference.findings import Clash, Determination, Flip, GeneFindings,
 from basinet.inference.knowledge import VALUES
 from basinet.inference.problem import Problem, Transition, chance_of_edge, signs_allowed
 from basinet.rows.chains import Frequencies, from_draws
-from basinet.rows.solve import Conflict, Possible, Prover, UndecidedError
+from basinet.rows.solve import Conflict, Possible, Prover
 from basinet.rows.survey import Survey, survey
 from basinet.rows.system import System
+from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import F64
 
 Pause = Callable[[], None]

@@ -9,6 +9,7 @@ from basinet.errors import InputError, TooLargeError, check_seed, hint, listing
 from basinet.formats.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.data import Data, Names, gather
+from basinet.inference.dynamics import DynamicsFilter
 from basinet.inference.findings import GeneFindings
 from basinet.inference.knowledge import NONE, Knowledge
 from basinet.inference.methods import Exact, Graded, Job, Method, Noisy
@@ -20,6 +21,7 @@ from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.series import Segments, Series
 from basinet.model.settings import split_names
 from basinet.result import Certainty
+from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import F64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
@@ -48,6 +50,8 @@ def infer(
     schedule: ScheduleLike = "parallel",
     noise: float | None = None,
     samples: int | None = None,
+    max_attractors: int | None = None,
+    min_basin: float | None = None,
     truth: "Records | None" = None,
     seed: int = 0,
     jobs: int | None = None,
@@ -65,7 +69,13 @@ def infer(
     """
     workers = Workers(jobs, timeout)
     data, measured = gather(series, genes, segments)
-    chosen = _choose(method, data)
+    by_dynamics = max_attractors is not None or min_basin is not None
+    chosen = _choose(method, data, by_dynamics=by_dynamics)
+    if by_dynamics and (chosen != "exact" or pool or target):
+        raise InputError(
+            "max_attractors and min_basin are about whole networks: they need --method exact, "
+            "and neither --pool nor --target"
+        )
     _check(data, chosen, noise, samples, seed)
     ordered = data.select(sorted(data.genes))
     blocks = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule).blocks
@@ -84,8 +94,9 @@ def infer(
     wanted = split_names(target)
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
     job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
-    solver = _solver(chosen, job, len(targets), samples, noise)
-    findings, finished = _solve(solver, job, targets)
+    dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
+    solver = _solver(chosen, job, len(targets), None if dynamics else samples, noise)
+    findings, finished = _solve(solver, job, targets, dynamics)
     return Inference(
         certainty=_certainty(list(findings.values()), finished=finished),
         options={
@@ -101,12 +112,15 @@ def infer(
             "schedule": [sorted(block) for block in blocks],
             "noise": noise,
             "samples": samples,
+            "max_attractors": max_attractors,
+            "min_basin": min_basin,
         },
         seed=seed,
         series=data,
         method=chosen,
         problem=problem,
         findings=findings,
+        selection=dynamics.selection() if dynamics else None,
         estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
         notes=(*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)),
         truth=known,
@@ -114,10 +128,12 @@ def infer(
     )
 
 
-def _choose(method: str, data: Series) -> str:
+def _choose(method: str, data: Series, *, by_dynamics: bool) -> str:
     if method not in METHODS:
         raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
-    return method if method != "auto" else "noisy" if data.is_binary else "graded"
+    if method != "auto":
+        return method
+    return "exact" if by_dynamics else "noisy" if data.is_binary else "graded"
 
 
 def _check(data: Series, method: str, noise: float | None, samples: int | None, seed: int) -> None:
@@ -187,7 +203,7 @@ def _solver(
 
 
 def _solve(
-    method: Method, job: Job, targets: Sequence[int]
+    method: Method, job: Job, targets: Sequence[int], dynamics: DynamicsFilter | None
 ) -> tuple[dict[int, GeneFindings], bool]:
     """Genes that time did not reach keep just their baseline."""
     solved: dict[int, GeneFindings] = {}
@@ -197,15 +213,19 @@ def _solve(
         solved.update(tracked(found, label, len(genes), shown=job.progress))
 
     finished = False
-    with suppress(OutOfTimeError), job.workers:
+    with suppress(OutOfTimeError, UndecidedError), job.workers:
         method.learn()
         run(method, "Genes", targets)
         hard = [target for target in targets if not solved[target].settled]
         if isinstance(method, Exact) and (again := method.for_the_hard(len(hard))):
             run(again, "The hardest genes", hard)
-        finished = True
+        if dynamics and all(solved[target].rows != 0 for target in targets):
+            dynamics.run(job)
+            finished = dynamics.selection().found == dynamics.selection().wanted
+        else:
+            finished = True
     findings_of = {t: solved.get(t) or GeneFindings(method.baseline(t)) for t in targets}
-    return findings_of, finished
+    return dynamics.applied(findings_of) if dynamics else findings_of, finished
 
 
 def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty:
@@ -216,7 +236,7 @@ def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty
 
 
 def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: str) -> Iterator[str]:
-    if asked == "auto":
+    if asked == "auto" and method != "exact":
         kind = "0 and 1" if data.is_binary else "levels"
         yield f"The data are {kind}, so the method is {method}."
     if method == "graded":

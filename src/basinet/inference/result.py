@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, listing
+from basinet.inference.dynamics import Selection
 from basinet.inference.findings import Flip, GeneFindings
 from basinet.inference.knowledge import ACTIVATE, INHIBIT, VALUES
 from basinet.inference.problem import Problem, Transition
@@ -72,6 +73,7 @@ class Inference(Result):
     method: str
     problem: Problem
     findings: Mapping[int, GeneFindings]
+    selection: Selection | None
     estimates: Mapping[str, float]
     notes: tuple[str, ...]
     truth: Truth | None
@@ -252,6 +254,7 @@ class Inference(Result):
             "notes": list(self.notes),
             "estimates": dict(self.estimates),
             "rows": self.row_counts,
+            "dynamics": self.selection and self.selection.to_dict(),
             "conflicts": {gene: _listed(conflict) for gene, conflict in self.conflicts.items()},
             "left_out": {
                 gene: [{"series": one[0].series, "conflict": _listed(one)} for one in conflicts]

@@ -7,9 +7,9 @@ import numpy as np
 
 from basinet.errors import InputError
 from basinet.inference.problem import Problem, chance_of_edge, signs_allowed
-from basinet.rows.chains import CHAINS
 from basinet.rows.sparse import Likelihood, RowPrior, Weighed, weigh_all, weigh_by_chains
 from basinet.runtime.jit import F64
+from basinet.runtime.shares import CHAINS
 
 MOST_REGULATORS = 20
 LEARNING_ROUNDS = 3

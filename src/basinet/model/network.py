@@ -111,6 +111,12 @@ class Network:
         rules = {gene: self.rules.get(gene) for gene in self.genes}
         return Network(rules, fixed=fixed, name=self.name, notes=self.notes, sources=sources)
 
+    def rule_of(self, gene: str) -> Rule:
+        """What decides the gene's next value, even if that is a clamp or having no rule."""
+        if (value := self.fixed.get(gene)) is not None:
+            return ThresholdRule({}, 1 - 2 * value)
+        return self.rules.get(gene) or ThresholdRule({gene: 1})
+
     def effective_regulators(self, gene: str) -> dict[str, int]:
         """The free genes that `gene` really depends on: 1 activates, -1 inhibits, 0 does both."""
         fixed = self.fixed

@@ -130,9 +130,14 @@ class ThresholdRule:
         object.__setattr__(self, "tie", tie)
 
     def __str__(self) -> str:
+        return f"{self.inequality}, tie {self.tie}"
+
+    @property
+    def inequality(self) -> str:
+        """When the gene is on, ties apart."""
         terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
         terms = "-" + terms[2:] if terms.startswith("- ") else terms.removeprefix("+ ")
-        return f"{terms} > {decimal_text(self.threshold)}, tie {self.tie}"
+        return f"{terms} > {decimal_text(self.threshold)}"
 
     def content(self) -> object:
         """The rule as plain values, whatever the order of its weights."""
@@ -142,6 +147,11 @@ class ThresholdRule:
     def regulators(self) -> tuple[str, ...]:
         """The genes with a weight other than 0."""
         return tuple(name for name, _ in self.weights)
+
+    def numbers(self, genes: Sequence[str]) -> list[Fraction]:
+        """The weight of each of these genes, and then the threshold."""
+        weights = dict(self.weights)
+        return [*(weights.get(gene, Fraction()) for gene in genes), self.threshold]
 
     def written_signs(self) -> dict[str, int]:
         """The sign of each regulator's weight."""
@@ -168,6 +178,10 @@ def _exact(number: float | Fraction) -> Fraction:
         return Fraction(str(number))
     except ValueError:
         raise InputError(f"{number!r} is not a finite number") from None
+
+
+def plain_number(number: Fraction | int) -> int | float:
+    return int(number) if number.denominator == 1 else float(number)
 
 
 def decimal_text(number: Fraction | int) -> str:

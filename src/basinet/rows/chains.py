@@ -5,10 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.runtime.jit import F64, U8
+from basinet.runtime.shares import STUDENT, wilson
 
-CHAINS = 8
-_STUDENT = 2.365  # The 95% quantile for the mean of eight chains.
-_NORMAL = 1.96
 _LEAST_VARIANCE = 0.01  # Disagreement about a value that is almost never taken does not count.
 
 CONVERGED = 1.1
@@ -29,14 +27,14 @@ def shares_of(rows: U8, values: int) -> F64:
 
 def from_draws(rows: U8, values: int) -> Frequencies:
     """The error reaches the far end of Wilson's interval, so a share of 0 has one too."""
-    shares, pull = shares_of(rows, values), _NORMAL**2 / len(rows)
-    half_width = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4)
-    return Frequencies(shares, ((half_width + pull * abs(shares - 0.5)) / (1 + pull)).max(axis=1))
+    shares = shares_of(rows, values)
+    _, low, high = wilson(shares * len(rows), len(rows))
+    return Frequencies(shares, np.maximum(high - shares, shares - low).max(axis=1))
 
 
 def from_chains(shares: F64, steps: int) -> Frequencies:
     """Pool `shares`, by chain, entry and value, each a mean over so many steps."""
     between = shares.var(axis=0, ddof=1)
     within = np.maximum((shares * (1 - shares)).mean(axis=0), _LEAST_VARIANCE)
-    errors = _STUDENT * np.sqrt(between.max(axis=1) / len(shares)) + 1 / (steps * len(shares))
+    errors = STUDENT * np.sqrt(between.max(axis=1) / len(shares)) + 1 / (steps * len(shares))
     return Frequencies(shares.mean(axis=0), errors, float(np.sqrt(1 + (between / within).max())))

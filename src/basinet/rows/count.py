@@ -25,6 +25,8 @@ from basinet.rows.system import System
 from basinet.runtime.jit import I32, I64, U8, U64, Flags
 from basinet.runtime.memory import require_memory
 
+MOST_STATES = 40_000_000
+_COUNTABLE_ENTRIES = 32
 _MOST_ENDINGS = 3**8
 _MOST_ENTRIES = 300
 _MOST_PAIRED = 32  # Comparing more inequalities, two by two, costs more than it saves.
@@ -35,6 +37,11 @@ _STATES_PER_JOIN = 1 << 15
 
 class OutOfReachError(Exception):
     """Counting would keep more states than it was allowed."""
+
+
+def states_allowed(entries: int) -> int:
+    """Far past 30 entries a count is either quick or hopeless, so failure should be quick too."""
+    return int(MOST_STATES * min(1, _COUNTABLE_ENTRIES / entries) ** 5) + 20 * entries
 
 
 class RowCount:
@@ -128,12 +135,15 @@ class _Endings:
         self._firsts = {e: choices[e][0] for e in entries}
         kinds = [self._values[entries.index(entry)] == value for entry, value in self._kinds]
         self._kind_sets = _bit_sets(np.array([np.ones(prod(shape), np.bool_), *kinds]))
-        self._fitting = np.empty_like(self._kind_sets[0])
+
+    def _scratch(self) -> U64:
+        """New for each call, since threads may draw from one count at once."""
+        return np.empty(self._kind_sets.shape[1], np.uint64)
 
     def join(self, states: U8, arriving: NDArray[Any], counts: NDArray[Any]) -> I64:
         """Add the rows through these states to `counts`, and return each one's endings."""
         found = np.zeros((len(states), len(self._kind_sets)), np.uint32)
-        count_endings(states, self._enough, self._kind_sets, self._fitting, found)
+        count_endings(states, self._enough, self._kind_sets, self._scratch(), found)
         total, *by_kind = (arriving @ found).tolist()
         for entry, first in self._firsts.items():
             counts[entry, first] += total
@@ -143,7 +153,7 @@ class _Endings:
         return found[:, 0].astype(np.int64)
 
     def pick(self, states: U8, ranks: I64) -> U8:
-        pick_endings(states, self._enough, self._fitting, ranks)
+        pick_endings(states, self._enough, self._scratch(), ranks)
         return self._values[:, ranks].T
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.runtime.bits import nth_one, ones
 from basinet.runtime.jit import I32, I64, U8, U32, U64, Flags, helper, kernel
 
 LARGEST_DEFICIT = 127
@@ -139,16 +140,6 @@ def _same(states: U64, a: int, b: int) -> bool:
 
 
 @helper
-def _ones(word: np.uint64) -> np.uint64:
-    """LLVM knows this idiom, and emits the processor's own bit count."""
-    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
-    pairs = np.uint64(0x3333333333333333)
-    word = (word & pairs) + (word >> np.uint64(2) & pairs)
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return word * _BYTES >> np.uint64(56)
-
-
-@helper
 def _completions(deficits: U8, enough: U64, fitting: U64) -> None:
     """`enough[i, d]` has a bit for each ending that gains d or more in inequality i."""
     for word in range(len(fitting)):
@@ -166,9 +157,9 @@ def count_endings(states: U8, enough: U64, kinds: U64, fitting: U64, counts: U32
     for state in range(len(states)):
         _completions(states[state], enough, fitting)
         for kind in range(len(kinds)):
-            total, endings = np.uint64(0), kinds[kind]
+            total, endings = 0, kinds[kind]
             for word in range(len(fitting)):
-                total += _ones(fitting[word] & endings[word])
+                total += ones(fitting[word] & endings[word])
             counts[state, kind] = total
             if kind == 0 and not total:
                 break
@@ -180,10 +171,7 @@ def pick_endings(states: U8, enough: U64, fitting: U64, ranks: I64) -> None:
     for state in range(len(states)):
         _completions(states[state], enough, fitting)
         rank, word = ranks[state], 0
-        while rank >= np.int64(_ones(fitting[word])):
-            rank -= np.int64(_ones(fitting[word]))
+        while rank >= ones(fitting[word]):
+            rank -= ones(fitting[word])
             word += 1
-        bits = fitting[word]
-        for _ in range(rank):
-            bits &= bits - np.uint64(1)
-        ranks[state] = 64 * word + np.int64(_ones(~bits & bits - np.uint64(1)))
+        ranks[state] = 64 * word + nth_one(fitting[word], rank)

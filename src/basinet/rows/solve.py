@@ -8,19 +8,17 @@ import numpy as np
 
 from basinet.rows.count import OutOfReachError, RowCount
 from basinet.rows.program import solve_program
+from basinet.rows.supports import SupportCount
 from basinet.rows.system import System
 from basinet.rows.wander import come_upon
+from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import U8, Flags
 
 _MOST_PAIR_TERMS = 50_000_000
 _QUICK_COUNT = 100_000
-_SEARCH_MOVES, _ROWS_KEPT = 200_000, 4
+_SEARCH_MOVES, _ROWS_KEPT, _ROWS_DRAWN = 200_000, 4, 16
 _SECONDS_PER_QUESTION, _SECONDS_PER_STEP, _SECONDS_PER_CELL = 0.003, 3e-5, 1e-8
 _STEPS_PER_NODE = 50
-
-
-class UndecidedError(Exception):
-    """The solver reached its limit with neither a row nor a proof."""
 
 
 class Possible(NamedTuple):
@@ -50,12 +48,35 @@ class Prover:
 
     def __init__(self, rows: U8, seconds: float, pause: Callable[[], None]) -> None:
         self.rows, self._seconds, self._pause = rows, seconds, pause
+        self._random = np.random.default_rng(0)
+
+    @classmethod
+    def fresh(cls, like: System, seconds: float, pause: Callable[[], None]) -> "Prover":
+        return cls(np.empty((0, len(like.allowed)), np.uint8), seconds, pause)
+
+    def spend(self, seconds: float) -> None:
+        """Take this from the allowance, and give up if that is used."""
+        self._pause()
+        self._seconds -= seconds
+        if self._seconds <= 0:
+            raise UndecidedError
+
+    def find(self, system: System) -> U8:
+        """Some rows that fit, or none if there are none."""
+        if not SupportCount.suits(system):
+            return self.rows[system.fits(self.rows)] if self.has_row(system) else self.rows[:0]
+        counted = self._count(system)
+        return counted.draw(_ROWS_DRAWN, self._random) if counted.total else self.rows[:0]
+
+    def _count(self, system: System) -> SupportCount:
+        self.spend(SupportCount.seconds(system))
+        return SupportCount(system)
 
     def knows_one(self, system: System) -> bool:
         return bool(system.fits(self.rows).any())
 
     def has_row(self, system: System) -> bool:
-        """Whether any row fits. If one does, it is among `rows` afterwards."""
+        """Whether any row fits. Unless they were counted, one is among `rows` afterwards."""
         quick = self._try(system)
         if quick is not None:
             return quick
@@ -69,38 +90,43 @@ class Prover:
 
     def _try(self, system: System) -> bool | None:
         """`has_row` by quick means alone, or None if they fail."""
+        if SupportCount.suits(system):
+            return bool(self._count(system).total)
         if self.knows_one(system):
             return True
         if not system.allowed.any(axis=1).all() or short_conflict(system) is not None:
             return False
-        self._pause()
-        self._seconds -= _SECONDS_PER_QUESTION
-        if self._seconds <= 0:
-            raise UndecidedError
+        self.spend(_SECONDS_PER_QUESTION)
         found = come_upon(system, _SEARCH_MOVES)
         self.rows = np.vstack([self.rows, found[:: len(found) // _ROWS_KEPT + 1]])
         return True if len(found) else None
 
-    def conflict(self, system: System) -> Conflict:
+    def conflict(self, system: System, given: int = 0) -> Conflict:
         """For a system with no row, a minimal set of its inequalities that has none either.
 
+        The first `given` inequalities are taken for granted, and not listed.
         Proofs are dear, so inequalities are dropped whenever no row turns up quickly, and only
         the set that is left is proved. If it has a row after all, that corrects the next try.
         """
         candidates = short_conflict(system) or list(range(len(system.needs)))
+        candidates = [inequality for inequality in candidates if inequality >= given]
+
+        def keeping(kept: list[int]) -> System:
+            return system.keeping([*range(given), *kept])
+
         with suppress(UndecidedError):
-            while self.has_row(system.keeping(guess := self._trimmed(system, candidates))):
+            while self.has_row(keeping(guess := self._trimmed(keeping, candidates))):
                 pass
             return Conflict(guess, minimal=True)
         return Conflict(candidates, minimal=False)
 
-    def _trimmed(self, system: System, kept: list[int]) -> list[int]:
+    def _trimmed(self, keeping: Callable[[list[int]], System], kept: list[int]) -> list[int]:
         """Each inequality that stays has a row that it alone excludes."""
         size = len(kept)
         while True:  # Dropping long runs first saves most of the questions.
             for run in [kept[start : start + size] for start in range(0, len(kept), size or 1)]:
                 fewer = [inequality for inequality in kept if inequality not in run]
-                kept = kept if self._try(system.keeping(fewer)) else fewer
+                kept = kept if self._try(keeping(fewer)) else fewer
             if size <= 1:
                 return kept
             size = (size + 3) // 4

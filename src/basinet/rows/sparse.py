@@ -12,9 +12,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from basinet.rows.chains import CHAINS, Frequencies, from_chains
+from basinet.rows.chains import Frequencies, from_chains
 from basinet.rows.sparse_kernels import EMPTY, add_prior, add_weights, redraw
 from basinet.runtime.jit import F64, I64, Flags
+from basinet.runtime.shares import CHAINS
 
 _CELLS_PER_CALL = 1 << 16
 _TYPICAL_ROWS = 32

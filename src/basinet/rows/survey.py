@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from basinet.rows.chains import Frequencies, from_chains, shares_of
-from basinet.rows.count import OutOfReachError, RowCount
-from basinet.rows.solve import Possible, Prover, UndecidedError, short_conflict
+from basinet.rows.count import OutOfReachError, RowCount, states_allowed
+from basinet.rows.solve import Possible, Prover, short_conflict
 from basinet.rows.system import System
 from basinet.rows.wander import wander_rows
+from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import U8
 
-MOST_STATES = 40_000_000
-_COUNTABLE_ENTRIES = 32
 _WITNESSES = 256
 _CHAIN_WORK, _FEWEST_SWEEPS, _MOST_SWEEPS = 20_000_000, 100, 4000
 
@@ -47,7 +46,7 @@ def survey(
     if short_conflict(system) is not None:
         return empty
     with suppress(OutOfReachError):
-        counted = RowCount(system, _states_allowed(len(system.allowed)), pause)
+        counted = RowCount(system, states_allowed(len(system.allowed)), pause)
         if not counted.total:
             return empty
         # Witnesses steer the solver, so they must not depend on the seed.
@@ -59,11 +58,6 @@ def survey(
         return _sample(system, draws, seconds, random, pause) or empty
     except UndecidedError:
         return Survey(None, None, Possible(nothing.found, system.allowed), none, empty.prover)
-
-
-def _states_allowed(entries: int) -> int:
-    """Far past 30 entries a count is either quick or hopeless, so failure should be quick too."""
-    return int(MOST_STATES * min(1, _COUNTABLE_ENTRIES / entries) ** 5) + 20 * entries
 
 
 def _sample(

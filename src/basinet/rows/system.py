@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from basinet.runtime.jit import I64, U8, Flags
+from basinet.runtime.jit import I8, I64, U8, Flags
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,7 @@ class System:
     """Rows with `inputs @ row >= needs`, and at most `cap` entries other than 0.
 
     Entry j may take `values[v]` where `allowed[j, v]`. The engine names a value by its v.
+    The last `uncapped` entries do not count toward the cap.
     """
 
     values: I64
@@ -19,6 +20,24 @@ class System:
     inputs: I64
     needs: I64
     cap: int | None = None
+    uncapped: int = 0
+
+    @property
+    def capped(self) -> Flags:
+        return np.arange(len(self.allowed)) < len(self.allowed) - self.uncapped
+
+    def numbers(self, rows: U8) -> I8:
+        """The rows' values. Those of the system must be consecutive, and fit in a byte."""
+        return rows.view(np.int8) + np.int8(self.values[0])
+
+    def indices(self, numbers: I8) -> U8:
+        """The inverse of `numbers`."""
+        return (numbers - np.int8(self.values[0])).view(np.uint8)
+
+    def adding(self, inputs: I64, needs: I64) -> "System":
+        return replace(
+            self, inputs=np.vstack([self.inputs, inputs]), needs=np.append(self.needs, needs)
+        )
 
     def keeping(self, inequalities: I64 | list[int]) -> "System":
         return replace(self, inputs=self.inputs[inequalities], needs=self.needs[inequalities])
@@ -39,7 +58,7 @@ class System:
         """Which of the rows satisfy everything."""
         fitting: Flags = np.all(self.allowed[np.arange(len(self.allowed)), rows], axis=1)
         if self.cap is not None:
-            fitting &= np.count_nonzero(self.values[rows], axis=1) <= self.cap
+            fitting &= np.count_nonzero(self.values[rows[:, self.capped]], axis=1) <= self.cap
         fitting[fitting] = self.satisfied(rows[fitting]).all(axis=1)
         return fitting
 
@@ -64,7 +83,7 @@ class System:
         terms = self.inputs.T[:, None, :] * self.values[None, :, None]
         needs = self.needs
         if self.cap is not None:
-            used = np.broadcast_to(self.values != 0, self.allowed.shape)
+            used = np.outer(self.capped, self.values != 0)
             terms, needs = np.dstack([terms, -1 * used]), np.append(needs, -self.cap)
         allowed = self.allowed[:, :, None]
         worst = terms.min(axis=1, where=allowed, initial=np.abs(terms).max(initial=0))

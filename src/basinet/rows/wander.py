@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basinet.rows.chains import CHAINS
 from basinet.rows.system import System
 from basinet.rows.wander_kernels import wander
 from basinet.runtime.jit import I64, U8
+from basinet.runtime.shares import CHAINS
 
 _ROUNDS = 24
 _WANTED_FITS = 0.3

@@ -10,6 +10,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 U8 = NDArray[np.uint8]
+I8 = NDArray[np.int8]
 U32 = NDArray[np.uint32]
 U64 = NDArray[np.uint64]
 I32 = NDArray[np.int32]
@@ -25,7 +26,7 @@ def kernel(function: _Function) -> _Function:
 
     Kernels allocate nothing: callers hand them every buffer. That lets Numba drop its
     reference counting, whose atomic operations would cost as much as a short inner loop.
-    A kernel calls only helpers in its own file, because the cache watches that file alone.
+    A kernel calls only helpers in `bits` or its own file, which alone the cache watches.
     """
     return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
 

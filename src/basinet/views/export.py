@@ -4,9 +4,11 @@ import csv
 import json
 import os
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from types import MappingProxyType
 from typing import TextIO
 
 from basinet.errors import InputError
@@ -64,12 +66,15 @@ def check_folder(folder: Path) -> None:
             raise InputError(f"cannot write networks to {folder}: it must be a new or empty folder")
 
 
-def save_networks(networks: Iterable[Network], folder: Path) -> None:
+def save_networks(
+    networks: Iterable[Network], folder: Path, named: Mapping[str, Network] = MappingProxyType({})
+) -> None:
     check_folder(folder)
     with _explaining(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    for number, network in enumerate(networks, start=1):
-        with replacing(folder / f"network-{number:05}.csv") as file:
+    numbered = ((f"network-{at:05}", network) for at, network in enumerate(networks, start=1))
+    for name, network in chain(named.items(), numbered):
+        with replacing(folder / f"{name}.csv") as file:
             write_weights(network, file)
 
 

@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 
 from basinet.errors import listing
+from basinet.inference.dynamics import Selection
 from basinet.inference.problem import Transition
 from basinet.inference.result import Connection, Inference
 from basinet.rows.chains import CONVERGED
 from basinet.views.page import MOST_ROWS, Page, Table, short_table
-from basinet.views.words import count
+from basinet.views.words import count, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
 _MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
@@ -38,6 +39,8 @@ def describe(result: Inference) -> Page:
 def cut_short(result: Inference) -> str:
     if result.certainty != "partial":
         return ""
+    if (kept := result.selection) and kept.found < kept.wanted:
+        return f"Partial: {count(kept.found, 'network')} with such dynamics were found. "
     findings = result.findings.values()
     unsolved = sum(found.frequencies is None and found.rows is None for found in findings)
     return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
@@ -100,6 +103,8 @@ def _weighed_finding(result: Inference) -> str:
 def remarks(result: Inference) -> Iterator[str]:
     yield f"Read {result.series.summary()}."
     yield from result.notes
+    if result.selection:
+        yield from _selection(result.selection, consistent=not result.conflicts)
     if result.estimates:
         yield (
             f"{result.estimates['noise']:.1%} of bits are taken to be wrong, and "
@@ -118,6 +123,23 @@ def remarks(result: Inference) -> Iterator[str]:
     elif result.rhat:
         worst = max(result.rhat.values())
         yield f"The chains agree: R-hat is at most {worst:.3f}, below {CONVERGED}."
+
+
+def _selection(kept: Selection, *, consistent: bool) -> Iterator[str]:
+    if not consistent:
+        yield "No whole network is consistent, so there are no dynamics to choose by."
+        return
+    demands = [
+        f"at most {count(kept.max_attractors, 'attractor')}" if kept.max_attractors else "",
+        f"a basin of at least {kept.min_basin:,} for each last state" if kept.min_basin else "",
+    ]
+    yield (
+        f"Frequencies are over {count(kept.found, 'consistent network')} with "
+        f"{' and '.join(filter(None, demands))}, as had {share(kept.accepted, kept.tried)} of "
+        f"{kept.tried:,} random ones. What is determined rests on the transitions alone."
+    )
+    if kept.guarantee == "chain":
+        yield "The networks come from Markov chains, and are only about uniform."
 
 
 def _steps(transitions: Sequence[Transition]) -> str:

@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from basinet.dynamics.cycle import Cycle
 from basinet.errors import listing
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
 from basinet.views.page import Table, short_table
+
+if TYPE_CHECKING:
+    from basinet.runtime.shares import Share
 
 _MOST_STEPS = 20
 
@@ -36,8 +40,13 @@ def assignments(values: Mapping[str, int]) -> str:
     return ", ".join(f"{gene}={value}" for gene, value in values.items())
 
 
-def subject(network: Network) -> str:
-    return f"{network.name} with {assignments(network.fixed)}" if network.fixed else network.name
+def interval(estimate: "Share") -> str:
+    return f"{estimate.share:.2f} ({estimate.low:.2f}-{estimate.high:.2f})"
+
+
+def subject(network: Network, name: str = "") -> str:
+    name = name or network.name
+    return f"{name} with {assignments(network.fixed)}" if network.fixed else name
 
 
 def under(schedule: Schedule) -> str:
@@ -59,10 +68,10 @@ def kind(cycle: Cycle) -> str:
     return "fixed point" if cycle.length == 1 else f"{cycle.length}-cycle"
 
 
-def genes_with(genes: Sequence[str], pattern: str, symbol: str) -> str:
+def genes_with(genes: Sequence[str], pattern: str, symbol: str, most: int = 30) -> str:
     """The genes that have this symbol in a state or a cycle's pattern."""
     chosen = (gene for gene, value in zip(genes, pattern, strict=True) if value == symbol)
-    return listing(chosen, most=30) or "none"
+    return listing(chosen, most) or "none"
 
 
 def label(network: Network, cycle: Cycle) -> str:

@@ -1,0 +1,234 @@
+"""How `ensemble` reads."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from statistics import median
+
+from basinet.dynamics.cycle import Cycle
+from basinet.errors import listing
+from basinet.model.rules import ThresholdRule
+from basinet.rows.chains import CONVERGED
+from basinet.views.page import Page, Table, short_table
+from basinet.views.words import count, gene_order, interval, kind, percent, subject, under
+from basinet.wiring.edges import Edge
+from basinet.wiring.ensemble_result import Ensemble
+from basinet.wiring.targets import Step
+
+_MOST_EDGES, _MOST_GENES, _MOST_STEPS = 20, 30, 4
+_SIGNS = {None: "no", 1: "activates", -1: "inhibits", 0: "both"}
+
+
+def describe(result: Ensemble) -> Page:
+    if result.exists is False:
+        return _impossible(result)
+    parts: list[Table | str] = [
+        " ".join([_bounds(result), *_method(result)]),
+        _mandatory(result),
+        _others(result),
+        _sparsest(result),
+        _rows(result),
+        gene_order(result.genes) * any(edge.proof for edge in result.edges),
+    ]
+    return Page(" ".join(_finding(result)), parts)
+
+
+def _wanted(result: Ensemble) -> str:
+    family = result.family
+    targets, exactly = family.targets, "at least" if result.options["allow_extra"] else "exactly"
+    which = count(len(targets.cycles), "attractor") if targets.cycles else "attractors"
+    model = subject(family.model, targets.name)
+    return f"{exactly} the {which} of {model} under {under(family.schedule)}"
+
+
+def _finding(result: Ensemble) -> Iterator[str]:
+    networks = count(result.size, "threshold network")
+    if result.certainty == "partial":
+        cause = "time, or a solver's limit, ran out" if result.timed_out else "the search gave up"
+        yield f"Partial: {cause} with {networks} that have {_wanted(result)}."
+    else:
+        yield f"Found {networks} with {_wanted(result)} (sampled)."
+    if not result.size:
+        yield "Whether there is any is not known. Clamping or keeping genes narrows the search."
+    proven = [edge for edge in result.edges if edge.proof]
+    yield f"Within the bounds, {count(len(proven), 'edge is', 'edges are')} proven mandatory."
+    if result.size and (undecided := sum(edge.mandatory is None for edge in result.edges)):
+        yield f"Every network found has {undecided:,} more, which no proof covers."
+    elif result.size:
+        yield "Every other edge has a counterexample."
+
+
+def _bounds(result: Ensemble) -> str:
+    family, bounds = result.family, result.family.bounds
+    cap = bounds.max_regulators
+    kept = f" Kept as in the model: {listing(family.kept)}." if family.kept else ""
+    regulators = "any number of regulators" if cap is None else f"at most {count(cap, 'regulator')}"
+    return (
+        f"Bounds: {regulators} a gene, whole weights within ±{bounds.max_weight}, "
+        "thresholds within "
+        f"±{bounds.max_threshold} in steps of {1 / bounds.scale:g}, ties {bounds.tie}.{kept}"
+    )
+
+
+def _rough(number: int) -> str:
+    return f"{number:,}" if number < 10**7 else f"{Decimal(number):.1e}".replace("+", "")
+
+
+def _method(result: Ensemble) -> Iterator[str]:
+    if result.runs:
+        solved = [run.iterations for run in result.runs if run.rows is not None]
+        failures = len(result.runs) - len(solved)
+        yield f"Of {count(len(result.runs), 'run')} of the bees, {failures:,} failed."
+        if solved:
+            yield (
+                f"The others took {min(solved):,} to {max(solved):,} iterations (median "
+                f"{median(solved):,.0f}). Frequencies tell what this search tends to find, not "
+                "what is typical: --method uniform tells that."
+            )
+    if result.tried and not result.options["allow_extra"]:
+        yield (
+            f"Of {result.tried:,} random networks that make the transitions, {result.accepted:,} "
+            f"({percent(result.accepted, result.tried)}) had no other attractor."
+        )
+    if total := result.network_count:
+        estimate, low, high = map(_rough, total)
+        if result.options["allow_extra"]:
+            yield f"There are {estimate} such networks in all (exact)."
+        elif result.accepted:
+            yield f"That makes about {estimate} such networks in all (95%: {low} to {high})."
+        else:
+            yield f"That makes at most {high} such networks in all (95%)."
+    if result.size and result.guarantee != "search":
+        yield from _guarantee(result)
+
+
+def _guarantee(result: Ensemble) -> Iterator[str]:
+    if result.guarantee == "uniform":
+        yield "The sample is exactly uniform."
+    elif not result.by_chains:
+        yield "Some rows were too many to count, so the sample is only about uniform."
+    else:
+        yield (
+            "That is too few, so the sample comes from Markov chains that redraw one gene at a "
+            "time. Every network is valid, but they are uniform only among those that such steps "
+            "can reach, and only in the long run."
+        )
+        if result.rhat is not None and result.rhat >= CONVERGED:
+            yield "The chains disagree about some edges, whose intervals are wide for that reason."
+
+
+def _steps(steps: Sequence[Step]) -> str:
+    return listing((f"{a}>{b}" if a != b else f"{a}(fixed)" for a, b in steps), _MOST_STEPS)
+
+
+def _cycles(cycles: Sequence[Cycle]) -> str:
+    return listing((f"the {kind(cycle)} at {cycle.states[0]}" for cycle in cycles), 3)
+
+
+def _effect(edge: Edge) -> str:
+    if not (edge.inhibit and edge.activate):
+        return ""
+    return (
+        "inhibits"
+        if not edge.activate.share
+        else "activates"
+        if not edge.inhibit.share
+        else "either"
+    )
+
+
+def _mandatory(result: Ensemble) -> Table:
+    def reason(edge: Edge) -> str:
+        if edge.proof is None:
+            return "undecided"
+        if edge.forced_by == "transitions":
+            return f"the transitions {_steps(edge.proof.steps)}"
+        return f"the ban on other attractors: {_cycles(edge.proof.extra)}"
+
+    shown = [edge for edge in result.edges if edge.proof]
+    shown += [edge for edge in result.edges if edge.mandatory is None and result.size]
+    rows = ((e.regulator, e.target, _effect(e), _SIGNS[e.written], reason(e)) for e in shown)
+    header = ("Regulator", "Target", "In the sample", "In the model", "Forced by")
+    return short_table("Mandatory edges", header, "<<<<<", rows, len(shown), most=2 * _MOST_EDGES)
+
+
+def _others(result: Ensemble) -> Table | str:
+    others = [edge for edge in result.edges if edge.mandatory is False]
+    if not others:
+        return ""
+    others.sort(key=lambda edge: -(edge.frequency or 0))
+    rows = (
+        (
+            edge.regulator,
+            edge.target,
+            interval(edge.present),
+            *(f"{s.share:.2f}" for s in (edge.inhibit, edge.activate, edge.effective) if s),
+            _SIGNS[edge.written],
+        )
+        for edge in others
+        if edge.present
+    )
+    header = (
+        "Regulator",
+        "Target",
+        "Frequency (95%)",
+        "Inhibit",
+        "Activate",
+        "Has effect",
+        "In the model",
+    )
+    note = (
+        f"The bounds alone give any edge a frequency of {others[0].baseline:.2f}, half of it for "
+        "each sign. Only a clear difference from that is a finding."
+    )
+    title = "The commonest edges that some network does without"
+    return short_table(title, header, "<<>>>><", rows, len(others), most=_MOST_EDGES, note=note)
+
+
+def _sparsest(result: Ensemble) -> Table | str:
+    best, network = result.sparsest, result.sparsest_network()
+    if best is None or network is None:
+        return ""
+    proof = (
+        "proven to be the fewest"
+        if best.proven
+        else f"not proven; none has under {best.lower_bound}"
+    )
+    rules = ((gene, network.rules[gene]) for gene in result.family.rewired)
+    rows = [(gene, rule.inequality) for gene, rule in rules if isinstance(rule, ThresholdRule)]
+    title = f"The sparsest network found: {count(best.edges, 'edge')}, {proof}"
+    return Table(title, ("Gene", "is on when"), "<<", rows)
+
+
+def _rows(result: Ensemble) -> Table:
+    counts = result.row_counts or {}
+    rows = ((gene, "not counted" if n is None else f"{n:,}") for gene, n in counts.items())
+    title = "Rows of weights that make the transitions"
+    return short_table(title, ("Gene", "Rows"), "<>", rows, len(counts), most=_MOST_GENES)
+
+
+def _impossible(result: Ensemble) -> Page:
+    finding = f"No threshold network within the bounds has {_wanted(result)} (exact)."
+    if result.unavoidable is not None:
+        finding += " Some make the transitions, but each has another attractor: see --allow-extra."
+        rows = ((kind(cycle), " ".join(cycle.states)) for cycle in result.unavoidable)
+        title = "Every such network has at least one of these"
+        table = short_table(title, ("Attractor", "States"), "<<", rows, len(result.unavoidable))
+        return Page(finding, [_bounds(result), table, gene_order(result.genes)])
+
+    def remedy(gene: str) -> str:
+        if gene in result.family.kept:
+            return "leave it out of --keep"
+        return (
+            "no weights do: use --keep"
+            if result.obstacles[gene].beyond_any_bounds
+            else "wider bounds"
+        )
+
+    finding += f" The transitions cannot be made by {listing(result.obstacles)}."
+    reasons = (
+        (gene, listing((f"{a}>{b}" for a, b in obstacle.steps), 8), remedy(gene))
+        for gene, obstacle in result.obstacles.items()
+    )
+    header = ("Gene", "Transitions that it cannot make together", "What would help")
+    table = short_table("Genes with no row", header, "<<<", reasons, len(result.obstacles))
+    return Page(finding, [_bounds(result), table, gene_order(result.genes)])

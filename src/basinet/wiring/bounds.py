@@ -1,0 +1,88 @@
+"""Which rows of weights a gene may have."""
+
+from dataclasses import asdict, dataclass
+from math import comb
+
+import numpy as np
+
+from basinet.dynamics.batch_kernels import LARGEST_SUM
+from basinet.errors import InputError, TooLargeError, hint
+from basinet.model.rules import TIES
+from basinet.result import Json
+from basinet.rows.system import System
+from basinet.runtime.jit import F64, I8, I64
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """A *row* is a weight for each free gene, and then the threshold, counted in its steps."""
+
+    max_regulators: int | None
+    max_weight: int
+    max_threshold: int
+    tie: str
+    half_steps: bool = False
+
+    @property
+    def scale(self) -> int:
+        return 2 if self.half_steps else 1
+
+    def cap(self, genes: int) -> int:
+        return genes if self.max_regulators is None else min(self.max_regulators, genes)
+
+    def check(self, genes: int) -> None:
+        if self.tie not in TIES:
+            raise InputError(f"{self.tie!r} is not a tie rule. {hint(str(self.tie), TIES)}")
+        for name, least in (("max_regulators", 0), ("max_weight", 1), ("max_threshold", 0)):
+            value = getattr(self, name)
+            if value is not None and (not isinstance(value, int) or value < least):
+                raise InputError(f"{name} must be a whole number, {least} or more, not {value}")
+        reach = max(self.cap(genes), 1) * self.max_weight + self.scale * self.max_threshold
+        if reach >= LARGEST_SUM:
+            raise TooLargeError(
+                f"{self.cap(genes)} weights and a threshold could add up to {reach}, and the limit "
+                f"is {LARGEST_SUM - 1}. Lower --max-weight"
+            )
+
+    def to_dict(self) -> Json:
+        fields = asdict(self)
+        return {"threshold_step": 0.5 if fields.pop("half_steps") else 1, **fields}
+
+    def size_shares(self, genes: int) -> F64:
+        """Of all rows, the share with each number of regulators."""
+        rows = [comb(genes, k) * (2 * self.max_weight) ** k for k in range(self.cap(genes) + 1)]
+        return np.array([count / sum(rows) for count in rows])
+
+    def baseline(self, genes: int) -> float:
+        """The share of all rows that have any one edge."""
+        shares = self.size_shares(genes)
+        return float(shares @ np.arange(len(shares))) / max(genes, 1)
+
+    def system(self, seen: I64, own: int, values: I64) -> System:
+        """The rows with which gene number `own` takes these values on seeing these states."""
+        largest = np.full(seen.shape[1] + 1, self.max_weight)
+        largest[-1] = self.scale * self.max_threshold
+        choices = np.arange(-largest.max(), largest.max() + 1)
+        allowed = np.abs(choices) <= largest[:, None]
+        return System(choices, allowed, *self.demands(seen, own, values), self.max_regulators, 1)
+
+    def demands(self, seen: I64, own: int, values: I64) -> tuple[I64, I64]:
+        """Inequalities, which are strict wherever a tie would give the wrong value."""
+        inputs = np.column_stack([self.scale * seen, np.full(len(seen), -1)])
+        strict = values != self.at_tie(seen[:, own])
+        return inputs * (2 * values - 1)[:, None], strict.astype(np.int64)
+
+    def at_tie(self, own_values: I64) -> I64:
+        return own_values if self.tie == "keep" else np.full_like(own_values, self.tie == "on")
+
+    def strict(self, rows: I8, owns: I64) -> I8:
+        """Rows, by gene and network, that act the same with whole thresholds and ties off."""
+        if self.tie == "off" and not self.half_steps:
+            return rows
+        rows, can_tie = rows.copy(), rows[:, :, -1] % self.scale == 0
+        rows[:, :, -1] //= self.scale
+        if self.tie == "on":
+            rows[:, :, -1] -= can_tie
+        elif self.tie == "keep":
+            rows[np.arange(len(rows)), :, owns] += can_tie
+        return rows

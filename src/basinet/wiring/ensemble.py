@@ -1,0 +1,170 @@
+"""Which other threshold networks have these attractors, and which edges can none do without?"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from basinet.dynamics.attractors import search as find_attractors
+from basinet.dynamics.batch import MOST_GENES
+from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.space import StateSpace
+from basinet.errors import InputError, TooLargeError, check_seed, hint
+from basinet.formats.states import States
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.settings import Settings, clamp, split_names
+from basinet.runtime.highs import UndecidedError
+from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.wiring.bees import BeeOptions
+from basinet.wiring.bounds import Bounds
+from basinet.wiring.ensemble_result import Ensemble
+from basinet.wiring.family import Family
+from basinet.wiring.inquiry import Inquiry
+from basinet.wiring.targets import Targets, check_clamps, read_targets
+
+METHODS = ("uniform", "bees")
+MOST_STATES, MOST_GENES_WITH_EXTRA = 10_000, 100
+
+
+def ensemble(
+    network: Network | None = None,
+    *,
+    size: int = 100,
+    method: str = "uniform",
+    attractors: "States | None" = None,
+    schedule: ScheduleLike = "parallel",
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    keep: str | Iterable[str] = (),
+    allow_extra: bool = False,
+    max_regulators: int = 5,
+    max_weight: int = 5,
+    max_threshold: int = 2,
+    tie: str = "off",
+    sparsest: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+    **bees: int,
+) -> Ensemble:
+    """Find `size` threshold networks with the attractors of `network`, or those listed.
+
+    The options are those of the command. `bees` are `ns`, `ne`, `nb`, `nre`, `nrb`, `maxi`, `ngh`
+    and `patience`.
+
+    >>> from basinet import load
+    >>> found = ensemble(load("mammalian"))
+    >>> found.row_counts["CycA"], found.edge("Cdc20", "CycB").mandatory
+    (309547, True)
+    """
+    workers = Workers(jobs, timeout)
+    bee_options = _check(method, size, seed, bees)
+    targets = _unsolved_targets(network, attractors, fix, inputs)
+    model = targets.network
+    order = read_schedule(model, schedule)
+    kept = _kept(model, keep, has_rules=network is not None)
+    asked = Bounds(max_regulators, max_weight, max_threshold, tie)
+    # The bees start within the bounds, but move thresholds by halves and heed no cap.
+    bounds = replace(asked, max_regulators=None, half_steps=True) if bee_options else asked
+    _check_size(model, (asked, bounds), size, allow_extra=allow_extra)
+    inquiry, finished = (
+        Inquiry(Family(targets, order, kept, bounds), asked, progress=progress),
+        False,
+    )
+    with suppress(OutOfTimeError, UndecidedError), workers:
+        if attractors is None:
+            targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
+        _refuse_many_states(targets)
+        inquiry.family = Family(targets, order, kept, bounds)
+        inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
+        finished = True
+    options = {
+        "size": size,
+        "method": method,
+        "schedule": str(order),
+        "fix": dict(model.fixed),
+        "keep": list(kept),
+        "allow_extra": allow_extra,
+        "max_regulators": max_regulators,
+        "max_weight": max_weight,
+        "max_threshold": max_threshold,
+        "tie": tie,
+        "sparsest": sparsest,
+        **(asdict(bee_options) if bee_options else {}),
+    }
+    return inquiry.result(size, options, seed, finished=finished)
+
+
+def _check(method: str, size: int, seed: int, bees: dict[str, int]) -> BeeOptions | None:
+    if method not in METHODS:
+        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
+    if size < 1:
+        raise InputError(f"the number of networks must be at least 1, not {size}")
+    check_seed(seed)
+    for name in bees:
+        if name not in asdict(BeeOptions()):
+            raise TypeError(f"ensemble() got an unexpected keyword argument {name!r}")
+        if method != "bees":
+            raise InputError(f"{name} belongs to the bees algorithm. It needs --method bees")
+    return BeeOptions(**bees) if method == "bees" else None
+
+
+def _unsolved_targets(
+    network: Network | None, attractors: "States | None", fix: Settings | None, inputs: int | None
+) -> Targets:
+    """Those that are listed, or else none yet."""
+    if network is not None:
+        network = clamp(network, fix, inputs)
+    if attractors is None:
+        if network is None:
+            raise InputError("give a model, or a file of states with --attractors")
+        return Targets(network, (), network.name, network.sources)
+    targets = read_targets(attractors, network)
+    if network is None:
+        if inputs is not None:
+            raise InputError("--inputs needs a model, which says what the inputs are. Use --fix")
+        targets = replace(targets, network=clamp(targets.network, fix, None))
+    check_clamps(targets)
+    return targets
+
+
+def _kept(model: Network, keep: str | Iterable[str], *, has_rules: bool) -> tuple[str, ...]:
+    names = {model.check_gene(name) for name in split_names(keep)}
+    if names and not has_rules:
+        raise InputError("--keep needs a model, whose rules those genes keep")
+    if names.issuperset(model.free):
+        raise InputError("every gene is kept or clamped, so there is nothing to rewire")
+    return tuple(gene for gene in model.free if gene in names)
+
+
+def _check_size(model: Network, bounds: Iterable[Bounds], size: int, *, allow_extra: bool) -> None:
+    genes = len(model.free)
+    if genes > (most := MOST_GENES_WITH_EXTRA if allow_extra else MOST_GENES):
+        advice = (
+            "" if allow_extra else f", or use --allow-extra, which takes {MOST_GENES_WITH_EXTRA}"
+        )
+        raise TooLargeError(
+            f"{model.name} has {genes:,} free genes, and an ensemble is limited to {most}. "
+            f"Clamp some with --fix or --inputs{advice}"
+        )
+    for one in bounds:
+        one.check(genes)
+    require_memory(4 * size * (genes + 1) ** 2, f"keeping {size:,} networks", "Lower -n")
+
+
+def _attractors_of(
+    model: Network, schedule: Schedule, workers: Workers, progress: bool
+) -> tuple[Cycle, ...]:
+    space = StateSpace(model)
+    cycles, _ = find_attractors(space, schedule, workers, progress=progress)
+    return tuple(map(Cycle, space.texts(cycles)))
+
+
+def _refuse_many_states(targets: Targets) -> None:
+    if (states := sum(cycle.length for cycle in targets.cycles)) > MOST_STATES:
+        raise TooLargeError(
+            f"the attractors of {targets.name} hold {states:,} states, and an ensemble is limited "
+            f"to {MOST_STATES:,}. Clamp some genes with --fix or --inputs"
+        )

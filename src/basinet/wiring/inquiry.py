@@ -1,0 +1,160 @@
+"""The stages of an ensemble, arranged so that each keeps what it has if time runs out."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from basinet.result import Certainty
+from basinet.runtime.highs import UndecidedError
+from basinet.runtime.jit import I8
+from basinet.runtime.progress import Progress
+from basinet.runtime.shares import Share
+from basinet.runtime.workers import Workers
+from basinet.wiring.bees import BeeOptions, Bees
+from basinet.wiring.bounds import Bounds
+from basinet.wiring.edges import Edge, tally, written_signs
+from basinet.wiring.ensemble_result import Ensemble, Leanest
+from basinet.wiring.family import Family
+from basinet.wiring.necessity import Necessity
+from basinet.wiring.sampling import Sample, Sampler
+from basinet.wiring.search import Obstacle, Search
+from basinet.wiring.solver import Unavoidable
+from basinet.wiring.sparsest import Sparsest
+
+_QUICK_SECONDS, _EXISTENCE_SECONDS = 0.5, 10
+
+
+class Inquiry:
+    """`asked` are the bounds of a random row, which give the baseline."""
+
+    def __init__(self, family: Family, asked: Bounds, *, progress: bool) -> None:
+        self.family, self._asked, self._progress = family, asked, progress
+        self._counts: list[int | None] = [None] * len(family.rewired)
+        self._obstacles: dict[str, Obstacle] = {}
+        self._unavoidable: Unavoidable | None = None
+        self._sample = Sample()
+        self._networks: I8 | None = None
+        self._bees: Bees | None = None
+        self._necessity: Necessity | None = None
+        self._sparsest: Sparsest | None = None
+
+    def run(
+        self,
+        size: int,
+        seed: int,
+        workers: Workers,
+        bees: BeeOptions | None,
+        *,
+        allow_extra: bool,
+        sparsest: bool,
+    ) -> None:
+        with Progress("Counting rows", shown=self._progress):
+            search = Search(self.family, seed, workers, allow_extra=allow_extra, count=not bees)
+            self._counts = [source.total for source in search.sources]
+            self._obstacles = search.obstacles()
+        if self._obstacles:
+            return
+        if bees:
+            self._bees = Bees(search, bees, self._asked.size_shares(len(self.family.regulators)))
+            self._sample = self._bees.sample
+            self._bees.run(size, progress=self._progress)
+            if not self._sample.first(size):
+                workers.call(partial(self._any_network, search))
+        else:
+            sampler = Sampler(search.sources, search.judge, seed, workers, progress=self._progress)
+            self._sample = sampler.sample
+            if not sampler.try_a_few(size):
+                workers.call(partial(self._any_network, search, _QUICK_SECONDS))
+            if self._unavoidable is None:
+                sampler.run(size, rescue=partial(self._any_network, search))
+        if self._unavoidable is not None:
+            return
+        networks = self._networks = self._joined(self._sample.first(size))
+        self._necessity = Necessity(networks)
+        with Progress("Proving which edges are needed", shown=self._progress):
+            self._necessity.settle(search)
+        if sparsest and networks.size:
+            self._sparsest = Sparsest(search, networks)
+            with Progress("Searching for the sparsest network", shown=self._progress):
+                workers.call(self._sparsest.improve)
+
+    def _any_network(self, search: Search, seconds: float = _EXISTENCE_SECONDS) -> I8 | None:
+        if (model := search.model_itself()) is not None:
+            return model
+        if search.judge is not None:
+            with suppress(UndecidedError):
+                found = search.solver(search.judge, seconds).solve(search.anywhere())
+                if not isinstance(found, Unavoidable):
+                    return found
+                self._unavoidable = found
+        return None
+
+    def _joined(self, parts: list[I8]) -> I8:
+        none = np.empty((len(self.family.rewired), 0, len(self.family.regulators) + 1), np.int8)
+        return np.concatenate(parts, axis=1) if parts else none
+
+    def result(
+        self, size: int, options: Mapping[str, object], seed: int, *, finished: bool
+    ) -> Ensemble:
+        parts = self._sample.first(size)
+        networks = self._joined(parts) if self._networks is None else self._networks
+        best = self._sparsest
+        impossible = bool(self._obstacles) or self._unavoidable is not None
+        whole = finished and networks.shape[1] == size
+        certainty: Certainty = "exact" if impossible else "sampled" if whole else "partial"
+        necessity = self._necessity or Necessity(networks)
+        counterexamples = {
+            rows.tobytes(): rows for _, rows in sorted(necessity.counterexamples.items())
+        }
+        edges = self._edges(size, necessity, {key: at for at, key in enumerate(counterexamples)})
+        return Ensemble(
+            certainty=certainty,
+            options=options,
+            seed=seed,
+            family=self.family,
+            found=networks,
+            row_counts=None
+            if options["method"] == "bees"
+            else dict(zip(self.family.rewired, self._counts, strict=True)),
+            edges=() if impossible else tuple(edges),
+            lacking=tuple(counterexamples.values()),
+            tried=self._sample.tried,
+            accepted=self._sample.accepted,
+            by_chains=self._sample.by_chains,
+            rhat=max(filter(None, self._sample.rhats(size)), default=None),
+            runs=tuple(self._bees.runs) if self._bees else (),
+            sparsest=Leanest(best.rows, best.edges, best.lower_bound) if best else None,
+            obstacles=self._obstacles,
+            unavoidable=self._unavoidable and self._unavoidable.cycles,
+            timed_out=not finished,
+        )
+
+    def _edges(self, size: int, necessity: Necessity, numbers: dict[bytes, int]) -> Iterator[Edge]:
+        family = self.family
+        baseline = self._asked.baseline(len(family.regulators))
+        table = None  # by gene, regulator and kind: a share and the ends of its interval
+        if tallies := [tally(family, part) for part in self._sample.first(size)]:
+            shares = np.array(self._sample.shares(tallies, size))
+            table = np.moveaxis(shares, (0, 1), (3, 2)).tolist()
+        for gene, (target, signs) in enumerate(
+            zip(family.rewired, written_signs(family), strict=True)
+        ):
+            for entry, regulator in enumerate(family.regulators):
+                present, inhibit, activate, effective = (
+                    [Share(*share) for share in table[gene][entry]] if table else [None] * 4
+                )
+                lacking = necessity.counterexamples.get((gene, entry))
+                yield Edge(
+                    regulator,
+                    target,
+                    present,
+                    inhibit,
+                    activate,
+                    effective,
+                    baseline,
+                    signs.get(regulator),
+                    necessity.proofs.get((gene, entry)),
+                    None if lacking is None else numbers[lacking.tobytes()],
+                )

@@ -1,0 +1,101 @@
+"""Which edges can no network do without? A sample never says so: only a proof does."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.cycle import Cycle
+from basinet.runtime.highs import UndecidedError
+from basinet.runtime.jit import I8
+from basinet.wiring.judge import Judge
+from basinet.wiring.search import Search
+from basinet.wiring.solver import Unavoidable
+from basinet.wiring.targets import Step
+
+_ROW_SECONDS, _SOLVER_SECONDS, _MOST_SOLVER_SECONDS = 5, 20, 10
+_SWAPS = 16
+
+ForcedBy = Literal["transitions", "no_other_attractors"]
+
+
+class Proof(NamedTuple):
+    """Without the edge, no row makes these `steps`, or one of the `extra` attractors arises."""
+
+    forced_by: ForcedBy
+    steps: tuple[Step, ...] = ()
+    extra: tuple[Cycle, ...] = ()
+
+
+Cell = tuple[int, int]
+"""A rewired gene and a regulator, by number."""
+
+
+class Necessity:
+    """Each edge gets a proof or a counterexample, unless the solver's limit leaves it open."""
+
+    def __init__(self, networks: I8) -> None:
+        self._networks = networks
+        self.proofs: dict[Cell, Proof] = {}
+        self.counterexamples: dict[Cell, I8] = {}
+        self._doubts: list[Cell] = []
+        for gene, rows in enumerate(networks):
+            for regulator in range(rows.shape[1] - 1):
+                if len(rows) and not rows[first := _first_zero(rows[:, regulator]), regulator]:
+                    self.counterexamples[gene, regulator] = networks[:, first]
+                else:
+                    self._doubts.append((gene, regulator))
+
+    def settle(self, search: Search) -> None:
+        """The cheap means for all edges, and then the solver for those that are left."""
+        self._record(search.workers.each(partial(self._by_rows, search), self._doubts))
+        if search.judge is not None and self._networks.size:
+            by_solver = partial(self._by_solver, search, search.judge)
+            self._record(search.workers.each(by_solver, self._doubts))
+
+    def _record(self, findings: Iterator[tuple[Cell, Proof | I8 | None]]) -> None:
+        for cell, found in findings:
+            if isinstance(found, Proof):
+                self.proofs[cell] = found
+            elif found is not None:
+                self.counterexamples[cell] = found
+        settled = self.proofs.keys() | self.counterexamples.keys()
+        self._doubts = [cell for cell in self._doubts if cell not in settled]
+
+    def _by_rows(self, search: Search, cell: Cell) -> Proof | I8 | None:
+        without = search.family.without(*cell)
+        prover = search.prover(_ROW_SECONDS)
+        with suppress(UndecidedError):
+            if not len(found := prover.find(without)):
+                steps = prover.conflict(without).inequalities
+                return Proof("transitions", tuple(search.family.steps[at] for at in steps))
+            # Try these rows in some of the networks.
+            hosts = self._networks[:, :_SWAPS]
+            variants = np.repeat(hosts, len(found), axis=1)
+            variants[cell[0]] = np.tile(without.numbers(found), (hosts.shape[1], 1))
+            if hosts.size and search.judge is None:
+                return variants[:, 0]
+            if hosts.size and search.judge and len(passing := search.judge.check(variants).passing):
+                return variants[:, passing[0]]
+        return None
+
+    def _by_solver(self, search: Search, judge: Judge, cell: Cell) -> Proof | I8 | None:
+        systems = list(search.family.systems)
+        systems[cell[0]] = search.family.without(*cell)
+        seconds = min(_SOLVER_SECONDS / len(self._doubts), _MOST_SOLVER_SECONDS)
+        with suppress(UndecidedError):
+            found = search.solver(judge, seconds, systems).solve(self._networks[:, 0])
+            return (
+                Proof("no_other_attractors", extra=found.cycles)
+                if isinstance(found, Unavoidable)
+                else found
+            )
+        return None
+
+
+def _first_zero(weights: I8) -> int:
+    """It is nearly always among the first few of maybe millions."""
+    head = weights[:1000]
+    return int(((weights if head.all() else head) == 0).argmax())

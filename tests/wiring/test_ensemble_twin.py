@@ -1,0 +1,155 @@
+"""Ensembles against an enumeration of every network."""
+
+import random
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from math import prod
+
+import pytest
+
+import basinet
+from basinet.wiring import sampling
+
+import oracles
+from strategies import random_network, random_schedule
+
+SEEDS = range(60)
+
+
+@cache
+def case(seed):
+    rng = random.Random(seed)
+    network, model = random_network(seed, 3)
+    schedule = random_schedule(rng, model.free) if seed % 2 else [model.free]
+    keep = rng.sample(model.free, rng.choice((0, 0, 1)))
+    weight = rng.choice((1, 1, 2))
+    bounds = {
+        "max_regulators": rng.choice((1, 2, 3)) if weight == 1 else 2,
+        "max_weight": weight,
+        "max_threshold": rng.choice((0, 1)),
+        "tie": rng.choice(("off", "on", "keep")),
+    }
+    extra = rng.random() < 0.15
+    rewired = [gene for gene in model.free if gene not in keep]
+    options = {"schedule": schedule, "keep": keep, "allow_extra": extra, **bounds}
+    return network, options, oracles.Wirings(model, schedule, rewired, bounds, allow_extra=extra)
+
+
+def attractors_of(listed, twin):
+    """Those of a network in JSON, from its matrix alone wherever that has a row."""
+    model, rules = twin.model, {}
+    for gene, row, threshold in zip(
+        model.genes, listed["weights"], listed["thresholds"], strict=True
+    ):
+        if row is not None:
+            weights = dict(zip(model.genes, row, strict=True))
+            rules[gene] = oracles.threshold_rule(gene, weights, threshold, twin.bounds["tie"])
+    unclamped = replace(model, rules=model.rules | rules, fixed={})
+    return list(oracles.basins(oracles.step_map(unclamped, [list(model.fixed), *twin.schedule])))
+
+
+def check_networks(result, twin):
+    fields = result.to_dict()
+    for listed in fields["networks"] + fields["counterexamples"]:
+        found = attractors_of(listed, twin)
+        assert (
+            set(found) >= set(twin.targets)
+            if result.options["allow_extra"]
+            else found == twin.targets
+        )
+
+
+def misses(result, twin):
+    """For each interval, whether it misses the true share."""
+    for edge in result.edges:
+        at = twin.model.free.index(edge.regulator)
+
+        @cache
+        def effective(row, edge=edge):
+            return edge.regulator in twin.with_rows([edge.target], [row]).signs(edge.target)
+
+        for estimate, wanted in (
+            (edge.present, lambda row, at=at: row[at] != 0),
+            (edge.inhibit, lambda row, at=at: row[at] < 0),
+            (edge.activate, lambda row, at=at: row[at] > 0),
+            (edge.effective, effective),
+        ):
+            if 0 < (truth := twin.share(edge.target, wanted)) < 1:
+                yield not estimate.low <= truth <= estimate.high
+            else:
+                assert estimate.share == truth
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_everything_that_is_proven(seed):
+    network, options, twin = case(seed)
+    result = basinet.ensemble(network, size=2, sparsest=True, **options)
+    counts = [sum(map(len, kinds)) for kinds in twin.kinds]
+    assert list(result.row_counts.values()) == counts
+    assert result.exists == bool(twin.valid)
+    assert list(result.obstacles) == [g for g, n in zip(twin.rewired, counts, strict=True) if not n]
+    assert str(result)
+    if not twin.valid:
+        assert (result.certainty, result.size) == ("exact", 0)
+        return
+    check_networks(result, twin)
+    assert (result.sparsest.edges, result.sparsest.proven) == (twin.fewest_edges, True)
+    assert twin.attractors(result.sparsest.rows.tolist()) == twin.targets or options["allow_extra"]
+    for edge in result.edges:
+        at = twin.model.free.index(edge.regulator)
+        assert edge.mandatory == (twin.share(edge.target, lambda row, at=at: row[at] != 0) == 1)
+        rows = [row for kind in twin.kinds[twin.rewired.index(edge.target)] for row in kind]
+        if edge.mandatory:
+            assert (edge.forced_by == "transitions") == all(row[at] for row in rows)
+        else:
+            lacking = result.counterexample(edge.regulator, edge.target)
+            assert edge.regulator not in lacking.rules[edge.target].regulators
+
+
+def test_the_cases_show_every_outcome():
+    outcomes = Counter()
+    for network, options, _ in map(case, SEEDS):
+        result = basinet.ensemble(network, size=2, **options)
+        outcomes.update(edge.forced_by for edge in result.edges)
+        outcomes.update(["no row"] * bool(result.obstacles) + ["ban"] * bool(result.unavoidable))
+    assert set(outcomes) == {None, "transitions", "no_other_attractors", "no row", "ban"}
+
+
+def test_intervals_cover_the_true_shares_and_counts():
+    missed, counts_missed = [], []
+    for seed in SEEDS:
+        network, options, twin = case(seed)
+        if twin.valid:
+            result = basinet.ensemble(network, size=2000, seed=seed, **options)
+            missed += misses(result, twin)
+            _, low, high = result.network_count
+            counts_missed.append(not low <= twin.count <= high)
+    assert 0.02 < sum(missed) / len(missed) < 0.08
+    assert sum(counts_missed) <= 0.15 * len(counts_missed)
+
+
+def test_chains_give_valid_networks_in_the_right_shares(monkeypatch):
+    monkeypatch.setattr(sampling.Sampler, "_starving", lambda *_: True)
+    monkeypatch.setattr(sampling, "_MOST_SWEEPS", 2)
+    monkeypatch.setattr(sampling, "_FIRST_BATCH", 2)
+    missed = []
+    for seed in SEEDS:
+        network, options, twin = case(seed)
+        plenty = twin.count > 0.2 * prod(sum(map(len, kinds)) for kinds in twin.kinds) > 100
+        if plenty and not options["allow_extra"]:
+            result = basinet.ensemble(network, size=160, **options)
+            assert (result.guarantee, result.size) == ("chain", 160)
+            check_networks(result, twin)
+            missed += misses(result, twin)
+    assert len(missed) > 100
+    assert sum(missed) / len(missed) < 0.1
+
+
+@pytest.mark.parametrize("seed", SEEDS[:20])
+def test_the_bees_find_valid_networks(seed):
+    network, options, twin = case(seed)
+    result = basinet.ensemble(network, size=3, method="bees", maxi=100, patience=5, **options)
+    check_networks(result, twin)
+    assert result.size == 3 or result.certainty != "sampled"
+    assert result.exists is not False or not twin.valid
