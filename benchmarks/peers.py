@@ -5,6 +5,8 @@ import tempfile
 import time
 from itertools import product
 from pathlib import Path
+from select import select
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -36,6 +38,46 @@ def _rule(network, gene):
         return " | ".join(f"({term})" for term in terms)
     # Written as 0 or 1, a constant gene would be left out of BoolNet's state space.
     return f"{gene} | !{gene}" if terms else f"{gene} & !{gene}"
+
+
+class Search(NamedTuple):
+    """Each attractor is its basin or None, its length, and a set of up to 1,000 of its states."""
+
+    seconds: float
+    megabytes: float
+    attractors: list
+
+
+def boolnet_search(network, method, *, symbolic=False, limit=60):
+    """None if loading or one search takes longer than `limit`, or fails. Loading is not timed."""
+    with tempfile.TemporaryDirectory() as folder:
+        model, listed = Path(folder) / "model.bnet", Path(folder) / "attractors.txt"
+        rules = (f"{gene}, {_written_rule(network, gene, method)}" for gene in network.genes)
+        model.write_text("\n".join(["targets, factors", *rules, ""]))
+        script = Path(__file__).with_name("attractors.R")
+        command = ["Rscript", script, model, method, str(symbolic).upper(), listed]
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
+        ) as r:
+            lines = []
+            for seconds in (limit + 2, limit + 0.6):
+                if not (select([r.stdout], [], [], seconds)[0] and (line := r.stdout.readline())):
+                    r.kill()
+                    return None
+                lines.append(line)
+        seconds, kilobytes = map(float, lines[1].split())
+        rows = map(str.split, listed.read_text().splitlines())
+        found = [(None if b == "NA" else int(float(b)), int(float(n)), set(s)) for b, n, *s in rows]
+        return Search(seconds, kilobytes / 1000, found)
+
+
+def _written_rule(network, gene, method):
+    if gene in network.fixed:
+        return network.fixed[gene]
+    rule = network.rules.get(gene)
+    if rule is not None and not rule.regulators:
+        return _rule(network, gene) if method == "exhaustive" else int("|" in _rule(network, gene))
+    return rule or gene
 
 
 def best_fit(datasets):

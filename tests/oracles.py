@@ -289,3 +289,18 @@ class Wirings:
             sum(min(sum(map(bool, row[:-1])) for row in kind) for kind in kinds)
             for kinds in self.valid
         )
+
+
+def asynchronous_attractors(model):
+    """The sets of states that reach one another and nothing else, one gene changing at a time."""
+
+    def reached(state):
+        seen, pending = {state}, [state]
+        while pending:
+            now = pending.pop()
+            new = {model.step(now, [[gene]]) for gene in model.free} - seen
+            seen, pending = seen | new, [*pending, *new]
+        return frozenset(seen)
+
+    reach = {state: reached(state) for state in model.states()}
+    return {states for state, states in reach.items() if all(state in reach[s] for s in states)}

@@ -1,8 +1,10 @@
-"""Files that several test modules use."""
+"""Files and cases that several test modules use."""
 
 from pathlib import Path
 
 import pytest
+
+import basinet
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -14,3 +16,13 @@ def reference(relative):
     if not (_REFERENCE / relative).exists():
         pytest.skip(f"needs the reference file {relative} in a folder 'shared' beside the project")
     return _REFERENCE / relative
+
+
+RUNS = [
+    (basinet.census, {"markers": "CycE,CycA,CycB"}),
+    (basinet.census, {"samples": 150}),
+    (basinet.screen, {"phenotype": "arrest:Rb=1", "start": "CycD=1", "schedules": 3}),
+    (basinet.ensemble, {"size": 2000}),
+    (basinet.ensemble, {"size": 3, "method": "bees"}),
+]
+"""One of each kind of run that can use a cluster and a checkpoint."""

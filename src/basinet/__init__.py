@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from basinet.model.rules import LogicalRule, ThresholdRule
     from basinet.model.schedule import Schedule
     from basinet.model.series import Series
+    from basinet.mutants.screen import screen
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
     from basinet.wiring.ensemble import ensemble
@@ -50,6 +51,7 @@ _HOMES = {
     "load": "formats.load",
     "load_series": "formats.load",
     "orders": "schedules.orders",
+    "screen": "mutants.screen",
     "simulate": "dynamics.simulate",
     "suggest": "inference.suggest",
     "thresholds": "wiring.thresholds",
@@ -76,6 +78,7 @@ __all__ = [
     "load",
     "load_series",
     "orders",
+    "screen",
     "simulate",
     "suggest",
     "thresholds",

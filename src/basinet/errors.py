@@ -16,8 +16,18 @@ class TooLargeError(BasinetError):
     """A question whose answer would take more time or memory than the stated limits."""
 
 
+class LowMemoryError(TooLargeError):
+    """One that is within the limits, but not within this machine's free memory."""
+
+
 class ModelWarning(UserWarning):
     """A model was read, but something in it looks like a mistake."""
+
+
+def missing_extra(feature: str, extra: str) -> BasinetError:
+    return BasinetError(
+        f'{feature} needs an extra. Install it with: pip install "basinet[{extra}]"'
+    )
 
 
 def check_seed(seed: int) -> None:

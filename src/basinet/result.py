@@ -64,6 +64,7 @@ class Result(ABC):
     """Frozen data. `print` shows what the command would, and a notebook shows tables."""
 
     command: ClassVar[str]
+    view: ClassVar[str] = ""  # the module in `views`, if it is not named as the command
     certainty: Certainty = "exact"
     options: Mapping[str, object] = field(default_factory=dict)
     seed: int | None = None
@@ -118,7 +119,7 @@ class Result(ABC):
 
     def page(self) -> "Page":
         """The finding and its tables, ready to be shown."""
-        page: Page = import_module(f"basinet.views.{self.command}").describe(self)
+        page: Page = import_module(f"basinet.views.{self.view or self.command}").describe(self)
         return page
 
     def __repr__(self) -> str:

@@ -21,6 +21,9 @@ COMMANDS = {
     "attractors": {"schedule": "(*)(CycE)"},
     "orders": {"schedule": "sequential"},
     "census": {"fix": "CycD=1,Rb=0", "markers": "CycE,CycA,CycB"},
+    "screen": {"genes": "Rb,p27", "phenotype": "arrest:Rb=1"},
+    "ensemble": {"size": 5, "keep": "CycD"},
+    "thresholds": {},
 }
 SERIES_COMMANDS = {
     "binarize": {"segments": "1-5,7-13"},
@@ -87,7 +90,7 @@ def test_fix_may_be_repeated(run):
         (["census", "~$model.csv"], "no such file"),
         (["census", CASES], "cannot be read"),
         (["census", CASES / "duplicate_rule.bnet"], "duplicate_rule.bnet, line 6"),
-        (["census", CASES / "hub_24_regulators.bnet"], "26 free genes"),
+        (["census", CASES / "hub_24_regulators.bnet", "--exact"], "26 free genes"),
         (["census", "mammalian", "--fix", "cycD=0"], "Did you mean CycD?"),
         (["census", "mammalian", "--fix", "Rb=0", "--fix", "Rb=1"], "both 0 and 1"),
         (["census", "mammalian", "--markers", "CycE,CycE"], "more than once"),

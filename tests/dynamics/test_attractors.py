@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import basinet
-from basinet.dynamics import space
+from basinet.dynamics import exhaustive
 
 import oracles
 from strategies import networks, random_network, random_schedule
@@ -44,7 +44,7 @@ def test_attractors_equal_the_twin(pair):
 
 def test_a_table_filled_by_several_tasks(monkeypatch):
     network, model = random_network(1, 13)
-    monkeypatch.setattr(space, "_GATE_STATES_PER_TASK", 1)
+    monkeypatch.setattr(exhaustive, "_GATE_STATES_PER_TASK", 1)
     expected = oracles.basins(oracles.step_map(model, [model.free]))
     assert found(network) == {" ".join(cycle): size for cycle, size in expected.items()}
 
@@ -95,6 +95,9 @@ def test_many_regulators_and_many_inputs():
 
 def test_too_many_genes_are_refused_until_clamped():
     network = basinet.Network({"out": " & ".join(f"in{i}" for i in range(40))})
-    with pytest.raises(basinet.TooLargeError, match="41 free genes"):
-        basinet.attractors(network)
+    with pytest.raises(basinet.TooLargeError, match="40 of them inputs"):
+        basinet.attractors(network, method="exhaustive")
+    cut = basinet.attractors(network)
+    assert (cut.certainty, cut.at_least, len(cut.attractors)) == ("partial", 2**40, 1000)
+    assert "--inputs" in str(cut)
     assert found(network, inputs=1) == {"1" * 41: 2}

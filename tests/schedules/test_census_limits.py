@@ -55,20 +55,18 @@ def crowded(size):
 @pytest.mark.parametrize(
     ("size", "message"),
     [
-        (18, r"18 free genes and 3\.4e18 schedules, in about \d\.\de1\d classes.*--exact"),
         (40, r"40 free genes.*classes.*limited to 22"),
         (2000, r"2,000 free genes and \d\.\de6053 schedules"),
     ],
 )
 def test_a_census_too_large_is_refused_with_its_size(size, message):
     with pytest.raises(TooLargeError, match=message):
-        basinet.census(crowded(size))
+        basinet.census(crowded(size), exact=True)
 
 
 def test_exact_lifts_the_limit_on_time(monkeypatch):
     monkeypatch.setattr(plan, "MOST_CORE_SECONDS", 0)
-    with pytest.raises(TooLargeError, match="--exact"):
-        basinet.census(Network(RING))
+    assert "--exact" in basinet.census(Network(RING)).reason
     assert basinet.census(Network(RING), exact=True).totals == (13, 7, 7)
 
 
@@ -81,7 +79,7 @@ def test_exact_does_not_lift_the_limit_on_memory(monkeypatch):
 def test_too_many_attractors_are_refused(monkeypatch, mammalian):
     monkeypatch.setattr(basins, "MOST_STATES_LISTED", 1000)
     with pytest.raises(TooLargeError, match="too many to list"):
-        basinet.census(mammalian)
+        basinet.census(mammalian, exact=True)
 
 
 def test_a_census_cut_short_says_what_it_covers(monkeypatch, mammalian):

@@ -112,7 +112,7 @@ def test_census_equals_a_walk_over_every_schedule(pair):
 @pytest.mark.parametrize("seed", range(3))
 def test_six_genes_in_shards_of_one_class(seed, monkeypatch):
     network, model = random_network(seed, 6)
-    monkeypatch.setattr(plan, "shard_size", lambda *_, **__: 1)
+    monkeypatch.setattr(plan, "split", lambda *_: plan.Split(1, 1))
     result, twin = basinet.census(network), oracles.Census(model)
     check_tables(result, twin)
     check_attractors(result, twin)
@@ -133,7 +133,7 @@ def test_inputs_that_share_targets(seed):
 def test_shard_size_changes_nothing(size, monkeypatch, mammalian):
     network = mammalian.fix(Rb=0, p27=0)
     expected = basinet.census(network).to_dict()
-    monkeypatch.setattr(plan, "shard_size", lambda *_, **__: size)
+    monkeypatch.setattr(plan, "split", lambda *_: plan.Split(size, 3))
     assert basinet.census(network).to_dict() == expected
 
 
@@ -182,6 +182,6 @@ def test_the_order_of_genes_only_relabels(pair):
 def test_the_set_of_maps_grows_and_uses_all_128_bits():
     maps = seen.SeenMaps(expected=1)
     same_low = np.array([[5, high] for high in range(1, 301)], np.uint64)
-    assert maps.add(same_low[:100]).all()
-    assert maps.add(same_low).tolist() == [False] * 100 + [True] * 200
-    assert maps.add(same_low[:, ::-1].copy()).sum() == 299  # (5, 5) is its own mirror.
+    assert maps.add(None, same_low[:100]).all()
+    assert maps.add(None, same_low).tolist() == [False] * 100 + [True] * 200
+    assert maps.add(None, same_low[:, ::-1].copy()).sum() == 299  # (5, 5) is its own mirror.

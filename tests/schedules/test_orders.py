@@ -52,7 +52,8 @@ def test_a_long_cascade_is_counted_past_the_census_limit():
     assert cycle.schedules == sum(by_blocks.values()) > 2**64
 
 
-def test_too_much_work_is_refused(monkeypatch, mammalian):
+def test_too_much_work_leaves_the_count_open_and_the_pairs_decided(monkeypatch, mammalian):
+    (counted,) = basinet.orders(mammalian).cycles
     monkeypatch.setattr(keeping, "MOST_BLOCKS", 3)
-    with pytest.raises(basinet.TooLargeError, match="ties together the places of 7 genes"):
-        basinet.orders(mammalian)
+    (decided,) = basinet.orders(mammalian).cycles
+    assert (decided.schedules, decided.pairs) == (None, counted.pairs)

@@ -94,6 +94,7 @@ def test_bees_that_keep_failing_stop(mammalian):
     result = basinet.ensemble(mammalian, method="bees", maxi=2, patience=3)
     assert (result.certainty, len(result.runs), result.size) == ("partial", 3, 0)
     assert str(result).startswith("Partial: the search gave up")
+    assert result.exists
 
 
 @pytest.mark.parametrize("options", [{"size": 3000}, {"size": 3, "method": "bees"}])
@@ -108,6 +109,7 @@ def test_time_running_out_keeps_what_was_found(mammalian):
     result = basinet.ensemble(mammalian, size=5_000_000, timeout=1)
     assert result.certainty == "partial"
     assert 0 < result.size < 5_000_000
+    assert proven(result) == MANDATORY
     assert twin_attractors(next(result.networks())) == states_of(mammalian)
     nothing = basinet.ensemble(mammalian, timeout=1e-9)
     assert (nothing.exists, nothing.to_dict()["networks"]) == (None, [])
@@ -135,7 +137,7 @@ def test_a_kept_rule_that_contradicts_the_listed_states():
     "content",
     [
         "attractor,A,B,C\nrest,0,0,0\ncycle,1,0,1\ncycle,0,1,1\n",
-        "Phenotypes\n\nAttractor;step;C;A;B\nx;1;1;0;1\n;2;1;1;0\n;3;1;0;1\ny;1;off;FALSE;0\n",
+        "Phenotypes\n\nAttractor;step;C;A;B\nx;1;1;0;1\nx;3;1;0;1\nx;2;1;1;0\ny;1;off;FALSE;0\n",
         "# states\n000\n101 011\n",
         "length,basin,states\n1,4,[000]\n2,4,[011 101]\n",
         '{"genes": ["C","B","A"], "attractors": [{"states": ["000"]}, {"states": ["101","110"]}]}',
@@ -147,10 +149,24 @@ def test_attractors_from_a_file(write, content):
     assert [twin_attractors(one) for one in result.networks()] == [[("000",), ("011", "101")]] * 3
 
 
+def test_saved_attractors_bring_their_schedule_and_clamps(mammalian, tmp_path):
+    options = {"schedule": "(*)(CycE)", "fix": "CycD=1"}
+    basinet.attractors(mammalian, **options).save(tmp_path / "a.json")
+    from_file = basinet.ensemble(mammalian, attractors=tmp_path / "a.json")
+    assert from_file.edges == basinet.ensemble(mammalian, **options).edges
+
+
+def test_a_kept_input_needs_a_target_for_each_value(mammalian):
+    result = basinet.ensemble(mammalian, attractors=["0100010100"], keep="CycD")
+    assert (result.exists, list(result.obstacles)) == (False, ["CycD"])
+    assert "--fix" in str(result)
+
+
 def test_phenotypes_need_no_model(write):
     frame = pd.DataFrame({"A": [1, 0], "B": [0, 1], "C": [1, 1]}, index=["stem", "neuron"])
     by_rows = write("genes.csv", "gene,stem,neuron\nA,1,0\nB,0,1\nC,1,1\n")
-    for source in (frame, by_rows):
+    from_r = write("r.csv", '"","Attr1","Attr2"\n"A",1,0\n"B",0,1\n"C",1,1\n')
+    for source in (frame, by_rows, from_r):
         result = basinet.ensemble(attractors=source, size=2)
         assert result.genes == ("A", "B", "C")
         assert twin_attractors(next(result.networks())) == [("011",), ("101",)]
@@ -165,6 +181,8 @@ def test_phenotypes_need_no_model(write):
         ("phenotype,A,B\nx,1,0\nx,0,1\n", "could be fixed points or cycles"),
         ("step,A,B\n1,1,0\n2,0,1\n", "could be fixed points or cycles"),
         ("attractor,A,B\nx,1,0\ny,1,0\ny,0,1\n", "the state 10 in two places"),
+        ("name,cycle,A,B\nosc,a,1,0\nrest,,0,0\n", "line 3: this row does not name its attractor"),
+        ("Per,Tim,Cycle\n0,0,1\n1,1,1\n", "Cycle could be a gene or a label"),
         ("10\n01\n", "does not name the genes"),
         ('{"genes": ["A"]}', "is not what"),
     ],

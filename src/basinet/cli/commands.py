@@ -56,11 +56,47 @@ def simulate(network: "Network", **given: Any) -> "Result":
 @cli.command()
 @options.analysis
 @options.schedule
+@click.option(
+    "--method",
+    type=click.Choice(["auto", "exhaustive", "sat"]),
+    default="auto",
+    help="exhaustive counts basins, and sat reaches any size. auto (default) prefers the first.",
+)
+@click.option("--samples", type=int, metavar="N", help="Estimate basins that cannot be counted.")
+@click.option("--limit", type=int, metavar="N", help="List at most so many attractors.")
+@options.seed
 @options.jobs
 @options.timeout
 def attractors(network: "Network", **given: Any) -> "Result":
-    """Find the attractors and basins of one schedule."""
+    """Find the attractors and basins of one schedule.
+
+    --schedule also takes async.
+    """
     return basinet.attractors(network, progress=True, **given)
+
+
+@cli.command()
+@options.analysis
+@click.option("--double", is_flag=True, help="Try every pair of genes too.")
+@options.names("--genes", "Mutate only these genes.")
+@options.file("--mutants", "Try just these: one to a line, as A=0,B=1.")
+@click.option(
+    "--phenotype",
+    multiple=True,
+    metavar="NAME:A=1,B=0",
+    help="Give the share of states that reach this. May be repeated.",
+)
+@click.option("--start", metavar="STATE", help="Give each mutant's fate from this state.")
+@click.option(
+    "--schedules", type=int, metavar="N", help="Check each call under N random schedules."
+)
+@click.option("--samples", type=int, metavar="N", help="States to follow, if shares are estimated.")
+@options.schedule
+@options.seed
+@options.long_run
+def screen(network: "Network", **given: Any) -> "Result":
+    """Find which knockouts and over-expressions change the attractors."""
+    return basinet.screen(network, progress=True, **given)
 
 
 @cli.command()
@@ -69,11 +105,11 @@ def attractors(network: "Network", **given: Any) -> "Result":
     "--markers", default="", metavar="A,B,C", help="Genes that should switch on in this order."
 )
 @click.option("--exact", is_flag=True, help="Count every schedule, however long that takes.")
-@click.option("--seed", default=0, help="Picks the fingerprints of maps. No count depends on it.")
-@options.jobs
-@options.timeout
+@click.option("--samples", type=int, metavar="N", help="Solve only N random schedules.")
+@options.seed
+@options.long_run
 def census(network: "Network", **given: Any) -> "Result":
-    """Find what happens under every update schedule."""
+    """Find what happens under every update schedule, or under a sample of them."""
     return basinet.census(network, progress=True, **given)
 
 

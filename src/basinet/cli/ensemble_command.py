@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 import basinet
 from basinet.cli import options
@@ -56,8 +57,7 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
 @options.as_json
 @options.output
 @options.seed
-@options.jobs
-@options.timeout
+@options.long_run
 @options.several(
     click.option(f"--{name}", type=int, metavar="N", help=f"For bees: {meaning}.")
     for name, meaning in _BEES.items()
@@ -69,6 +69,8 @@ def ensemble(
     network = None if model is None else options.read_model(model)
     sources = [*(network.sources if network else ()), *filter(None, [given["attractors"]])]
     given = {name: value for name, value in given.items() if value is not None}
+    if click.get_current_context().get_parameter_source("schedule") is ParameterSource.DEFAULT:
+        del given["schedule"]  # A file of attractors may record one.
 
     def analyse() -> "Result":
         return options.saving_networks(

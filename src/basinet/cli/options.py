@@ -76,6 +76,21 @@ def several(decorators: Iterable[Decorator]) -> Decorator:
     return lambda function: functools.reduce(lambda inner, one: one(inner), last_first, function)
 
 
+long_run = several(
+    [
+        jobs,
+        timeout,
+        click.option("--cluster", metavar="ADDRESS", help="Run on this Dask scheduler."),
+        click.option(
+            "--checkpoint",
+            type=click.Path(path_type=Path),
+            metavar="DIR",
+            help="Keep finished work here, so that the same command resumes.",
+        ),
+    ]
+)
+
+
 def read_model(model: str) -> "Network":
     with warnings_shown():
         return basinet.load(model)
@@ -104,7 +119,8 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @functools.wraps(function)
     def command(model: str, as_json: bool, output: Path | None, **given: Any) -> None:
         network = read_model(model)
-        present(lambda: function(network, **given), network.sources, output, as_json=as_json)
+        sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
+        present(lambda: function(network, **given), sources, output, as_json=as_json)
 
     return command
 

@@ -1,58 +1,31 @@
-"""Every attractor of one schedule, with its basin, by visiting every state."""
+"""Every attractor of one schedule, with its basin where that can be counted or estimated."""
 
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from basinet.dynamics.basins import solve_table
-from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.asynchronous import AsyncAttractors, search_async
+from basinet.dynamics.attractor_result import Attractors
+from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
-from basinet.dynamics.space import StateSpace
-from basinet.dynamics.table_kernels import count_arrivals
-from basinet.errors import TooLargeError
+from basinet.dynamics.search import (
+    Found,
+    can_count,
+    count_basins,
+    find_attractors,
+    limits_for,
+)
+from basinet.dynamics.shares import check_samples, hits_of, sample_ends
+from basinet.dynamics.step import Step, core_for_basins
+from basinet.dynamics.unrolling import Limits
+from basinet.errors import InputError, TooLargeError, check_seed, hint
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
-from basinet.result import Json, ModelResult, states_cell
-from basinet.runtime.jit import U32
-from basinet.runtime.memory import collector_paused, require_memory
-from basinet.runtime.progress import Progress, tracked
+from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
 
-MOST_GENES = 30
-_STATES_PER_COUNT = 1 << 22
-
-
-@dataclass(frozen=True)
-class Attractor(Cycle):
-    """`basin` counts the states of the free genes that end here, the cycle's own included."""
-
-    basin: int
-
-    def to_dict(self) -> Json:
-        return {**super().to_dict(), "basin": self.basin}
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Attractors(ModelResult):
-    command = "attractors"
-    schedule: Schedule
-    state_count: int
-    attractors: tuple[Attractor, ...]
-
-    def rows(self) -> Iterator[Sequence[object]]:
-        yield "length", "basin", "states"
-        for attractor in self.attractors:
-            yield attractor.length, attractor.basin, states_cell(attractor.states)
-
-    def _fields(self) -> Json:
-        return {
-            "state_count": self.state_count,
-            "attractors": [attractor.to_dict() for attractor in self.attractors],
-        }
+METHODS = ("auto", "exhaustive", "sat")
 
 
 def attractors(
@@ -61,53 +34,86 @@ def attractors(
     schedule: ScheduleLike = "parallel",
     fix: Settings | None = None,
     inputs: int | None = None,
+    method: str = "auto",
+    samples: int | None = None,
+    limit: int | None = None,
+    seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool = False,
-) -> Attractors:
-    """Find all attractors and their exact basins, sorted by length and then by first state.
+) -> Attractors | AsyncAttractors:
+    """Find all attractors, sorted by length and then by first state, but list at most `limit`.
+
+    The `exhaustive` method counts basins. Beyond its reach, `sat` finds the attractors alone, and
+    `samples` random states estimate their basins. `schedule="async"` needs the extra `async`.
 
     >>> from basinet import load
     >>> [(a.length, a.basin) for a in attractors(load("mammalian")).attractors]
     [(1, 512), (7, 512)]
     """
     network = clamp(network, fix, inputs)
+    _check(method, samples, limit, seed)
+    workers = Workers(jobs, timeout)
+    if isinstance(schedule, str) and schedule.strip().lower() in ("async", "asynchronous"):
+        if method != "auto" or samples:
+            raise InputError("--method and --samples are for deterministic schedules, not async")
+        return search_async(network, limit, workers, progress=progress)
     order = read_schedule(network, schedule)
-    space = StateSpace(network)
-    found: tuple[Attractor, ...] = ()
-    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
-        cycles, basins = search(space, order, workers, progress=progress)
-        with collector_paused():
-            made = map(Attractor, space.texts(cycles), basins.tolist())
-            found = tuple(tracked(made, "Listing attractors", len(basins), shown=progress))
+    step = Step.of(network, order)
+    found = Found("sat", Cycles.joined([], step.variables), "time")
+    ends = None
+    with suppress(OutOfTimeError), workers:
+        counted = None
+        if method != "sat":
+            found = found._replace(method="exhaustive")
+            counted = _count(
+                step, method, limits_for(step, limit, counting=True), workers, progress
+            )
+        if counted is None:
+            found = found._replace(method="sat")
+            if samples:  # First, so that a search that runs out of time still has them.
+                with Progress(f"Following {samples:,} random states", shown=progress):
+                    random = np.random.default_rng(seed)
+                    ends = sample_ends(Machine(step), samples, random, workers)
+        found = counted or find_attractors(
+            step, limits_for(step, limit), workers, progress=progress
+        )
     return Attractors(
         network=network,
-        certainty="exact" if found else "partial",
-        options={"schedule": str(order)},
+        certainty="partial" if found.cut_by else "exact" if ends is None else "sampled",
+        options={"schedule": str(order), "method": method, "samples": samples, "limit": limit},
+        seed=None if ends is None else seed,
         schedule=order,
-        state_count=space.size,
-        attractors=found,
+        found=found,
+        at_least=max(found.total or found.cycles.number, 1 << len(step.held)),
+        samples=None if ends is None else samples,
+        hits=None if ends is None else hits_of(found.cycles, ends),
     )
 
 
-def search(
-    space: StateSpace, schedule: Schedule, workers: Workers, *, progress: bool = False
-) -> tuple[Cycles, U32]:
-    """The attractors, in the order of every result, and their basins."""
-    if len(space.bit) > MOST_GENES:
-        raise TooLargeError(
-            f"{space.network.name} has {len(space.bit):,} free genes, and visiting every state "
-            f"is limited to {MOST_GENES}. Clamp some with --fix or --inputs"
-        )
-    require_memory(8 * space.size, f"visiting {space.size:,} states")
-    with Progress(f"Visiting {space.size:,} states", 2 * space.size, shown=progress) as shown:
-        successors = space.step_table(schedule, workers, shown)
-        arrivals = np.zeros(space.size, np.uint32)
-        for first in range(0, space.size, _STATES_PER_COUNT):
-            part = successors[first : first + _STATES_PER_COUNT]
-            workers.call(partial(count_arrivals, part, arrivals))
-            shown.advance(len(part))
-    with Progress("Following them to their attractors", shown=progress):
-        cycles, basins = workers.call(partial(solve_table, successors, arrivals))
-        order = cycles.sorting()
-    return cycles.take(order), basins[order]
+def _check(method: str, samples: int | None, limit: int | None, seed: int) -> None:
+    if method not in METHODS:
+        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
+    if limit is not None and limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}")
+    check_samples(samples)
+    check_seed(seed)
+
+
+def _count(
+    step: Step, method: str, limits: Limits, workers: Workers, progress: bool
+) -> Found | None:
+    """Visit every state, or leave the step to the other method."""
+    core = core_for_basins(step)
+    try:
+        if not can_count(core):
+            raise TooLargeError(
+                f"{core.step.variables:,} genes, {len(core.step.held)} of them "
+                "inputs, feed the network's loops. That is too many states or attractors to visit "
+                "them all. Clamp some genes with --fix or --inputs, or use --method sat"
+            )
+        return count_basins(step, core, limits, workers, progress=progress)
+    except TooLargeError:
+        if method == "exhaustive":
+            raise
+        return None

@@ -5,9 +5,10 @@ space, and it holds every attractor. Each state of the image has a weight, the n
 states that step to it, and a basin is the sum of the weights that drain into its cycle.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basinet.runtime.jit import U32, U64, helper, kernel
 
@@ -21,7 +22,7 @@ class Graph(NamedTuple):
 
     states: U32
     successors: U32  # as positions in `states`
-    weights: U32
+    weights: NDArray[Any]  # 32 bits, or 64 where a basin could need more
     waiting: U32  # scratch, all zero between calls
     queue: U32  # scratch
 
@@ -111,10 +112,10 @@ def collect(graph: Graph, size: int, found: Found, count: int) -> int:
         while on_cycle != entry:
             smallest = on_cycle if states[on_cycle] < states[smallest] else smallest
             on_cycle = successors[on_cycle]
-        basin, on_cycle = 0, smallest
+        basin, on_cycle = np.int64(0), smallest
         while waiting[on_cycle]:
             waiting[on_cycle] = 0
-            basin += weights[on_cycle]
+            basin += np.int64(weights[on_cycle])
             found.states[end] = states[on_cycle]
             end = np.uint32(end + 1)
             on_cycle = successors[on_cycle]

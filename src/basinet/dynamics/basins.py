@@ -1,9 +1,9 @@
 """The dynamics engine: attractors with exact basins, as arrays."""
 
-import threading
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from basinet.dynamics.basin_kernels import (
     UNROLL,
@@ -20,6 +20,7 @@ from basinet.dynamics.packed import Cycles
 from basinet.errors import TooLargeError
 from basinet.runtime.jit import U32, U64
 from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import PerThread
 
 MOST_STATES_LISTED = 1 << 23
 _BYTES_PER_STATE, _BYTES_PER_ATTRACTOR = 200, 3000  # As objects, and then as JSON.
@@ -36,26 +37,10 @@ def refuse_long_list(states: int, attractors: int) -> None:
     )
 
 
-def solve_table(successors: U32, arrivals: U32) -> tuple[Cycles, U32]:
-    """The attractors and basins of one step, given how many states step to each.
-
-    `arrivals` is overwritten.
-    """
-    size = int(np.count_nonzero(arrivals))
-    require_memory(44 * size, f"following the {size:,} states that one step reaches")
-    image = np.flatnonzero(arrivals).astype(np.uint32)
-    weights = arrivals[image]
-    arrivals[image] = np.arange(size, dtype=np.uint32)
-    graph = Graph(image, arrivals[successors[image]], weights, _zeros(size + 1), _zeros(size + 1))
-    cycles, basins = cycles_of(graph, size)
-    refuse_long_list(len(cycles.states), cycles.number)
-    return cycles, basins
-
-
 def cycles_of(graph: Graph, size: int) -> tuple[Cycles, U32]:
     """The cycles among the graph's first nodes, and the weight that drains into each."""
-    found = _room_for(drain(graph, size))
-    return _trimmed(found, collect(graph, size, found, 0))
+    found = room_for(drain(graph, size), graph.weights.dtype)
+    return trimmed(found, collect(graph, size, found, 0))
 
 
 class Solved(NamedTuple):
@@ -80,19 +65,19 @@ class ScheduleSolver:
         flips = parallel_step ^ np.arange(self._size, dtype=np.uint32)
         self._step = Step(flips, needed, random[0], random[1])
         self._tags = random[2:]
-        self._local = threading.local()
+        self._local = PerThread()
 
     def solve(self, fine: U32, coarse: U32) -> Solved:
         """See `Batch` for the two forms of the schedules."""
         images, graph = self._workspace()
         rows = len(fine)
         batch = Batch(fine, coarse, _zeros(rows), _zeros(rows + 1), np.empty((rows, 2), np.uint64))
-        found, done = _room_for(self._size + 16 * rows), 0
+        found, done = room_for(self._size + 16 * rows), 0
         while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
             found = Found(*(np.concatenate([array, np.empty_like(array)]) for array in found))
         return Solved(
-            *_trimmed(found, int(batch.firsts[-1])),
+            *trimmed(found, int(batch.firsts[-1])),
             batch.firsts,
             batch.fingerprints,
             images.sizes.copy(),
@@ -131,12 +116,13 @@ def _zeros(size: int) -> U32:
     return np.zeros(size, np.uint32)
 
 
-def _room_for(states: int) -> Found:
-    found = Found(*(np.empty(states + 1, np.uint32) for _ in Found._fields))
+def room_for(states: int, basins: DTypeLike = np.uint32) -> Found:
+    """Memory is touched only as far as it is filled."""
+    found = Found(*(np.empty(states + 1, kind) for kind in (np.uint32, np.uint32, basins)))
     found.bounds[0] = 0
     return found
 
 
-def _trimmed(found: Found, count: int) -> tuple[Cycles, U32]:
+def trimmed(found: Found, count: int) -> tuple[Cycles, U32]:
     bounds = found.bounds[: count + 1]
     return Cycles(found.states[: bounds[-1]], bounds), found.basins[:count]

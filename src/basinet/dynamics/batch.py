@@ -1,6 +1,5 @@
 """The attractors of many threshold networks on the same genes."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from basinet.dynamics.batch_kernels import Frame, Kept, Scratch, Sieve, lay_out
 from basinet.dynamics.packed import Cycles
 from basinet.runtime.jit import I8, I64, U32
 from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import PerThread
 
 MOST_GENES = 24
 _NODES_PER_BATCH, _NETWORKS_PER_BATCH = 1 << 16, 2048
@@ -70,7 +70,7 @@ class BatchSolver:
         flags[[] if known is None else known] = 1
         masks, states = (np.array(numbers, np.uint32) for numbers in (blocks, watched))
         self._frame = Frame(np.array(places, np.int64), others, masks, states, flags)
-        self._local = threading.local()
+        self._local = PerThread()
 
     def solve(
         self, rows: I8, *, probes: int = 0, most_fixed: int | None = None, first_only: bool = False

@@ -34,3 +34,14 @@ def from_smallest(states: Sequence[str]) -> Cycle:
     """The cycle through these states, whichever of them comes first."""
     first = states.index(min(states))
     return Cycle((*states[first:], *states[:first]))
+
+
+def without_places(states: tuple[str, ...], places: Sequence[int]) -> tuple[str, ...]:
+    """A cycle as the other genes go round it, which may be in fewer steps. `places` are sorted."""
+    for place in reversed(places):
+        states = tuple([state[:place] + state[place + 1 :] for state in states])
+    if len(states) == 1:
+        return states
+    returns = (turn for turn in range(1, len(states)) if states[turn] == states[0])
+    period = next((turn for turn in returns if states[turn:] + states[:turn] == states), None)
+    return from_smallest(states[:period]).states

@@ -6,16 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from basinet.dynamics.packed import Cycles
-from basinet.dynamics.table_kernels import WORDS, tabulate
-from basinet.model.logic import Circuit
+from basinet.dynamics.exhaustive import step_table
+from basinet.dynamics.machine import Machine
+from basinet.dynamics.packed import Cycles, pack, unpack
+from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
-from basinet.runtime.jit import I64, U32
-from basinet.runtime.progress import Progress
+from basinet.runtime.jit import U8, U32
 from basinet.runtime.workers import Workers
-
-_GATE_STATES_PER_TASK = 1 << 29
 
 
 class StateSpace:
@@ -41,42 +39,32 @@ class StateSpace:
     def genes_in(self, mask: int) -> tuple[str, ...]:
         return tuple(gene for gene, bit in self.bit.items() if mask & bit)
 
+    def row(self, state: str) -> U32:
+        """The state as a row of words."""
+        values = zip(self.network.genes, state, strict=True)
+        return pack(np.array([[value == "1" for gene, value in values if gene in self.bit][::-1]]))
+
+    def digits(self, states: U32) -> U8:
+        """By state, the value of every gene, the clamped ones included."""
+        network = self.network
+        digits = np.tile(
+            np.array([network.fixed.get(g, 0) for g in network.genes], np.uint8), (len(states), 1)
+        )
+        digits[:, [gene in self.bit for gene in network.genes]] = unpack(states, len(self.bit))[
+            :, ::-1
+        ]
+        return digits
+
     def texts(self, cycles: Cycles) -> list[tuple[str, ...]]:
-        """Each cycle's states as text over all genes, the clamped ones included."""
-        width, fixed = len(self.network.genes), self.network.fixed
-        digits = np.empty((len(cycles.states), width), np.uint8)
-        for column, gene in enumerate(self.network.genes):
-            digits[:, column] = (
-                fixed[gene] if gene in fixed else cycles.states & self.bit[gene] != 0
-            )
-        text = (digits + ord("0")).tobytes().decode()
-        states = tuple(text[start : start + width] for start in range(0, len(text), width))
-        return [states[start:end] for start, end in pairwise(cycles.bounds.tolist())]
+        return texts_of(self.digits(cycles.states), cycles.bounds)
 
-    def step_table(self, schedule: Schedule, workers: Workers, progress: Progress | None) -> U32:
-        """The successor of every state. Progress advances by the number of states done."""
-        gates, outputs = self._circuit(schedule)
-        chunk = 64 * WORDS
-        table = np.empty(max(self.size, chunk), np.uint32)
-        stride = chunk * max(1, _GATE_STATES_PER_TASK // chunk // (len(gates) + 500))
+    def step_table(self, schedule: Schedule, workers: Workers) -> U32:
+        """The successor of every state."""
+        return step_table(Machine(Step.of(self.network, schedule)), workers)
 
-        def fill(first: int) -> int:
-            wires = np.zeros((1 + len(outputs) + len(gates), WORDS), np.uint64)
-            tabulate(gates, outputs, first, wires, table[first : first + stride])
-            return min(stride, self.size - first)
 
-        for done in workers.map(fill, range(0, self.size, stride)):
-            if progress:
-                progress.advance(done)
-        return table[: self.size]
-
-    def _circuit(self, schedule: Schedule) -> tuple[I64, I64]:
-        """The step's gates, and the literal of each bit of the next state, lowest first."""
-        lowest_first = self.network.free[::-1]
-        circuit = Circuit(len(lowest_first))
-        values = dict(zip(lowest_first, circuit.variables, strict=True))
-        values |= {g: circuit.true if on else circuit.false for g, on in self.network.fixed.items()}
-        for block in schedule.blocks:
-            self.network.update(circuit, values, block)
-        gates = np.array(list(circuit.gates), np.int64).reshape(-1, 3)
-        return gates, np.array([values[gene] for gene in lowest_first], np.int64)
+def texts_of(digits: U8, bounds: U32) -> list[tuple[str, ...]]:
+    """Each cycle's states as text."""
+    text, width = (digits + ord("0")).tobytes().decode(), digits.shape[1]
+    states = tuple(text[start : start + width] for start in range(0, len(text), width))
+    return [states[start:end] for start, end in pairwise(bounds.tolist())]

@@ -3,14 +3,15 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
-from basinet.formats.table import Row, frame_rows, plain, read_table
+from basinet.formats.table import Row, frame_rows, is_number, plain, read_number, read_table
 from basinet.formats.text import located, read_text, split_lines
 
 if TYPE_CHECKING:
@@ -19,8 +20,20 @@ if TYPE_CHECKING:
 States: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[str | Sequence[str]]"
 """A file, a DataFrame with the file's columns, or each attractor's state or list of states."""
 
-_GROUPING = ("attractor", "cycle")
-_LABELS = ("", "name", "phenotype", "celltype", "label", "fate", "state", "step", "time", "phase")
+_LABELS = (
+    "",
+    "attractor",
+    "cycle",
+    "name",
+    "phenotype",
+    "celltype",
+    "label",
+    "fate",
+    "state",
+    "step",
+    "time",
+    "phase",
+)
 _GENE_CORNERS = ("gene", "genes", "node", "nodes")
 _BITS = {
     "0": "0",
@@ -32,19 +45,23 @@ _BITS = {
     "off": "0",
     "on": "1",
 }
+_NUMBERED_STATE = re.compile(r"(attr[a-z]*|state|phenotype|fixedpoint|fp)?\.?[0-9.]+")
 _BARE_LINE = re.compile(r"[01\s,;\[\]\"]*")
 
 
 class Listed(NamedTuple):
-    """`genes` is None if the source does not name them."""
+    """`genes` is None if the source does not name them. Only JSON records the rest."""
 
     genes: tuple[str, ...] | None
     attractors: list[tuple[str, ...]]
+    schedule: str = "parallel"
+    fixed: Mapping[str, int] = MappingProxyType({})
 
 
-def read_states(states: States) -> Listed:
+def read_states(states: States, known: Collection[str] = ()) -> Listed:
+    """`known` are the genes of a model, if there is one."""
     if hasattr(states, "columns"):
-        return _from_table(frame_rows(states), "the DataFrame")
+        return _from_table(frame_rows(states), "the DataFrame", known)
     if not isinstance(states, str | os.PathLike):
         return Listed(None, [(one,) if isinstance(one, str) else tuple(one) for one in states])
     source = os.fspath(states)
@@ -54,7 +71,8 @@ def read_states(states: States) -> Listed:
     lines = [line.partition("#")[0] for line in split_lines(text)]
     if all(_BARE_LINE.fullmatch(line) for line in lines):
         return Listed(None, [found for line in lines if (found := _bit_strings(line))])
-    return _from_table(read_table(text, source, _find_header), source)
+    one_column = [Row(at, [line.strip()]) for at, line in enumerate(lines, start=1) if line.strip()]
+    return _from_table(read_table(text, source, _find_header) or one_column, source, known)
 
 
 def _bit_strings(text: str) -> tuple[str, ...]:
@@ -66,45 +84,89 @@ def _from_json(text: str, source: str) -> Listed:
         result = json.loads(text)
         attractors = [tuple(attractor["states"]) for attractor in result["attractors"]]
         genes = tuple(map(check_name, result["genes"]))
-    except (ValueError, LookupError, TypeError, RecursionError):
+        options = result.get("provenance", {}).get("options", {})
+        schedule, fixed = str(options.get("schedule", "parallel")), dict(options.get("fix", {}))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{source} is not what `basinet attractors --json` writes") from None
     if result.get("certainty", "exact") != "exact":
         raise InputError(f"{source} is {result['certainty']}, so it may lack some attractors")
-    return Listed(genes, attractors)
+    return Listed(genes, attractors, schedule, fixed)
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:
     return next((at for at, row in enumerate(rows) if any(row.cells[1:])), None)
 
 
-def _from_table(table: list[Row], source: str) -> Listed:
+def _from_table(table: list[Row], source: str, known: Collection[str]) -> Listed:
     if len(table) < 2:
         raise InputError(f"{source} needs a header of genes, and then a row for each state")
     names = [plain(cell) for cell in table[0].cells]
     if {"states", "length"} <= set(names):
         return Listed(None, [_bit_strings(row.cell(names.index("states"))) for row in table[1:]])
-    if names[0] in _GENE_CORNERS:
+    if _has_genes_in_rows(table, known):
         columns = zip_longest(*(row.cells for row in table), fillvalue="")
         table = [Row(0, list(cells)) for cells in columns if any(cells)]
-        table[0].cells[0], names = "name", ["name", *map(plain, table[0].cells[1:])]
+        table[0].cells[0] = ""
     header, *rows = table
-    grouping = next((at for at, name in enumerate(names) if name in _GROUPING), None)
-    labels = [at for at, name in enumerate(names) if name in _LABELS or at == grouping]
     with located(source, header.line):
-        genes = _gene_columns(header, labels)
+        labels = _label_columns(header, rows, known)
+        genes = _gene_columns(header, labels.values())
+    attractors = []
+    for group in _grouped(rows, labels, source):
+        states = []
+        for row in group:
+            with located(source, row.line):
+                states.append(_state(row, genes, len(header.cells)))
+        attractors.append(tuple(states))
+    return Listed(tuple(genes), attractors)
+
+
+def _has_genes_in_rows(table: list[Row], known: Collection[str]) -> bool:
+    corner, *across = table[0].cells
+    if corner:
+        return plain(corner) in _GENE_CORNERS
+    if known:
+        return table[1].cells[0] in known
+    return all(_NUMBERED_STATE.fullmatch(plain(name)) for name in across)
+
+
+def _label_columns(header: Row, rows: list[Row], known: Collection[str]) -> dict[str, int]:
+    """By plain name. Some of the names are also those of genes, such as Cycle."""
+    names, labels = [plain(cell) for cell in header.cells], {}
+    for at, name in enumerate(names):
+        if name not in _LABELS or header.cells[at] in known:
+            continue
+        all_bits = all(row.cell(at).lower() in _BITS for row in rows)
+        if known or not all_bits or name in ("", "attractor", "step"):
+            labels[name] = at
+        elif "attractor" not in names:
+            raise InputError(
+                f"{header.cells[at]} could be a gene or a label. Name each row's attractor in a "
+                "column called attractor, and any other column of 0 and 1 is read as a gene"
+            )
+    return labels
+
+
+def _grouped(rows: list[Row], labels: dict[str, int], source: str) -> list[list[Row]]:
+    """The rows of each attractor, in the order of their steps."""
+    grouping = labels.get("attractor", labels.get("cycle"))
     if grouping is None:
-        _refuse_unmarked_cycles(header, rows, labels, source)
-    attractors: dict[object, list[str]] = {}
-    label: object = ""
-    for number, row in enumerate(rows):
+        _refuse_unmarked_cycles(rows, labels, source)
+        return [[row] for row in rows]
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
         with located(source, row.line):
-            # A spreadsheet leaves the later rows of a merged label empty.
-            label = number if grouping is None else row.cell(grouping) or label
-            attractors.setdefault(label, []).append(_state(row, genes, len(names)))
-    return Listed(tuple(genes), list(map(tuple, attractors.values())))
+            if not row.cell(grouping):
+                raise InputError("this row does not name its attractor. Every row must")
+        groups.setdefault(row.cell(grouping), []).append(row)
+    step = labels.get("step", labels.get("time"))
+    for group in groups.values():
+        if step is not None and all(is_number(row.cell(step)) for row in group):
+            group.sort(key=lambda row: read_number(row.cell(step), "a step"))
+    return list(groups.values())
 
 
-def _gene_columns(header: Row, labels: list[int]) -> dict[str, int]:
+def _gene_columns(header: Row, labels: Collection[int]) -> dict[str, int]:
     genes: dict[str, int] = {}
     for at, name in enumerate(header.cells):
         if at not in labels and genes.setdefault(check_name(name), at) != at:
@@ -112,11 +174,11 @@ def _gene_columns(header: Row, labels: list[int]) -> dict[str, int]:
     return genes
 
 
-def _refuse_unmarked_cycles(header: Row, rows: list[Row], labels: list[int], source: str) -> None:
+def _refuse_unmarked_cycles(rows: list[Row], labels: dict[str, int], source: str) -> None:
     """Without a column that groups them, rows are fixed points. Some tables suggest otherwise."""
-    for at in labels:
+    for name, at in labels.items():
         cells = [row.cell(at) for row in rows if row.cell(at)]
-        timed = plain(header.cells[at]) in ("step", "time", "phase") and len(cells) > 1
+        timed = name in ("step", "time", "phase") and len(cells) > 1
         if timed or len(set(cells)) < len(cells):
             raise InputError(
                 f"{source}: the states labelled {listing(dict.fromkeys(cells), 4)} could be fixed "

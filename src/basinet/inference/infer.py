@@ -21,11 +21,12 @@ from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.series import Segments, Series
 from basinet.model.settings import split_names
 from basinet.result import Certainty
+from basinet.runtime.farm import Farm
 from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import F64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.workers import OutOfTimeError
 
 METHODS = ("auto", "exact", "noisy", "graded")
 MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
@@ -67,7 +68,7 @@ def infer(
     >>> result.row_counts["Cdh1"], result.connection("Clb1", "Cdh1").status
     (461, 'determined')
     """
-    workers = Workers(jobs, timeout)
+    workers = Farm(jobs, timeout)
     data, measured = gather(series, genes, segments)
     by_dynamics = max_attractors is not None or min_basin is not None
     chosen = _choose(method, data, by_dynamics=by_dynamics)

@@ -16,9 +16,9 @@ from basinet.inference.weighing import LEARNING_ROUNDS, Costed, baseline, row_pr
 from basinet.result import Json
 from basinet.rows.chains import Frequencies
 from basinet.rows.sparse import RowPrior, Weighed
+from basinet.runtime.farm import Farm
 from basinet.runtime.jit import F64
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import Workers
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Job:
 
     parts: Sequence[Problem]
     seed: int
-    workers: Workers
+    workers: Farm
     progress: bool
 
     @property

@@ -18,9 +18,10 @@ from basinet.inference.methods import Exact, Job
 from basinet.inference.result import Inference
 from basinet.model.series import Series
 from basinet.result import Json, Result
+from basinet.runtime.farm import Farm
 from basinet.runtime.jit import F64, Flags
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.workers import OutOfTimeError
 
 
 class Outcome(NamedTuple):
@@ -161,7 +162,7 @@ def suggest(
         raise InputError(f"by can be information or score, not {by!r}")
     if by == "score" and options.get("method") != "exact":
         raise InputError("only the exact method gives scores: add --method exact")
-    workers = Workers(jobs, timeout)
+    workers = Farm(jobs, timeout)
     inference = infer(series, jobs=jobs, timeout=timeout, progress=progress, **options)
     fitted = [target for target, found in inference.findings.items() if found.possible]
     parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))

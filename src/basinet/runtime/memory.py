@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from basinet.errors import TooLargeError
+from basinet.errors import LowMemoryError
 
 _ALWAYS_ALLOWED = 1 << 26
 
@@ -18,7 +18,7 @@ def require_memory(
     import psutil
 
     if size > 0.9 * (free := psutil.virtual_memory().available):
-        raise TooLargeError(
+        raise LowMemoryError(
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             f"free. {advice}"
         )

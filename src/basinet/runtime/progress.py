@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Self, TypeVar
 
 Item = TypeVar("Item")
@@ -32,7 +32,7 @@ def tracked(items: Iterable[Item], label: str, total: int, *, shown: bool) -> It
 class Progress:
     """A context whose own thread reports, so that a long kernel does not freeze the display."""
 
-    def __init__(self, label: str, total: float = 1, *, shown: bool) -> None:
+    def __init__(self, label: str | Callable[[], str], total: float = 1, *, shown: bool) -> None:
         self._label, self._total, self._shown = label, total, shown
         self._done = 0.0
         self._started = self._advanced = time.monotonic()
@@ -71,11 +71,11 @@ class Progress:
 
     def _line(self) -> str:
         """Time left, from the rate so far. With no rate, or one that has stalled, time spent."""
-        now = time.monotonic()
+        now, label = time.monotonic(), self._label() if callable(self._label) else self._label
         if self._first is not None and self._done > self._first[1]:
             started, head_start = self._first
             total = max(self._total, self._done / 0.99)  # The total may be an estimate.
             left = (now - started) * (total - self._done) / (self._done - head_start)
             if now - self._advanced < max(left, _QUIET_SECONDS):
-                return f"{self._label}: {self._done / total:.0%}, about {duration(left)} left"
-        return f"{self._label}: {duration(now - self._started)} so far"
+                return f"{label}: {self._done / total:.0%}, about {duration(left)} left"
+        return f"{label}: {duration(now - self._started)} so far"

@@ -2,11 +2,12 @@
 
 import math
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from basinet.errors import InputError
 
@@ -18,6 +19,21 @@ _WAKE_SECONDS = 0.1
 
 class OutOfTimeError(Exception):
     """The time limit has passed. An analysis catches this and returns what it has."""
+
+
+class PerThread(threading.local):
+    """Working memory of each thread. A copy in another process starts empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PerThread, ()
+
+
+class _Deadline:
+    def __init__(self, seconds: float) -> None:
+        self.at = time.monotonic() + seconds
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Deadline, (self.at - time.monotonic(),)
 
 
 def _cores() -> int:
@@ -35,27 +51,42 @@ class Workers:
         if timeout is not None and not timeout > 0:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
         self.jobs = min(jobs or _cores(), _cores())
-        self._deadline = time.monotonic() + (timeout or math.inf)
+        self._deadline = _Deadline(timeout or math.inf)
         self._pool = ThreadPoolExecutor(self.jobs)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._deadline = -math.inf  # Tasks that are still running stop at their next check.
+        self._deadline.at = -math.inf  # Tasks that are still running stop at their next check.
         self._pool.shutdown(wait=False, cancel_futures=True)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A task takes just the clock with it to another process."""
+        return _Alone, (self._deadline,)
+
+    def alone(self) -> "Workers":
+        """For use inside a task: the same clock, but all work is done by the calling thread."""
+        return _Alone(self._deadline)
+
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self._deadline.at:
             raise OutOfTimeError
 
     def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
         """Results as they finish. Tasks are drawn only as they are needed."""
+        return self._run(lambda task: self._pool.submit(function, task), tasks, lambda: self.jobs)
+
+    def _run(
+        self,
+        submit: Callable[[Task], Future[Value]],
+        tasks: Iterable[Task],
+        threads: Callable[[], int],
+    ) -> Iterator[Value]:
         tasks = iter(tasks)
         running: set[Future[Value]] = set()
         while True:
-            wanted = islice(tasks, 2 * self.jobs - len(running))
-            running |= {self._pool.submit(function, task) for task in wanted}
+            running |= set(map(submit, islice(tasks, max(2 * threads() - len(running), 0))))
             if not running:
                 return
             self.check_time()
@@ -71,3 +102,13 @@ class Workers:
     def call(self, function: Callable[[], Value]) -> Value:
         """One long step, run so that Ctrl-C and the time limit need not wait for it."""
         return next(self.map(lambda _: function(), [None]))
+
+
+class _Alone(Workers):
+    def __init__(self, deadline: _Deadline) -> None:
+        self.jobs, self._deadline = 1, deadline
+
+    def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
+        for task in tasks:
+            self.check_time()
+            yield function(task)

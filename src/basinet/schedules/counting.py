@@ -10,7 +10,8 @@ more, modulo further numbers. The Chinese remainder theorem gives back the exact
 
 from collections.abc import Sequence
 from functools import cache
-from math import comb, gcd, prod
+from math import comb, gcd
+from operator import add, mul, sub
 from typing import Any
 
 import numpy as np
@@ -25,26 +26,47 @@ _WORD = 1 << 64
 _LARGEST_MODULUS = (1 << 28) - 1  # A word then holds a sum of 256 products.
 
 
-@cache
 def schedule_count(genes: int) -> int:
     """The number of ordered partitions of so many genes."""
-    by_blocks = [1]
-    for _ in range(genes):  # A new gene joins one of k blocks, or opens one in k places.
-        pairs = zip([*by_blocks, 0], [0, *by_blocks], strict=True)
-        by_blocks = [k * (joined + opened) for k, (joined, opened) in enumerate(pairs)]
-    return sum(by_blocks)
+    return schedule_counts(genes)[-1]
 
 
 @cache
+def schedule_counts(most: int) -> tuple[int, ...]:
+    """`schedule_count` for each number of genes up to the `most`."""
+    by_blocks, counts = [1], [1]
+    for _ in range(most):  # A new gene joins one of k blocks, or opens one in k places.
+        pairs = zip([*by_blocks, 0], [0, *by_blocks], strict=True)
+        by_blocks = [k * (joined + opened) for k, (joined, opened) in enumerate(pairs)]
+        counts.append(sum(by_blocks))
+    return tuple(counts)
+
+
 def moduli(genes: int) -> tuple[int, ...]:
-    """Coprime moduli whose product exceeds any count of schedules of so many genes."""
+    """Those for any count of schedules of so many genes."""
+    return moduli_above(schedule_count(genes))
+
+
+@cache
+def moduli_above(bound: int) -> tuple[int, ...]:
+    """Coprime moduli whose product exceeds the bound."""
     chosen, product, candidate = [0], _WORD, _LARGEST_MODULUS
-    while product <= schedule_count(genes):
+    while product <= bound:
         if gcd(candidate, product) == 1:
             chosen.append(candidate)
             product *= candidate
         candidate -= 1
     return tuple(chosen)
+
+
+def from_residues(residues: Sequence[U64], its_moduli: Sequence[int]) -> Integers:
+    """The numbers that leave these remainders. The first modulus is 0."""
+    numbers: Integers = residues[0]
+    known = _WORD
+    for remainders, modulus in zip(residues[1:], its_moduli[1:], strict=True):
+        gap = remainders.astype(object) - numbers.astype(object)
+        numbers, known = numbers + gap * pow(known, -1, modulus) % modulus * known, known * modulus
+    return numbers
 
 
 def lanes_needed(size: int, genes: int) -> int:
@@ -69,17 +91,24 @@ def interleave(
 
     A group has an array of placements, by case and number of levels, for each of `moduli`.
     """
-    counts, known = np.zeros(cases, np.uint64), 1
+    residues = []
     for index, modulus in enumerate(moduli(genes)):
         product = np.ones((cases, genes + 1), np.uint64)
         for group in groups:
             product = _reduced(product * group[index], modulus)
-        residues = product @ _level_weights(genes, lone_genes, modulus)
-        if modulus:
-            gap = residues.astype(object) - counts.astype(object)
-            residues = gap * pow(known, -1, modulus) % modulus * known
-        counts, known = counts + residues, known * (modulus or _WORD)
-    return counts
+        residues.append(product @ _level_weights(genes, lone_genes, modulus))
+    return from_residues(residues, moduli(genes))
+
+
+def interleave_once(groups: Sequence[Sequence[int]], lone_genes: int, genes: int) -> int:
+    """`interleave` for one case and any number of genes, from each group's exact moments."""
+    weights = _exact_level_weights(genes)
+    product = [weight * levels**lone_genes for levels, weight in enumerate(weights)]
+    for moments in groups:
+        by_moment = _exact_placements(len(moments), genes)
+        placements = (sum(map(mul, moments, column)) for column in zip(*by_moment, strict=True))
+        product = list(map(mul, product, placements))
+    return sum(product)
 
 
 def _reduced(values: U64, modulus: int) -> U64:
@@ -87,20 +116,35 @@ def _reduced(values: U64, modulus: int) -> U64:
 
 
 @cache
-def _placements_by_moment(lanes: int, genes: int, modulus: int) -> U64:
+def _exact_placements(lanes: int, genes: int) -> list[list[int]]:
+    """By moment and number of levels."""
+
     def entry(j: int, k: int) -> int:
         return sum(_sign(j - i) * comb(j, i) * comb(k, i) for i in range(j + 1))
 
-    rows = [[entry(j, k) % (modulus or _WORD) for k in range(genes + 1)] for j in range(lanes)]
-    return np.array(rows, np.uint64)
+    return [[entry(j, k) for k in range(genes + 1)] for j in range(lanes)]
+
+
+@cache
+def _placements_by_moment(lanes: int, genes: int, modulus: int) -> U64:
+    rows = _exact_placements(lanes, genes)
+    return np.array([[entry % (modulus or _WORD) for entry in row] for row in rows], np.uint64)
+
+
+@cache
+def _exact_level_weights(genes: int) -> list[int]:
+    """Inclusion and exclusion: weight k is the sum, over j up to `genes`, of ±C(j, k)."""
+    row, weights = [1], [0] * (genes + 1)
+    for _ in range(genes + 1):
+        weights[: len(row)] = map(add, weights, row)
+        row = list(map(sub, [0, *row], [*row, 0]))
+    return weights
 
 
 @cache
 def _level_weights(genes: int, lone_genes: int, modulus: int) -> U64:
-    def weight(k: int) -> int:
-        return prod([k] * lone_genes) * sum(_sign(j - k) * comb(j, k) for j in range(k, genes + 1))
-
-    return np.array([weight(k) % (modulus or _WORD) for k in range(genes + 1)], np.uint64)
+    weights = enumerate(_exact_level_weights(genes))
+    return np.array([k**lone_genes * w % (modulus or _WORD) for k, w in weights], np.uint64)
 
 
 def _sign(power: int) -> int:

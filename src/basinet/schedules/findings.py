@@ -22,12 +22,12 @@ from basinet.schedules.census_result import (
 )
 from basinet.schedules.counting import schedule_count
 from basinet.schedules.likeness import (
-    IN_ORDER,
     LENGTH,
     SAME_GENES,
     SAME_ORDER,
     Labeller,
     always_and_ever_on,
+    in_order_labels,
     settings,
 )
 from basinet.schedules.summary import CYCLE_COUNT
@@ -57,7 +57,7 @@ class Findings:
         return Census(
             network=self._space.network,
             certainty="exact" if totals.schedules == expected else "partial",
-            options={"markers": list(markers)},
+            options={"markers": list(markers), "samples": None},
             seed=seed,
             markers=markers,
             state_count=self._space.size,
@@ -110,7 +110,7 @@ class Findings:
         by_genes, by_order = map(self._tally.counts_by, (SAME_GENES, SAME_ORDER))
         kin = Kin(self._space, self._cycles, self._attractors, parallel.number)
         oscillating = labels[SAME_GENES](parallel).tolist()
-        ordered = (settings(parallel, self._space.inputs) | IN_ORDER).tolist()
+        ordered = in_order_labels(parallel, self._space.inputs).tolist()
         own = labels[SAME_ORDER](parallel).tolist() if SAME_ORDER in labels else None
         for index, states in enumerate(self._space.texts(parallel)):
             variant_count, variants, common_states = kin.compare(parallel.at(index), states)

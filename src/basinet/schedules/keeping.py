@@ -6,6 +6,7 @@ takes the right value at every step therefore depends only on which regulators u
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,13 @@ from basinet.runtime.jit import I64, U32, U64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import Workers
-from basinet.schedules.counting import lanes_needed, moduli, placements_from
+from basinet.schedules.counting import from_residues, lanes_needed, moduli_above, schedule_count
 from basinet.schedules.graph import unions
 from basinet.schedules.order_kernels import count_completions, mark_used
 
 MOST_GENES = 24
 MOST_BLOCKS = 2 * 10**10
+_MOST_MOMENTS = 1 << 27
 _BLOCKS_PER_CALL = 1 << 24
 
 
@@ -47,7 +49,11 @@ def demand(network: Network, gene: str, regulators: Sequence[str], states: Seque
         for now, then in set(zip(local, [*local[1:], local[0]], strict=True))
     ]
     changing = [name for name in regulators if any(now[name] != then[name] for now, then in steps)]
-    _refuse_large(len(changing), f"{len(changing)} regulators of {gene} oscillate")
+    if len(changing) > MOST_GENES:
+        raise TooLargeError(
+            f"{len(changing)} regulators of {gene} oscillate, and the limit is {MOST_GENES}. "
+            "Clamp some with --fix"
+        )
     allowed = _allowed(network, gene, changing, steps)
     mattering = [
         name
@@ -75,58 +81,60 @@ def _allowed(network: Network, gene: str, regulators: Sequence[str], steps: Sequ
     return allowed
 
 
-def _refuse_large(genes: int, cause: str) -> None:
-    if genes > MOST_GENES:
-        raise TooLargeError(
-            f"{cause}, and counting their orders is limited to {MOST_GENES} genes. "
-            "Clamp some with --fix"
-        )
-
-
 class Orderings(NamedTuple):
     """The schedules of a group of genes that meet its demands."""
 
-    placements: list[U64]  # by modulus
+    moments: list[int] | None  # None if they were not counted
     before: frozenset[tuple[str, str]]  # (a, b) if a can update strictly before b
     together: frozenset[tuple[str, str]]
 
 
-class GroupCounter:
-    """Solves one group of genes that demands tie together."""
+class UncountableError(Exception):
+    """A group is too large, or too loosely tied, for its schedules to be counted."""
 
-    def __init__(self, genes: Sequence[str], demands: Sequence[Demand], workers: Workers) -> None:
-        cause = f"this cycle ties together the places of {len(genes)} genes"
-        _refuse_large(len(genes), cause)
-        require_memory((8 * len(genes) + 32) << len(genes), "counting orders")
+
+class GroupCounter:
+    """Solves one group of genes that demands tie together, among `all_genes`."""
+
+    def __init__(
+        self, genes: Sequence[str], demands: Sequence[Demand], all_genes: int, workers: Workers
+    ) -> None:
+        size, self._lanes = len(genes), lanes_needed(len(genes), all_genes)
+        if size > MOST_GENES or self._lanes << size > _MOST_MOMENTS:
+            raise UncountableError
+        require_memory((8 * self._lanes + 32) << size, "counting orders")
         self._genes, self._workers = genes, workers
+        self._moduli = moduli_above(
+            schedule_count(size) * comb(size, min(self._lanes - 1, size // 2))
+        )
         self._ready, self._sets = workers.call(partial(_ready_genes, genes, demands))
         self._work = np.cumsum(1 << np.bitwise_count(self._ready[self._sets]).astype(np.int64))
-        if self._work[-1] > MOST_BLOCKS:
-            raise TooLargeError(
-                f"{cause} so loosely that counting takes {self._work[-1]:,} steps, and the limit "
-                f"is {MOST_BLOCKS:,}. Clamp some with --fix"
-            )
+        if self._work[-1] * self._lanes > MOST_BLOCKS:
+            raise UncountableError
         self._live = np.zeros(len(self._ready), np.bool_)
         self._live[-1] = True
 
-    def solve(self, all_genes: int, *, progress: bool) -> Orderings:
-        placements = [self._placements(all_genes, m, progress) for m in moduli(all_genes)]
+    def solve(self, *, progress: bool) -> Orderings:
+        residues = [self._moments(modulus, progress) for modulus in self._moduli]
         reached, blocks = np.zeros((2, len(self._ready)), np.bool_)
         reached[0] = True
         for sets in self._slices(1, "Comparing orders", progress):
             self._workers.call(partial(mark_used, sets, self._ready, self._live, reached, blocks))
         prefixes, used = np.flatnonzero(reached), np.flatnonzero(blocks)
-        return Orderings(placements, self._pairs(prefixes, ~prefixes), self._pairs(used, used))
+        return Orderings(
+            from_residues(residues, self._moduli).tolist(),
+            self._pairs(prefixes, ~prefixes),
+            self._pairs(used, used),
+        )
 
-    def _placements(self, all_genes: int, modulus: int, progress: bool) -> U64:
-        lanes = lanes_needed(len(self._genes), all_genes)
-        moments = np.zeros((lanes, len(self._ready)), np.uint64)
+    def _moments(self, modulus: int, progress: bool) -> U64:
+        moments = np.zeros((self._lanes, len(self._ready)), np.uint64)
         moments[0, -1] = 1
         for sets in self._slices(-1, "Counting orders", progress):
             self._workers.call(
                 partial(count_completions, sets, self._ready, modulus, moments, self._live)
             )
-        return placements_from(moments[None, :, 0], all_genes, modulus)
+        return moments[:, 0].copy()
 
     def _slices(self, direction: int, label: str, progress: bool) -> Iterator[U32]:
         """The sets, rising or falling, in runs short enough to interrupt."""

@@ -1,48 +1,58 @@
 """Labels that two cycles share when they are alike in some respect."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basinet.dynamics.packed import Cycles
+from basinet.dynamics.space import StateSpace
 from basinet.runtime.jit import I64, Flags
 
-Labeller = Callable[[Cycles], I64]
+Integers = NDArray[Any]
+Labeller = Callable[[Cycles], Integers]
 
 LENGTH, SAME_GENES, SAME_ORDER = "length", "same_genes", "same_order"
-IN_ORDER = 1 << 32
-"""Added to the setting of the inputs, to label a cycle whose markers switch on in order."""
 
 
-def labellers(inputs: int, markers: Sequence[int]) -> dict[str, Labeller]:
-    """Cycles under different settings of the `inputs` never stand in for one another."""
+def labellers(space: StateSpace, markers: Sequence[str]) -> dict[str, Labeller]:
+    """Cycles under different settings of the inputs never stand in for one another."""
+    inputs, bits = space.inputs, [space.bit[gene] for gene in markers]
 
-    def oscillating(cycles: Cycles) -> I64:
+    def oscillating(cycles: Cycles) -> Integers:
         always, ever = always_and_ever_on(cycles)
-        return (always ^ ever) << 32 | always & inputs
+        # An input never oscillates, so its bit is free to hold its value.
+        labels: Integers = always ^ ever | always & inputs
+        return labels
 
-    def ordered(cycles: Cycles) -> I64:
-        return np.where(switch_on_in_order(cycles, markers), IN_ORDER, 0) | settings(cycles, inputs)
+    def ordered(cycles: Cycles) -> Integers:
+        return np.asarray(in_order_labels(cycles, inputs) - ~switch_on_in_order(cycles, bits))
 
     found: dict[str, Labeller] = {LENGTH: Cycles.lengths, SAME_GENES: oscillating}
     return found | {SAME_ORDER: ordered} if markers else found
 
 
-def settings(cycles: Cycles, inputs: int) -> I64:
+def settings(cycles: Cycles, inputs: int) -> Integers:
     """The value of the inputs on each cycle."""
-    return cycles.states[cycles.bounds[:-1]].astype(np.int64) & inputs
+    return np.asarray(cycles.numbers()[cycles.bounds[:-1]] & inputs)
 
 
-def always_and_ever_on(cycles: Cycles) -> tuple[I64, I64]:
+def in_order_labels(cycles: Cycles, inputs: int) -> Integers:
+    """The label that each cycle would have, were its markers to switch on in order."""
+    return np.asarray(2 * settings(cycles, inputs) + 1)
+
+
+def always_and_ever_on(cycles: Cycles) -> tuple[Integers, Integers]:
     """For each cycle, the genes that are on in all of its states, and in any."""
-    states, starts = cycles.states.astype(np.int64), cycles.bounds[:-1]
+    states, starts = cycles.numbers(), cycles.bounds[:-1]
     return np.bitwise_and.reduceat(states, starts), np.bitwise_or.reduceat(states, starts)
 
 
 def switch_on_in_order(cycles: Cycles, markers: Sequence[int]) -> Flags:
     """Whether, all the way round each cycle, the markers switch on one at a time and in turn."""
     owners = np.repeat(np.arange(cycles.number), cycles.lengths())
-    states = cycles.states.astype(np.int64)
+    states = cycles.numbers()
     rising = states[_next_in_turn(owners)] & ~states & sum(markers)
     owners, rising = owners[rising != 0], rising[rising != 0]
     expected = np.zeros_like(rising)

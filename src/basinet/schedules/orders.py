@@ -3,22 +3,26 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, NamedTuple
 
-from basinet.dynamics.attractors import search
 from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.search import find_attractors, limits_for
 from basinet.dynamics.space import StateSpace
+from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult, states_cell
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.schedules.counting import interleave, schedule_count
+from basinet.schedules.counting import interleave_once, schedule_count
+from basinet.schedules.deciding import decide_orders
 from basinet.schedules.graph import components
-from basinet.schedules.keeping import Demand, GroupCounter, Orderings, demand
+from basinet.schedules.keeping import Demand, GroupCounter, Orderings, UncountableError, demand
 
 Placing = Literal["before", "same", "after"]
+_ALWAYS_LISTED = 32
 PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
 
 
@@ -32,9 +36,9 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class KeptCycle(Cycle):
-    """`schedules` have this cycle: the same states in the same order."""
+    """`schedules` have this cycle: the same states in the same order. None if uncounted."""
 
-    schedules: int
+    schedules: int | None
     pairs: tuple[Pair, ...]
 
     def to_dict(self) -> Json:
@@ -48,6 +52,7 @@ class Orders(ModelResult):
     schedule: Schedule
     schedule_count: int
     cycles: tuple[KeptCycle, ...]
+    cut_by: str | None
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "cycle", "schedules", "regulator", "target", *PLACINGS, "states"
@@ -60,6 +65,7 @@ class Orders(ModelResult):
     def _fields(self) -> Json:
         return {
             "schedule_count": self.schedule_count,
+            "cut_by": self.cut_by,
             "cycles": [cycle.to_dict() for cycle in self.cycles],
         }
 
@@ -82,19 +88,23 @@ def orders(
     """
     network = clamp(network, fix, inputs)
     order = read_schedule(network, schedule)
-    space, finished = StateSpace(network), False
+    space = StateSpace(network)
+    cut_by: str | None = "time"
     kept: list[KeptCycle] = []
     with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
-        attractors, _ = search(space, order, workers, progress=progress)
-        cycles = space.texts(attractors.limit_cycles())
+        step = Step.of(network, order)
+        limits = limits_for(step, None, counting=step.variables <= _ALWAYS_LISTED)
+        found = find_attractors(step, limits, workers, progress=progress)
+        cycles = space.texts(found.cycles.limit_cycles())
         keeper = _Keeper(space, workers, progress=progress)
         for states in tracked(cycles, "Cycles", len(cycles), shown=progress):
             workers.check_time()
             kept.append(keeper.keep(states))
-        finished = True
+        cut_by = found.cut_by
     return Orders(
         network=network,
-        certainty="exact" if finished else "partial",
+        certainty="partial" if cut_by else "exact",
+        cut_by=cut_by,
         options={"schedule": str(order)},
         schedule=order,
         schedule_count=schedule_count(len(network.free)),
@@ -114,7 +124,7 @@ class _Keeper:
             for gene in free
         }
         self._solved: dict[tuple[Demand, ...], Orderings] = {}
-        self._answers: dict[tuple[Demand, ...], tuple[int, tuple[Pair, ...]]] = {}
+        self._answers: dict[tuple[Demand, ...], tuple[int | None, tuple[Pair, ...]]] = {}
 
     def keep(self, states: tuple[str, ...]) -> KeptCycle:
         network = self._space.network
@@ -126,25 +136,32 @@ class _Keeper:
             self._answers[demands] = self._answer(demands)
         return KeptCycle(states, *self._answers[demands])
 
-    def _answer(self, demands: Sequence[Demand]) -> tuple[int, tuple[Pair, ...]]:
+    def _answer(self, demands: Sequence[Demand]) -> tuple[int | None, tuple[Pair, ...]]:
         space = self._space
         masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in demands})
         groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
-        placements = [group.placements for group in groups.values()]
-        count = interleave(placements, len(space.bit) - sum(map(len, groups)), len(space.bit), 1)
+        moments = [group.moments for group in groups.values() if group.moments is not None]
+        lone, count = len(space.bit) - sum(map(len, groups)), None
+        if len(moments) == len(groups):
+            count = interleave_once(moments, lone, len(space.bit))
         group_of = {gene: group for genes, group in groups.items() for gene in genes}
         pairs = tuple(
             Pair(name, gene, _placings(name, gene, group_of.get(name), group_of.get(gene)))
             for gene, names in self._regulators.items()
             for name in names
         )
-        return int(count[0]), pairs
+        return count, pairs
 
     def _solve(self, genes: tuple[str, ...], demands: Sequence[Demand]) -> Orderings:
         own = tuple(one for one in demands if one.gene in genes)
         if own not in self._solved:
-            counter = GroupCounter(genes, own, self._workers)
-            self._solved[own] = counter.solve(len(self._space.bit), progress=self._progress)
+            try:
+                counter = GroupCounter(genes, own, len(self._space.bit), self._workers)
+                self._solved[own] = counter.solve(progress=self._progress)
+            except UncountableError:
+                pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]
+                decide = partial(decide_orders, own, pairs, self._workers.check_time)
+                self._solved[own] = self._workers.call(decide)
         return self._solved[own]
 
 

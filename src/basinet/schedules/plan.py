@@ -1,7 +1,9 @@
 """Decide, from the model alone, whether a census can finish and how to split it."""
 
 import math
+from collections.abc import Callable
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +20,8 @@ from basinet.schedules.size import MOST_GENES_ESTIMATED, Estimate, estimate_clas
 from basinet.schedules.weights import counting_work
 
 MOST_GENES = 22
-MOST_CORE_SECONDS = 1800
+MOST_CORE_SECONDS, MOST_BYTES = 1800, 8e9
+_ADVICE = "Clamp some genes with --fix or --inputs, or lift the limit with --exact"
 
 # Rough costs on one core, in seconds. Being fixed, they give every machine the same verdict.
 _PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 4e-7, 1.2e-8, 1e-9, 1e-8
@@ -27,44 +30,59 @@ _PER_ATTRACTOR = 3e-8
 _BYTES_PER_IMAGE_STATE, _BYTES_PER_STATE = 24, 80
 _SHORTEST_SHARD, _LONGEST_SHARD = 0.02, 0.25
 _FEWEST_SHARDS, _SMALLEST_SHARE = 16, 4096
+_LONGEST_TASK, _FEWEST_TASKS = 0.5, 128
 LARGEST_SHARD = 16_000
 
 
-def size_up(space: StateSpace, *, exact: bool) -> tuple[Interactions, Estimate]:
+class Budget(NamedTuple):
+    """A `forced` census has no limit on time or maps. Workers may hold its maps, and not we."""
+
+    forced: bool
+    holds_maps: bool
+
+
+class Split(NamedTuple):
+    shard_size: int
+    shards_per_task: int
+
+
+def size_up(space: StateSpace, make_graph: Callable[[], Interactions], budget: Budget) -> Estimate:
     """Refuse, before any state is visited, a census that has too many genes or classes."""
     widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
     if len(space.bit) > (MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED):
         raise _too_many_genes(space, None)
-    graph = Interactions(space)
+    graph = make_graph()
     classes = estimate_classes(graph, probes=256)
     if classes.core > 1e6:  # Large enough to afford a closer look.
         classes = estimate_classes(graph, probes=8192)
     if graph.size > MOST_GENES:
         raise _too_many_genes(space, classes)
-    _check_cost(space, classes, _PER_CLASS, 0, exact=exact)
-    return graph, classes
+    _check_cost(space, classes, _PER_CLASS, 0, budget)
+    return classes
 
 
-def shard_size(
+def split(
     space: StateSpace,
     graph: Interactions,
     classes: Estimate,
     solver: ScheduleSolver,
     jobs: int,
-    *,
-    exact: bool,
-) -> int:
+    budget: Budget,
+) -> Split:
     """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
     require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
     costs, image_states = zip(*(_try(graph, solver, c) for c in classes.typical), strict=True)
     seconds = float(np.mean(costs))
     thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
-    _check_cost(space, classes, seconds, jobs * thread_bytes, exact=exact)
+    _check_cost(space, classes, seconds, jobs * thread_bytes, budget)
     # A shard starts from the whole state space, and should run long enough to repay that.
     target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
     per_class = seconds + _PER_LABELLING * classes.all / classes.core
     even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
-    return max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
+    size = max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
+    # Each task costs a cluster some messages, and a checkpoint a file.
+    per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
+    return Split(size, max(1, int(per_task / size)))
 
 
 def _try(graph: Interactions, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
@@ -82,17 +100,25 @@ def _try(graph: Interactions, solver: ScheduleSolver, pieces: list[int]) -> tupl
 
 
 def _check_cost(
-    space: StateSpace, classes: Estimate, per_class: float, working_bytes: int, *, exact: bool
+    space: StateSpace, classes: Estimate, per_class: float, working_bytes: int, budget: Budget
 ) -> None:
     seconds = classes.core * per_class + classes.all * _PER_LABELLING
     size = _size(space, classes)
-    if seconds > MOST_CORE_SECONDS and not exact:
+    if seconds > MOST_CORE_SECONDS and not budget.forced:
         raise TooLargeError(
             f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
-            f"and the limit is {duration(MOST_CORE_SECONDS)}. Clamp some genes with --fix or "
-            "--inputs, or lift the limit with --exact"
+            f"and the limit is {duration(MOST_CORE_SECONDS)}. {_ADVICE}"
         )
-    require_memory(bytes_for(classes.core) + working_bytes, f"{size}. Its census")
+    if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
+        raise TooLargeError(
+            f"{size}. An exact census could need {maps / 1e9:,.0f} GB of memory, and the limit is "
+            f"{MOST_BYTES / 1e9:.0f} GB. {_ADVICE}"
+        )
+    require_memory(
+        maps * budget.holds_maps + working_bytes,
+        f"{size}. Its census",
+        "Clamp some genes with --fix or --inputs, or use --samples or --cluster",
+    )
 
 
 def _too_many_genes(space: StateSpace, classes: Estimate | None) -> TooLargeError:

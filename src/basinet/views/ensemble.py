@@ -1,15 +1,24 @@
 """How `ensemble` reads."""
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from statistics import median
+from statistics import fmean, median
 
 from basinet.dynamics.cycle import Cycle
 from basinet.errors import listing
 from basinet.model.rules import ThresholdRule
 from basinet.rows.chains import CONVERGED
 from basinet.views.page import Page, Table, short_table
-from basinet.views.words import count, gene_order, interval, kind, percent, subject, under
+from basinet.views.words import (
+    count,
+    gene_order,
+    genes_with,
+    interval,
+    kind,
+    percent,
+    rough,
+    subject,
+    under,
+)
 from basinet.wiring.edges import Edge
 from basinet.wiring.ensemble_result import Ensemble
 from basinet.wiring.targets import Step
@@ -23,11 +32,12 @@ def describe(result: Ensemble) -> Page:
         return _impossible(result)
     parts: list[Table | str] = [
         " ".join([_bounds(result), *_method(result)]),
+        _targets(result),
         _mandatory(result),
         _others(result),
         _sparsest(result),
         _rows(result),
-        gene_order(result.genes) * any(edge.proof for edge in result.edges),
+        gene_order(result.genes),
     ]
     return Page(" ".join(_finding(result)), parts)
 
@@ -47,7 +57,9 @@ def _finding(result: Ensemble) -> Iterator[str]:
         yield f"Partial: {cause} with {networks} that have {_wanted(result)}."
     else:
         yield f"Found {networks} with {_wanted(result)} (sampled)."
-    if not result.size:
+    if result.exists and not result.size and result.runs:
+        yield "Such networks do exist: try --method uniform."
+    elif not result.exists:
         yield "Whether there is any is not known. Clamping or keeping genes narrows the search."
     proven = [edge for edge in result.edges if edge.proof]
     yield f"Within the bounds, {count(len(proven), 'edge is', 'edges are')} proven mandatory."
@@ -69,8 +81,22 @@ def _bounds(result: Ensemble) -> str:
     )
 
 
-def _rough(number: int) -> str:
-    return f"{number:,}" if number < 10**7 else f"{Decimal(number):.1e}".replace("+", "")
+def _targets(result: Ensemble) -> Table:
+    cycles = result.family.targets.cycles
+    rows = (
+        (kind(cycle), listing(cycle.states, 3), genes_with(result.genes, cycle.pattern, "1"))
+        for cycle in cycles
+    )
+    return short_table(
+        "The attractors", ("", "States", "Always on"), "<<<", rows, len(cycles), most=6
+    )
+
+
+def _written(result: Ensemble, edge: Edge | None) -> list[str]:
+    """The column on the model, or its header, if there is a model."""
+    if not result.family.model.rules:
+        return []
+    return ["In the model" if edge is None else _SIGNS[edge.written]]
 
 
 def _method(result: Ensemble) -> Iterator[str]:
@@ -90,7 +116,7 @@ def _method(result: Ensemble) -> Iterator[str]:
             f"({percent(result.accepted, result.tried)}) had no other attractor."
         )
     if total := result.network_count:
-        estimate, low, high = map(_rough, total)
+        estimate, low, high = map(rough, total)
         if result.options["allow_extra"]:
             yield f"There are {estimate} such networks in all (exact)."
         elif result.accepted:
@@ -105,10 +131,13 @@ def _guarantee(result: Ensemble) -> Iterator[str]:
     if result.guarantee == "uniform":
         yield "The sample is exactly uniform."
     elif not result.by_chains:
-        yield "Some rows were too many to count, so the sample is only about uniform."
+        yield (
+            "Some rows were too many to count, and come from Markov chains. The sample is only "
+            "about uniform, and its intervals may be too narrow."
+        )
     else:
         yield (
-            "That is too few, so the sample comes from Markov chains that redraw one gene at a "
+            "Too few passed, so the sample comes from Markov chains that redraw one gene at a "
             "time. Every network is valid, but they are uniform only among those that such steps "
             "can reach, and only in the long run."
         )
@@ -146,9 +175,11 @@ def _mandatory(result: Ensemble) -> Table:
 
     shown = [edge for edge in result.edges if edge.proof]
     shown += [edge for edge in result.edges if edge.mandatory is None and result.size]
-    rows = ((e.regulator, e.target, _effect(e), _SIGNS[e.written], reason(e)) for e in shown)
-    header = ("Regulator", "Target", "In the sample", "In the model", "Forced by")
-    return short_table("Mandatory edges", header, "<<<<<", rows, len(shown), most=2 * _MOST_EDGES)
+    rows = ((e.regulator, e.target, _effect(e), *_written(result, e), reason(e)) for e in shown)
+    header = ("Regulator", "Target", "In the sample", *_written(result, None), "Forced by")
+    return short_table(
+        "Mandatory edges", header, "<" * len(header), rows, len(shown), most=2 * _MOST_EDGES
+    )
 
 
 def _others(result: Ensemble) -> Table | str:
@@ -162,7 +193,7 @@ def _others(result: Ensemble) -> Table | str:
             edge.target,
             interval(edge.present),
             *(f"{s.share:.2f}" for s in (edge.inhibit, edge.activate, edge.effective) if s),
-            _SIGNS[edge.written],
+            *_written(result, edge),
         )
         for edge in others
         if edge.present
@@ -174,14 +205,22 @@ def _others(result: Ensemble) -> Table | str:
         "Inhibit",
         "Activate",
         "Has effect",
-        "In the model",
+        *_written(result, None),
     )
     note = (
         f"The bounds alone give any edge a frequency of {others[0].baseline:.2f}, half of it for "
         "each sign. Only a clear difference from that is a finding."
     )
+    if result.runs:
+        mean = fmean(edge.frequency or 0 for edge in result.edges)
+        note = (
+            f"Scouts start with any edge at {others[0].baseline:.2f}, and the search leaves the "
+            f"mean at {mean:.2f}. Only a clear difference from that says anything about an edge."
+        )
     title = "The commonest edges that some network does without"
-    return short_table(title, header, "<<>>>><", rows, len(others), most=_MOST_EDGES, note=note)
+    return short_table(
+        title, header, "<<>>>><"[: len(header)], rows, len(others), most=_MOST_EDGES, note=note
+    )
 
 
 def _sparsest(result: Ensemble) -> Table | str:
@@ -216,19 +255,21 @@ def _impossible(result: Ensemble) -> Page:
         return Page(finding, [_bounds(result), table, gene_order(result.genes)])
 
     def remedy(gene: str) -> str:
+        if not result.obstacles[gene].steps:
+            return "--fix: each value of a kept input has attractors"
         if gene in result.family.kept:
             return "leave it out of --keep"
         return (
-            "no weights do: use --keep"
+            "no weights would" + ": use --keep" * bool(result.family.model.rules)
             if result.obstacles[gene].beyond_any_bounds
             else "wider bounds"
         )
 
-    finding += f" The transitions cannot be made by {listing(result.obstacles)}."
+    finding += f" The cause lies with {listing(result.obstacles)}."
     reasons = (
         (gene, listing((f"{a}>{b}" for a, b in obstacle.steps), 8), remedy(gene))
         for gene, obstacle in result.obstacles.items()
     )
     header = ("Gene", "Transitions that it cannot make together", "What would help")
-    table = short_table("Genes with no row", header, "<<<", reasons, len(result.obstacles))
+    table = short_table("The genes responsible", header, "<<<", reasons, len(result.obstacles))
     return Page(finding, [_bounds(result), table, gene_order(result.genes)])

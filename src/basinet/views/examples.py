@@ -8,7 +8,7 @@ from pathlib import Path
 from basinet.bundled import Example
 from basinet.errors import InputError
 from basinet.result import Json, json_header
-from basinet.views.export import replacing
+from basinet.runtime.files import replacing
 from basinet.views.page import Page, Table
 
 

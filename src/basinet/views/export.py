@@ -3,9 +3,7 @@
 import csv
 import json
 import os
-import secrets
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 from types import MappingProxyType
@@ -16,6 +14,7 @@ from basinet.formats.table import inert
 from basinet.formats.weights import write_weights
 from basinet.model.network import Network
 from basinet.result import Result
+from basinet.runtime.files import explaining, replacing
 from basinet.runtime.memory import collector_paused
 
 
@@ -44,7 +43,7 @@ def check_destination(path: Path, sources: Iterable[Path]) -> None:
     """Refuse a path that `save` could not use. Call it before long work."""
     if path.suffix.lower() not in _WRITERS:
         raise InputError(f"cannot write {path}: the name must end in {' or '.join(_WRITERS)}")
-    with _explaining(path):
+    with explaining(path):
         if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
             raise InputError(f"cannot write {path}: it is a file that was read")
         if not path.parent.is_dir():
@@ -61,7 +60,7 @@ def save(result: Result, path: str | os.PathLike[str]) -> None:
 
 
 def check_folder(folder: Path) -> None:
-    with _explaining(folder):
+    with explaining(folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"cannot write networks to {folder}: it must be a new or empty folder")
 
@@ -70,31 +69,9 @@ def save_networks(
     networks: Iterable[Network], folder: Path, named: Mapping[str, Network] = MappingProxyType({})
 ) -> None:
     check_folder(folder)
-    with _explaining(folder):
+    with explaining(folder):
         folder.mkdir(parents=True, exist_ok=True)
     numbered = ((f"network-{at:05}", network) for at, network in enumerate(networks, start=1))
     for name, network in chain(named.items(), numbered):
         with replacing(folder / f"{name}.csv") as file:
             write_weights(network, file)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[TextIO]:
-    """A file that takes the place of `path` only once it is complete."""
-    with _explaining(path):
-        final = path.resolve()
-        draft = final.with_name(f".basinet-{secrets.token_hex(4)}.part")
-        try:
-            with draft.open("x", encoding="utf-8", newline="") as file:
-                yield file
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -40,7 +40,7 @@ def cut_short(result: Inference) -> str:
     if result.certainty != "partial":
         return ""
     if (kept := result.selection) and kept.found < kept.wanted:
-        return f"Partial: {count(kept.found, 'network')} with such dynamics were found. "
+        return f"Partial: the search found {count(kept.found, 'network')} with such dynamics. "
     findings = result.findings.values()
     unsolved = sum(found.frequencies is None and found.rows is None for found in findings)
     return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
@@ -128,6 +128,9 @@ def remarks(result: Inference) -> Iterator[str]:
 def _selection(kept: Selection, *, consistent: bool) -> Iterator[str]:
     if not consistent:
         yield "No whole network is consistent, so there are no dynamics to choose by."
+        return
+    if not kept.found:
+        yield f"None of {kept.tried:,} consistent networks had such dynamics, which rules none out."
         return
     demands = [
         f"at most {count(kept.max_attractors, 'attractor')}" if kept.max_attractors else "",

@@ -2,7 +2,7 @@
 
 from basinet.schedules.orders import PLACINGS, KeptCycle, Orders
 from basinet.views.page import Page, Table, short_table
-from basinet.views.words import count, gene_order, label, share, subject, under
+from basinet.views.words import CAUSES, count, gene_order, label, share, subject, under
 
 _MOST_CYCLES_SHOWN = 3
 _MOST_PAIRS = 40
@@ -22,7 +22,9 @@ def describe(result: Orders) -> Page:
             str(number),
             label(result.network, cycle),
             cycle.states[0],
-            share(cycle.schedules, result.schedule_count),
+            "not counted"
+            if cycle.schedules is None
+            else share(cycle.schedules, result.schedule_count),
         )
         for number, cycle in enumerate(result.cycles, start=1)
     )
@@ -35,17 +37,25 @@ def describe(result: Orders) -> Page:
 
 def _finding(result: Orders) -> str:
     model, updating = subject(result.network), under(result.schedule)
-    if result.certainty == "partial":
+    if result.cut_by:
         return (
-            f"Partial: time ran out after {count(len(result.cycles), 'limit cycle')} of {model} "
-            f"under {updating}. Their counts are exact, but there may be more cycles."
+            f"Partial: {CAUSES[result.cut_by]} after "
+            f"{count(len(result.cycles), 'limit cycle')} of {model} under {updating}. What is "
+            "said of them is exact, but there may be more. --fix and --inputs narrow the search."
         )
     if not result.cycles:
         return (
             f"Under {updating}, {model} has no limit cycle (exact). "
             "Its fixed points are kept by every schedule."
         )
-    counts = sorted({cycle.schedules for cycle in result.cycles})
+    counts = sorted({cycle.schedules or 0 for cycle in result.cycles})
+    if not counts[0]:
+        uncounted = sum(cycle.schedules is None for cycle in result.cycles)
+        return (
+            f"Under {updating}, {model} has {count(len(result.cycles), 'limit cycle')}, and the "
+            f"orderings that each needs are decided (exact). For {uncounted:,} of them, too many "
+            "genes are tied together to count the schedules."
+        )
     kept = share(counts[0], result.schedule_count)
     if len(counts) > 1:
         kept = f"between {kept} and {share(counts[-1], result.schedule_count)}"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from basinet.dynamics.cycle import Cycle
@@ -14,10 +15,19 @@ if TYPE_CHECKING:
     from basinet.runtime.shares import Share
 
 _MOST_STEPS = 20
+CAUSES = {
+    "time": "time ran out",
+    "attractors": "the list reached its limit",
+    "states": "the attractors hold too many states to list",
+    "cycle_length": "a cycle or the way to it was too long to follow",
+    "literals": "the search grew too large",
+    "conflicts": "the solver reached its limit",
+}
+"""Why a search for attractors stopped."""
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{rough(number, 10**24)} {noun if number == 1 else plural or noun + 's'}"
 
 
 def percent(part: int, whole: int) -> str:
@@ -33,15 +43,26 @@ def percent(part: int, whole: int) -> str:
 
 
 def share(part: int, whole: int) -> str:
-    return f"{part:,} ({percent(part, whole)})"
+    return f"{rough(part, 10**24)} ({percent(part, whole)})"
 
 
 def assignments(values: Mapping[str, int]) -> str:
-    return ", ".join(f"{gene}={value}" for gene, value in values.items())
+    return listing(f"{gene}={value}" for gene, value in values.items())
 
 
 def interval(estimate: "Share") -> str:
     return f"{estimate.share:.2f} ({estimate.low:.2f}-{estimate.high:.2f})"
+
+
+def percent_interval(estimate: "Share") -> str:
+    share, low, high = (
+        f"{100 * part:.{1 if part >= 0.001 or not part else 4}f}" for part in estimate
+    )
+    return f"{share}% ({low}-{high})"
+
+
+def rough(number: int, most_spelled: int = 10**7) -> str:
+    return f"{number:,}" if number < most_spelled else f"{Decimal(number):.1e}".replace("+", "")
 
 
 def subject(network: Network, name: str = "") -> str:

@@ -94,7 +94,9 @@ class Bees:
             numbers = takewhile(
                 lambda _: found < size and failures < self._options.patience, count()
             )
-            for number, run in self._search.workers.each(self._one_run, numbers):
+            for number, run in self._search.workers.spread(
+                "bees", self._one_run, numbers, kinds=[Run]
+            ):
                 finished[number] = run
                 while len(self.runs) in finished:
                     self.runs.append(run := finished.pop(len(self.runs)))

@@ -3,16 +3,20 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from typing import Any
 
-from basinet.dynamics.attractors import search as find_attractors
 from basinet.dynamics.batch import MOST_GENES
 from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.search import find_attractors
 from basinet.dynamics.space import StateSpace
+from basinet.dynamics.step import Step
+from basinet.dynamics.unrolling import Limits
 from basinet.errors import InputError, TooLargeError, check_seed, hint
 from basinet.formats.states import States
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp, split_names
+from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.highs import UndecidedError
 from basinet.runtime.memory import require_memory
 from basinet.runtime.workers import OutOfTimeError, Workers
@@ -33,7 +37,7 @@ def ensemble(
     size: int = 100,
     method: str = "uniform",
     attractors: "States | None" = None,
-    schedule: ScheduleLike = "parallel",
+    schedule: ScheduleLike | None = None,
     fix: Settings | None = None,
     inputs: int | None = None,
     keep: str | Iterable[str] = (),
@@ -46,6 +50,9 @@ def ensemble(
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
+    cluster: str | None = None,
+    client: Any = None,
+    checkpoint: Folder | None = None,
     progress: bool = False,
     **bees: int,
 ) -> Ensemble:
@@ -59,11 +66,11 @@ def ensemble(
     >>> found.row_counts["CycA"], found.edge("Cdc20", "CycB").mandatory
     (309547, True)
     """
-    workers = Workers(jobs, timeout)
+    workers = Farm(jobs, timeout, cluster, client, checkpoint)
     bee_options = _check(method, size, seed, bees)
     targets = _unsolved_targets(network, attractors, fix, inputs)
     model = targets.network
-    order = read_schedule(model, schedule)
+    order = read_schedule(model, targets.schedule if schedule is None else schedule)
     kept = _kept(model, keep, has_rules=network is not None)
     asked = Bounds(max_regulators, max_weight, max_threshold, tie)
     # The bees start within the bounds, but move thresholds by halves and heed no cap.
@@ -73,13 +80,6 @@ def ensemble(
         Inquiry(Family(targets, order, kept, bounds), asked, progress=progress),
         False,
     )
-    with suppress(OutOfTimeError, UndecidedError), workers:
-        if attractors is None:
-            targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
-        _refuse_many_states(targets)
-        inquiry.family = Family(targets, order, kept, bounds)
-        inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
-        finished = True
     options = {
         "size": size,
         "method": method,
@@ -94,6 +94,15 @@ def ensemble(
         "sparsest": sparsest,
         **(asdict(bee_options) if bee_options else {}),
     }
+    with suppress(OutOfTimeError, UndecidedError), workers:
+        workers.open("ensemble", targets.digest, options, seed)
+        if attractors is None:
+            targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
+        if len(targets.steps()) > MOST_STATES:
+            raise _too_many_states(targets.name)
+        inquiry.family = Family(targets, order, kept, bounds)
+        inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
+        finished = True
     return inquiry.result(size, options, seed, finished=finished)
 
 
@@ -157,14 +166,17 @@ def _check_size(model: Network, bounds: Iterable[Bounds], size: int, *, allow_ex
 def _attractors_of(
     model: Network, schedule: Schedule, workers: Workers, progress: bool
 ) -> tuple[Cycle, ...]:
-    space = StateSpace(model)
-    cycles, _ = find_attractors(space, schedule, workers, progress=progress)
-    return tuple(map(Cycle, space.texts(cycles)))
+    limits = Limits(attractors=MOST_STATES, states=MOST_STATES)
+    found = find_attractors(Step.of(model, schedule), limits, workers, progress=progress)
+    if found.cut_by == "time":
+        raise OutOfTimeError
+    if found.cut_by:
+        raise _too_many_states(model.name)
+    return tuple(map(Cycle, StateSpace(model).texts(found.cycles)))
 
 
-def _refuse_many_states(targets: Targets) -> None:
-    if (states := sum(cycle.length for cycle in targets.cycles)) > MOST_STATES:
-        raise TooLargeError(
-            f"the attractors of {targets.name} hold {states:,} states, and an ensemble is limited "
-            f"to {MOST_STATES:,}. Clamp some genes with --fix or --inputs"
-        )
+def _too_many_states(name: str) -> TooLargeError:
+    return TooLargeError(
+        f"the attractors of {name} hold more than the {MOST_STATES:,} states that an ensemble is "
+        "limited to. Clamp some genes with --fix or --inputs"
+    )

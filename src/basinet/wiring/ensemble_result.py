@@ -45,6 +45,7 @@ class Ensemble(Result):
 
     command = "ensemble"
     family: Family
+    exists: bool | None  # None if that is not known
     found: I8
     row_counts: Mapping[str, int | None] | None
     edges: tuple[Edge, ...]
@@ -66,11 +67,6 @@ class Ensemble(Result):
     @property
     def size(self) -> int:
         return int(self.found.shape[1])
-
-    @property
-    def exists(self) -> bool | None:
-        """Whether any network is within the bounds, or None if that is not known."""
-        return True if self.size else False if self.certainty == "exact" else None
 
     @property
     def acceptance(self) -> Share | None:

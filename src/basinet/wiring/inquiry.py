@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from basinet.result import Certainty
+from basinet.runtime.farm import Farm
 from basinet.runtime.highs import UndecidedError
 from basinet.runtime.jit import I8
 from basinet.runtime.progress import Progress
 from basinet.runtime.shares import Share
-from basinet.runtime.workers import Workers
 from basinet.wiring.bees import BeeOptions, Bees
 from basinet.wiring.bounds import Bounds
 from basinet.wiring.edges import Edge, tally, written_signs
@@ -36,6 +36,7 @@ class Inquiry:
         self._unavoidable: Unavoidable | None = None
         self._sample = Sample()
         self._networks: I8 | None = None
+        self._example: I8 | None = None
         self._bees: Bees | None = None
         self._necessity: Necessity | None = None
         self._sparsest: Sparsest | None = None
@@ -44,7 +45,7 @@ class Inquiry:
         self,
         size: int,
         seed: int,
-        workers: Workers,
+        workers: Farm,
         bees: BeeOptions | None,
         *,
         allow_extra: bool,
@@ -57,22 +58,15 @@ class Inquiry:
         if self._obstacles:
             return
         if bees:
-            self._bees = Bees(search, bees, self._asked.size_shares(len(self.family.regulators)))
-            self._sample = self._bees.sample
-            self._bees.run(size, progress=self._progress)
-            if not self._sample.first(size):
-                workers.call(partial(self._any_network, search))
+            self._fly(search, size, bees)
         else:
-            sampler = Sampler(search.sources, search.judge, seed, workers, progress=self._progress)
-            self._sample = sampler.sample
-            if not sampler.try_a_few(size):
-                workers.call(partial(self._any_network, search, _QUICK_SECONDS))
-            if self._unavoidable is None:
-                sampler.run(size, rescue=partial(self._any_network, search))
+            self._draw(search, size)
         if self._unavoidable is not None:
             return
         networks = self._networks = self._joined(self._sample.first(size))
-        self._necessity = Necessity(networks)
+        if not networks.size and self._example is not None:
+            networks = self._example[:, None]
+        self._necessity = Necessity(networks, self._necessity)
         with Progress("Proving which edges are needed", shown=self._progress):
             self._necessity.settle(search)
         if sparsest and networks.size:
@@ -80,16 +74,38 @@ class Inquiry:
             with Progress("Searching for the sparsest network", shown=self._progress):
                 workers.call(self._sparsest.improve)
 
+    def _fly(self, search: Search, size: int, options: BeeOptions) -> None:
+        self._bees = Bees(search, options, self._asked.size_shares(len(self.family.regulators)))
+        self._sample = self._bees.sample
+        self._bees.run(size, progress=self._progress)
+        if not self._sample.parts:
+            search.workers.call(partial(self._any_network, search))
+
+    def _draw(self, search: Search, size: int) -> None:
+        sampler = Sampler(
+            search.sources, search.judge, search.seed, search.workers, progress=self._progress
+        )
+        self._sample = sampler.sample
+        if sampler.try_a_few(size):  # The quick proofs come first, in case time runs out.
+            self._necessity = Necessity(self._joined(self._sample.first(size)))
+            self._necessity.settle_by_rows(search)
+        else:
+            search.workers.call(partial(self._any_network, search, _QUICK_SECONDS))
+        if self._unavoidable is None:
+            sampler.run(size, rescue=partial(self._any_network, search))
+
     def _any_network(self, search: Search, seconds: float = _EXISTENCE_SECONDS) -> I8 | None:
-        if (model := search.model_itself()) is not None:
-            return model
-        if search.judge is not None:
+        """Find an example, or prove that there is none, if that can be done in time."""
+        if self._example is None:
+            self._example = search.model_itself() if search.judge else search.anywhere()
+        if self._example is None and search.judge is not None:
             with suppress(UndecidedError):
                 found = search.solver(search.judge, seconds).solve(search.anywhere())
-                if not isinstance(found, Unavoidable):
-                    return found
-                self._unavoidable = found
-        return None
+                if isinstance(found, Unavoidable):
+                    self._unavoidable = found
+                else:
+                    self._example = found
+        return self._example
 
     def _joined(self, parts: list[I8]) -> I8:
         none = np.empty((len(self.family.rewired), 0, len(self.family.regulators) + 1), np.int8)
@@ -104,7 +120,9 @@ class Inquiry:
         impossible = bool(self._obstacles) or self._unavoidable is not None
         whole = finished and networks.shape[1] == size
         certainty: Certainty = "exact" if impossible else "sampled" if whole else "partial"
-        necessity = self._necessity or Necessity(networks)
+        necessity = self._necessity
+        if necessity is None or self._networks is None:
+            necessity = Necessity(networks, necessity)
         counterexamples = {
             rows.tobytes(): rows for _, rows in sorted(necessity.counterexamples.items())
         }
@@ -114,6 +132,9 @@ class Inquiry:
             options=options,
             seed=seed,
             family=self.family,
+            exists=False
+            if impossible
+            else bool(networks.size or self._example is not None) or None,
             found=networks,
             row_counts=None
             if options["method"] == "bees"

@@ -36,21 +36,24 @@ Cell = tuple[int, int]
 class Necessity:
     """Each edge gets a proof or a counterexample, unless the solver's limit leaves it open."""
 
-    def __init__(self, networks: I8) -> None:
+    def __init__(self, networks: I8, earlier: "Necessity | None" = None) -> None:
         self._networks = networks
-        self.proofs: dict[Cell, Proof] = {}
+        self.proofs: dict[Cell, Proof] = dict(earlier.proofs) if earlier else {}
         self.counterexamples: dict[Cell, I8] = {}
         self._doubts: list[Cell] = []
         for gene, rows in enumerate(networks):
             for regulator in range(rows.shape[1] - 1):
                 if len(rows) and not rows[first := _first_zero(rows[:, regulator]), regulator]:
                     self.counterexamples[gene, regulator] = networks[:, first]
-                else:
+                elif (gene, regulator) not in self.proofs:
                     self._doubts.append((gene, regulator))
+
+    def settle_by_rows(self, search: Search) -> None:
+        self._record(search.workers.each(partial(self._by_rows, search), self._doubts))
 
     def settle(self, search: Search) -> None:
         """The cheap means for all edges, and then the solver for those that are left."""
-        self._record(search.workers.each(partial(self._by_rows, search), self._doubts))
+        self.settle_by_rows(search)
         if search.judge is not None and self._networks.size:
             by_solver = partial(self._by_solver, search, search.judge)
             self._record(search.workers.each(by_solver, self._doubts))

@@ -1,17 +1,20 @@
 """Draw uniformly among the networks that pass: by rejection or, if that starves, by chains."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from basinet.rows.chains import from_chains
 from basinet.rows.source import RowSource
+from basinet.runtime.farm import Farm
 from basinet.runtime.jit import F64, I8, I64
 from basinet.runtime.progress import Progress
 from basinet.runtime.shares import CHAINS, chain_shares, wilson
-from basinet.runtime.workers import Workers
 from basinet.wiring.judge import Judge
 from basinet.wiring.walk import Walk
 
@@ -19,7 +22,7 @@ from basinet.wiring.walk import Walk
 _PILOT_SECONDS, _REJECTION_SECONDS, _DESCENT_SECONDS, _CHAIN_SECONDS = 2, 20, 2, 15
 _SECONDS_PER_TASK, _WORTHWHILE_SECONDS_PER_NETWORK = 0.25, 0.01
 _FIRST_BATCH, _LARGEST_BATCH, _STATES_PER_FIRST_BATCH = 1024, 1 << 17, 1 << 26
-_FEWEST_SWEEPS, _MOST_SWEEPS, _BURN_IN = 2, 10, 10
+_FEWEST_SWEEPS, _MOST_SWEEPS, _BURN_IN, _LEGS = 2, 10, 10, 4
 _DRAWING, _DESCENDING, _WALKING = range(3)
 
 
@@ -56,6 +59,49 @@ class Sample:
         return [from_chains(of_gene, steps).rhat for of_gene in np.stack(shares, axis=1)]
 
 
+class _Tasks(NamedTuple):
+    """The sampler's units of work. Each depends on its number and on the seed alone."""
+
+    sources: Sequence[RowSource]
+    judge: Judge | None
+    seed: int
+    pause: Callable[[], None]
+
+    def _random(self, *purpose: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *purpose])
+
+    def reject(self, batch: tuple[int, int]) -> tuple[I8, float]:
+        """The networks that pass, of a batch with this number and size, and the seconds taken."""
+        random, size = self._random(_DRAWING, batch[0]), batch[1]
+        rows = np.empty((len(self.sources), size, self.sources[0].entries), np.int8)
+        for gene, source in enumerate(self.sources):
+            rows[gene] = source.draw(size, random)
+        if self.judge is None:
+            return rows, 0
+        passing, seconds = self.judge.check(rows)
+        return rows.take(passing, axis=1), seconds + sum(one.seconds(size) for one in self.sources)
+
+    def descend(self, judge: Judge, chain: int) -> I8 | None:
+        walk = Walk(self.sources, judge, self._random(_DESCENDING, chain), self.pause)
+        return walk.descend(walk.anywhere(), _DESCENT_SECONDS)
+
+    def burn_in(self, judge: Judge, length: int, start: tuple[int, I8]) -> tuple[I8, int]:
+        """Where a chain gets to, and how many sweeps apart its `length` visits can afford to be."""
+        walk = Walk(self.sources, judge, self._random(_WALKING, start[0]), self.pause)
+        rows = walk.sweep(start[1])  # This one also fills the walk's pools.
+        before = walk.seconds
+        rows = walk.sweep(rows)
+        affordable = _CHAIN_SECONDS / CHAINS / (length + _BURN_IN) / (walk.seconds - before)
+        gap = min(max(int(affordable), _FEWEST_SWEEPS), _MOST_SWEEPS)
+        return walk.sweep(rows, _BURN_IN * gap), gap
+
+    def visit(self, judge: Judge, first: int, leg: tuple[int, I8, int, int]) -> I8:
+        """So many visits of a chain, from its `first` on."""
+        chain, rows, gap, visits = leg
+        walk = Walk(self.sources, judge, self._random(_WALKING, chain, first + 1), self.pause)
+        return np.stack([rows := walk.sweep(rows, gap) for _ in range(visits)], axis=1)
+
+
 class Sampler:
     """`sample` stays usable if time runs out. With no `judge`, every network passes."""
 
@@ -64,11 +110,15 @@ class Sampler:
         sources: Sequence[RowSource],
         judge: Judge | None,
         seed: int,
-        workers: Workers,
+        farm: Farm,
         *,
         progress: bool,
     ) -> None:
-        self._sources, self._judge, self._seed, self._workers = sources, judge, seed, workers
+        self._tasks, self._judge, self._farm = (
+            _Tasks(sources, judge, seed, farm.check_time),
+            judge,
+            farm,
+        )
         self._progress, self._seconds = progress, 0.0
         self.sample = Sample()
 
@@ -84,11 +134,12 @@ class Sampler:
             shown.advance(self.sample.accepted)
             while self.sample.accepted < size and not self._starving(size):
                 self._reject(size, shown)
-        if self._judge is not None and self.sample.accepted < size:
-            self._run_chains(self._judge, size, rescue)
-
-    def _random(self, purpose: int, number: int) -> np.random.Generator:
-        return np.random.default_rng([self._seed, purpose, number])
+        if (
+            self._judge
+            and self.sample.accepted < size
+            and (starts := self._starts(self._judge, rescue))
+        ):
+            self._run_chains(self._judge, size, starts)
 
     def _starving(self, size: int) -> bool:
         if self._judge is None or self._seconds < _PILOT_SECONDS:
@@ -97,14 +148,16 @@ class Sampler:
         return each > max(_REJECTION_SECONDS / size, _WORTHWHILE_SECONDS_PER_NETWORK)
 
     def _reject(self, size: int, shown: Progress) -> None:
-        sample = self.sample
-        batches = enumerate(self._batch_sizes(size), start=len(sample.parts))
-        costs = {}
-        for (number, tried), (rows, costs[number]) in self._workers.each(self._try, batches):
-            sample.parts[number] = rows
-            sample.tried, sample.accepted = sample.tried + tried, sample.accepted + rows.shape[1]
+        sample, first = self.sample, len(self.sample.parts)
+        sizes, costs = self._batch_sizes(size), []
+        stage, batches = f"drawn-{first}x{sizes[0]}", enumerate(sizes, start=first)
+        for number, (rows, seconds) in self._farm.spread(stage, self._tasks.reject, batches):
+            sample.parts[first + number] = rows
+            sample.tried += sizes[number]
+            sample.accepted += rows.shape[1]
+            costs.append(seconds)
             shown.advance(rows.shape[1])
-        self._seconds += sum(sorted(costs.values()))
+        self._seconds += sum(sorted(costs))
 
     def _batch_sizes(self, size: int) -> list[int]:
         """About as many networks as are still needed, but few enough to notice starvation."""
@@ -114,66 +167,39 @@ class Sampler:
         elif not sample.tried:
             return [min(_FIRST_BATCH, _STATES_PER_FIRST_BATCH // self._judge.solver.size)] * 2
         else:
-            each = self._seconds / sample.tried
+            each, rate = self._seconds / sample.tried, (sample.accepted + 1) / sample.tried
+            needed = 1.02 * (size - sample.accepted + 5) / rate
             wanted = ceil(
-                1.02 * (size - sample.accepted + 5) * sample.tried / (sample.accepted + 1)
-            )
-            wanted = min(
-                wanted, ceil(max(_PILOT_SECONDS, self._seconds) / each), 200 * sample.tried
+                min(needed, max(_PILOT_SECONDS, self._seconds) / each, 200 * sample.tried)
             )
             largest = min(ceil(_SECONDS_PER_TASK / each), _LARGEST_BATCH)
         batches = 2 * ceil(wanted / largest / 2)
         return [ceil(wanted / batches)] * batches
 
-    def _try(self, batch: tuple[int, int]) -> tuple[I8, float]:
-        number, size = batch
-        random = self._random(_DRAWING, number)
-        rows = np.empty((len(self._sources), size, self._sources[0].entries), np.int8)
-        for gene, source in enumerate(self._sources):
-            rows[gene] = source.draw(size, random)
-        if self._judge is None:
-            return rows, 0
-        passing, seconds = self._judge.check(rows)
-        return rows.take(passing, axis=1), seconds + sum(one.seconds(size) for one in self._sources)
-
-    def _run_chains(self, judge: Judge, size: int, rescue: Callable[[], I8 | None]) -> None:
-        def walk(purpose: int, chain: int) -> Walk:
-            random = self._random(purpose, chain)
-            return Walk(self._sources, judge, random, self._workers.check_time)
-
-        def descend(chain: int) -> I8 | None:
-            one = walk(_DESCENDING, chain)
-            return one.descend(one.anywhere(), _DESCENT_SECONDS)
-
+    def _starts(self, judge: Judge, rescue: Callable[[], I8 | None]) -> list[I8]:
         starts = [rows for part in self.sample.first(CHAINS) for rows in part.swapaxes(0, 1)]
         with Progress("Searching for networks to start from", shown=self._progress):
-            found = dict(self._workers.each(descend, range(len(starts), CHAINS)))
-            starts += [rows for _, rows in sorted(found.items()) if rows is not None]
-            if not starts and (rescued := self._workers.call(rescue)) is not None:
+            descend = partial(self._tasks.descend, judge)
+            found = sorted(self._farm.spread("starts", descend, range(len(starts), CHAINS)))
+            starts += [rows for _, rows in found if rows is not None]
+            if not starts and (rescued := self._farm.call(rescue)) is not None:
                 starts = [rescued]
-        if not starts:
-            return
-        self.sample.parts, self.sample.by_chains = {}, True
+        return starts
+
+    def _run_chains(self, judge: Judge, size: int, starts: list[I8]) -> None:
+        """In legs, so that a time limit or a crash costs one leg only."""
+        lengths = [len(range(chain, size, CHAINS)) for chain in range(min(CHAINS, size))]
+        burn_in = partial(self._tasks.burn_in, judge, lengths[0])
         with Progress("Walking between networks", size, shown=self._progress) as shown:
-
-            def run(chain: int) -> None:
-                length = len(range(chain, size, CHAINS))
-                visits = _visits(walk(_WALKING, chain), starts[chain % len(starts)], length)
-                kept = np.empty((len(starts[0]), length, starts[0].shape[1]), np.int8)
-                for done, rows in enumerate(visits):
-                    kept[:, done] = rows
-                    self.sample.parts[chain] = kept[:, : done + 1]
-                    shown.advance()
-
-            list(self._workers.map(run, range(min(CHAINS, size))))
-
-
-def _visits(walk: Walk, rows: I8, length: int) -> Iterator[I8]:
-    """Networks that lie as many sweeps apart as time allows, after `_BURN_IN` such gaps."""
-    rows = walk.sweep(walk.sweep(rows))
-    affordable = _CHAIN_SECONDS / CHAINS / (length + _BURN_IN) / (walk.seconds / 2)
-    for visit in range(-_BURN_IN, length):
-        for _ in range(min(max(int(affordable), _FEWEST_SWEEPS), _MOST_SWEEPS)):
-            rows = walk.sweep(rows)
-        if visit >= 0:
-            yield rows
+            chains = zip(range(len(lengths)), cycle(starts))
+            heads = dict(self._farm.spread("burn-in", burn_in, chains))
+            self.sample.parts, self.sample.by_chains = {}, True
+            parts, stride = self.sample.parts, ceil(lengths[0] / _LEGS)
+            for first in range(0, lengths[0], stride):
+                going = [(at, min(stride, n - first)) for at, n in enumerate(lengths) if n > first]
+                legs = [(chain, *heads[chain], visits) for chain, visits in going]
+                visit = partial(self._tasks.visit, judge, first)
+                for chain, rows in self._farm.spread(f"walk-{first}", visit, legs):
+                    parts[chain] = np.concatenate([parts.get(chain, rows[:, :0]), rows], axis=1)
+                    heads[chain] = rows[:, -1], heads[chain][1]
+                    shown.advance(rows.shape[1])

@@ -13,6 +13,7 @@ from basinet.model.settings import read_state
 from basinet.rows.solve import Prover
 from basinet.rows.source import RowSource
 from basinet.rows.system import System
+from basinet.runtime.farm import Farm
 from basinet.runtime.jit import I8, U32
 from basinet.runtime.workers import Workers
 from basinet.wiring.family import Family
@@ -30,7 +31,8 @@ _GENES_UNPROBED = 8
 class Obstacle(NamedTuple):
     """Steps that no row of a gene makes together. If `minimal`, any fewer of them can be made.
 
-    `beyond_any_bounds` says that no wider bounds would give the gene a row either.
+    `beyond_any_bounds` says that no wider bounds would give the gene a row either. There are no
+    steps for a kept input: the targets then lack some setting of those inputs.
     """
 
     steps: tuple[Step, ...]
@@ -42,7 +44,7 @@ class Search:
     """There is no `judge` if extra attractors are allowed."""
 
     def __init__(
-        self, family: Family, seed: int, workers: Workers, *, allow_extra: bool, count: bool
+        self, family: Family, seed: int, workers: Farm, *, allow_extra: bool, count: bool
     ) -> None:
         """Without `count`, rows are counted only where that is quick."""
         self._effort = _COUNTING_EFFORT if count else _LEAST_EFFORT
@@ -100,6 +102,8 @@ class Search:
         found = self.workers.each(lambda at: self._obstacle(at, len(stuck)), stuck)
         by_gene = {family.rewired[at]: obstacle for at, obstacle in found}
         by_gene |= _broken_by_kept_rules(family)
+        if self.judge is not None:
+            by_gene |= _inputs_with_no_target(family)
         return {gene: by_gene[gene] for gene in family.regulators if gene in by_gene}
 
     def _obstacle(self, number: int, among: int) -> Obstacle:
@@ -114,7 +118,7 @@ def _judge(family: Family, workers: Workers) -> Judge:
     space, cycles = family.space, family.targets.cycles
     others: U32 = np.zeros(space.size, np.uint32)
     if family.kept:
-        others = space.step_table(Schedule((family.kept,)), workers, None)
+        others = space.step_table(Schedule((family.kept,)), workers)
         others &= np.uint32(space.mask(family.kept))
     solver = BatchSolver(
         [space.bit[gene].bit_length() - 1 for gene in family.rewired],
@@ -126,6 +130,14 @@ def _judge(family: Family, workers: Workers) -> Judge:
     probes = max(len(family.regulators) - _GENES_UNPROBED, 0) ** 2
     # Every network has the targets, so one with no more attractors than that has no others.
     return Judge(solver, family.strict, len(cycles), fixed, probes=probes)
+
+
+def _inputs_with_no_target(family: Family) -> dict[str, Obstacle]:
+    """Each setting of the kept inputs has some attractor, whatever the other genes do."""
+    held = [gene for gene in family.model.inputs if gene in family.kept]
+    mask = family.space.mask(held)
+    settings = {family.space.number(cycle.states[0]) & mask for cycle in family.targets.cycles}
+    return dict.fromkeys(held if len(settings) < 1 << len(held) else (), Obstacle((), True, True))
 
 
 def _broken_by_kept_rules(family: Family) -> dict[str, Obstacle]:

@@ -22,6 +22,7 @@ class Targets:
     cycles: tuple[Cycle, ...]
     name: str
     sources: tuple[Path, ...]
+    schedule: str = "parallel"  # unless another is asked for
 
     @property
     def genes(self) -> tuple[str, ...]:
@@ -39,17 +40,18 @@ def read_targets(states: States, model: Network | None) -> Targets:
     """Attractors as a user lists them. The model, if any, settles the order of the genes."""
     path = Path(states) if isinstance(states, str | os.PathLike) else None
     name = os.fspath(path) if path else "the listed attractors"
-    genes, listed = read_states(states)
+    genes, listed, schedule, fixed = read_states(states, model.genes if model else ())
     if model is None and genes is None:
         raise InputError(f"{name} does not name the genes. Give it a header, or add a model")
     network = model or Network(dict.fromkeys(genes or ()), name=name)
+    network = network.fix({**fixed, **network.fixed})
     places = _places(network, genes or network.genes, name)
     cycles = {_cycle(list(_reordered(states, places, name))) for states in listed if states}
     if not cycles:
         raise InputError(f"{name} holds no states")
     ordered = tuple(sorted(cycles, key=lambda cycle: (cycle.length, cycle.states)))
     sources = (*network.sources, *([path.absolute()] if path else []))
-    targets = Targets(network, ordered, name, sources)
+    targets = Targets(network, ordered, name, sources, schedule)
     _refuse_forks(targets)
     return targets
 

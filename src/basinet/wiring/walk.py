@@ -33,8 +33,8 @@ class Walk:
         """A network that makes the transitions, and need not pass."""
         return np.concatenate([self._draw(source, 1) for source in self._sources])
 
-    def sweep(self, rows: I8) -> I8:
-        for gene, source in enumerate(self._sources):
+    def sweep(self, rows: I8, times: int = 1) -> I8:
+        for gene, source in list(enumerate(self._sources)) * times:
             rows = self.redraw(rows, gene, source)
         return rows
 

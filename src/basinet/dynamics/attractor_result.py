@@ -1,0 +1,100 @@
+"""What `attractors` finds under a deterministic schedule."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from basinet.dynamics.basins import refuse_long_list
+from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.search import Found, Method
+from basinet.dynamics.space import StateSpace
+from basinet.model.schedule import Schedule
+from basinet.result import Json, ModelResult, states_cell
+from basinet.runtime.jit import I64
+from basinet.runtime.memory import collector_paused
+from basinet.runtime.shares import Share, wilson
+
+
+@dataclass(frozen=True)
+class Attractor(Cycle):
+    """`basin` counts the states of the free genes that end here, the cycle's own included.
+
+    Where they were not counted it is None, and `share` may estimate their share.
+    """
+
+    basin: int | None
+    share: Share | None = field(default=None, repr=False)
+
+    def to_dict(self) -> Json:
+        estimate = {} if self.share is None else {"basin_share": self.share._asdict()}
+        return {**super().to_dict(), "basin": self.basin, **estimate}
+
+
+def as_attractors(
+    space: StateSpace, found: Found, hits: I64 | None = None, samples: int | None = None
+) -> tuple[Attractor, ...]:
+    """`hits` of the `samples` reached each."""
+    refuse_long_list(len(found.cycles.states), found.cycles.number)
+    shares: Sequence[Share | None] = [None] * found.cycles.number
+    if hits is not None and samples:
+        shares = list(map(Share, *(part.tolist() for part in wilson(hits, samples))))
+    with collector_paused():
+        return tuple(map(Attractor, space.texts(found.cycles), found.basin_sizes(), shares))
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Attractors(ModelResult):
+    """There are `at_least` so many attractors. They become text only when they are asked for."""
+
+    command = "attractors"
+    schedule: Schedule
+    found: Found
+    at_least: int
+    samples: int | None
+    hits: I64 | None
+
+    @property
+    def method(self) -> Method:
+        return self.found.method
+
+    @property
+    def state_count(self) -> int:
+        return 1 << len(self.network.free)
+
+    @property
+    def attractor_count(self) -> int | None:
+        """Of all attractors, listed or not, if that is known."""
+        return self.found.total
+
+    @cached_property
+    def attractors(self) -> tuple[Attractor, ...]:
+        return as_attractors(StateSpace(self.network), self.found, self.hits, self.samples)
+
+    def largest(self, number: int, least_length: int = 1) -> tuple[Attractor, ...]:
+        """The first few, by basin where anything is known of that."""
+        found = self.found
+        sizes = self.hits if found.basins is None else found.basins
+        order = (
+            np.arange(found.cycles.number) if sizes is None else np.argsort(-sizes, kind="stable")
+        )
+        order = order[found.cycles.lengths()[order] >= least_length][:number]
+        hits = None if self.hits is None else self.hits[order]
+        return as_attractors(StateSpace(self.network), found.take(order), hits, self.samples)
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "length", "basin", *(Share._fields if self.samples else ()), "states"
+        for one in self.attractors:
+            yield one.length, one.basin, *(one.share or ()), states_cell(one.states)
+
+    def _fields(self) -> Json:
+        return {
+            "method": self.method,
+            "state_count": self.state_count,
+            "attractor_count": self.attractor_count,
+            "at_least": self.at_least,
+            "cut_by": self.found.cut_by,
+            "samples": self.samples,
+            "attractors": [attractor.to_dict() for attractor in self.attractors],
+        }

@@ -1,0 +1,110 @@
+"""One step of a network under a schedule, as a circuit, and the part of it that matters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from basinet.model.logic import Circuit
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class Step:
+    """Variable i is bit i of a state. Gates and literals are those of a `Circuit`."""
+
+    variables: int
+    gates: tuple[tuple[int, int, int], ...]
+    outputs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, network: Network, schedule: Schedule) -> "Step":
+        """Over the free genes, the first being the highest bit."""
+        lowest_first = network.free[::-1]
+        circuit = Circuit(len(lowest_first))
+        values = dict(zip(lowest_first, circuit.variables, strict=True))
+        values |= {
+            gene: circuit.true if on else circuit.false for gene, on in network.fixed.items()
+        }
+        for block in schedule.blocks:
+            network.update(circuit, values, block)
+        outputs = tuple(values[gene] for gene in lowest_first)
+        return cls(len(lowest_first), tuple(circuit.gates), outputs)
+
+    @property
+    def held(self) -> list[int]:
+        """The variables that never change."""
+        return [at for at, literal in enumerate(self.outputs) if literal == 2 * (at + 1)]
+
+    def constants(self) -> dict[int, int]:
+        """The variables that take one value whatever the state."""
+        return {at: literal for at, literal in enumerate(self.outputs) if literal <= Circuit.true}
+
+    def restricted(self, kept: Sequence[int], constants: Mapping[int, int]) -> "Step":
+        """The step of the `kept` variables, in this order. They read no others but `constants`."""
+        circuit = Circuit(len(kept))
+        known = {**constants, **dict(zip(kept, circuit.variables, strict=True))}
+        literals = [circuit.false, *(known.get(at, circuit.false) for at in range(self.variables))]
+        for (kind, a, b), used in zip(self.gates, self._used(kept), strict=True):
+            operation = circuit.xor if kind else circuit.and_
+            literals.append(used and operation(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
+        outputs = (literals[self.outputs[at] >> 1] ^ self.outputs[at] & 1 for at in kept)
+        return Step(len(kept), tuple(circuit.gates), tuple(outputs))
+
+    def _used(self, variables: Sequence[int]) -> bytearray:
+        """For each gate, whether the next values of these variables need it."""
+        first = 1 + self.variables
+        used = bytearray(first + len(self.gates))
+        for at in variables:
+            used[self.outputs[at] >> 1] = True
+        for node in range(len(used) - 1, first - 1, -1):
+            if used[node]:
+                _, a, b = self.gates[node - first]
+                used[a >> 1] = used[b >> 1] = True
+        return used[first:]
+
+    def reads(self) -> list[int]:
+        """For each variable, those that its next value is computed from, as a bit mask."""
+        masks = [0, *(1 << at for at in range(self.variables))]
+        for _, a, b in self.gates:
+            masks.append(masks[a >> 1] | masks[b >> 1])
+        return [masks[literal >> 1] for literal in self.outputs]
+
+
+class Core(NamedTuple):
+    """A smaller step with the same attractors, in the variables `kept` of the whole.
+
+    The others are `constants`, or only follow, within `depth` steps.
+    """
+
+    step: Step
+    kept: tuple[int, ...]
+    constants: dict[int, int]
+    depth: int
+
+
+def core_for_basins(step: Step) -> Core:
+    """Leave out the variables that feed no loop. Each of them doubles every basin."""
+    reads, kept, depth = step.reads(), list(range(step.variables)), 0
+    while True:
+        read = 0
+        for at in kept:
+            read |= reads[at]
+        if read.bit_count() == len(kept):
+            break
+        kept, depth = [at for at in kept if read >> at & 1], depth + 1
+    # With inputs in the highest bits, a run of states has few successors.
+    kept.sort(key=set(step.held).__contains__)
+    return Core(step.restricted(kept, {}), tuple(kept), {}, depth)
+
+
+def core_for_attractors(step: Step) -> Core:
+    """Also leave out the variables that end up constant, which does change the basins."""
+    names = list(range(step.variables))
+    constants: dict[int, int] = {}
+    while found := step.constants():
+        constants |= {names[at]: value for at, value in found.items()}
+        kept = [at for at in range(step.variables) if at not in found]
+        step, names = step.restricted(kept, found), [names[at] for at in kept]
+    core = core_for_basins(step)
+    return Core(core.step, tuple(names[at] for at in core.kept), constants, core.depth)

@@ -1,0 +1,1 @@
+"""Knockouts and over-expressions."""

@@ -1,0 +1,246 @@
+"""Which knockouts and over-expressions change the attractors?"""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, product
+from math import comb, inf
+from pathlib import Path
+from typing import Any
+
+from basinet.dynamics.packed import Cycles
+from basinet.dynamics.search import Found, can_count
+from basinet.dynamics.shares import check_samples
+from basinet.dynamics.step import Step, core_for_basins
+from basinet.dynamics.unrolling import Limits
+from basinet.errors import InputError, TooLargeError, check_seed
+from basinet.formats.mutants import Mutants, read_mutants
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.settings import Settings, clamp, read_state, split_names
+from basinet.mutants.calls import agreements, calls_of, compare_under_drawn
+from basinet.mutants.comparing import Comparison
+from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
+from basinet.mutants.result import Mutant, Screen
+from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved
+from basinet.result import Certainty
+from basinet.runtime.farm import Farm, Folder
+from basinet.runtime.memory import collector_paused
+from basinet.runtime.progress import tracked
+from basinet.runtime.workers import OutOfTimeError
+from basinet.schedules.drawing import check_schedule_count
+
+MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
+_COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
+_SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
+_FIRST_CONFLICTS = 20_000
+_MUTANTS_PER_TASK = 8
+
+
+def screen(
+    network: Network,
+    *,
+    double: bool = False,
+    genes: str | Iterable[str] = (),
+    mutants: Mutants | None = None,
+    phenotype: Phenotypes = (),
+    start: Settings | None = None,
+    schedules: int | None = None,
+    samples: int | None = None,
+    schedule: ScheduleLike = "parallel",
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    cluster: str | None = None,
+    client: Any = None,
+    checkpoint: Folder | None = None,
+    progress: bool = False,
+) -> Screen:
+    """Clamp each gene to 0 and to 1, and compare the attractors with the wild type's.
+
+    The options are those of the command.
+
+    >>> from basinet import load
+    >>> knockout = screen(load("mammalian"), phenotype="arrest:Rb=1").mutant(Rb=0)
+    >>> [a.length for a in knockout.lost], knockout.phenotypes["arrest"].never
+    ([1], 1.0)
+    """
+    network = clamp(network, fix, inputs)
+    order, phenotypes = read_schedule(network, schedule), read_phenotypes(network, phenotype)
+    check_seed(seed)
+    check_samples(samples)
+    check_schedule_count(schedules)
+    wanted = _wanted(network, mutants, split_names(genes), double=double)
+    first = None if start is None else "".join(map(str, read_state(network, start).values()))
+    plan = _plan(network, order, len(wanted), bool(phenotypes), samples)._replace(
+        seed=seed, start=first
+    )
+    options = {
+        "schedule": str(order),
+        "double": double,
+        "genes": split_names(genes),
+        "phenotype": {name: one.values for name, one in phenotypes.items()},
+        "start": first,
+        "schedules": schedules,
+        "samples": samples,
+    }
+    run, finished = _Run(network, order, wanted, phenotypes, plan, progress), False
+    with suppress(OutOfTimeError), Farm(jobs, timeout, cluster, client, checkpoint) as farm:
+        farm.open("screen", network.digest, {**options, "mutants": wanted}, seed)
+        run.solve(farm)
+        run.vary_schedule(farm, schedules or 0)
+        finished = True
+    found = run.findings()
+    return Screen(
+        network=network,
+        certainty=_certainty(run, finished=finished),
+        options=options,
+        seed=seed,
+        schedule=order,
+        phenotypes={name: one.values for name, one in phenotypes.items()},
+        wild_type=found[0] if found else None,
+        mutants=tuple(found[1:]),
+        unsolved=run.unsolved(),
+        samples=plan.samples or None,
+        schedules=len(run.trials),
+        other_sources=(Path(mutants).absolute(),) if isinstance(mutants, str | os.PathLike) else (),
+    )
+
+
+def _wanted(
+    network: Network, listed: Mutants | None, genes: list[str], *, double: bool
+) -> list[Clamps]:
+    if listed is not None and (genes or double):
+        raise InputError("--mutants lists them all, so it takes neither --genes nor --double")
+    mutants = [] if listed is None else read_mutants(listed, network)
+    for gene in [*map(network.check_gene, genes), *(gene for one in mutants for gene in one)]:
+        if gene in network.fixed:
+            raise InputError(f"{gene} is clamped in the wild type too, so it cannot be mutated")
+    chosen = [gene for gene in network.free if gene in genes or not genes]
+    number = (
+        len(mutants) if listed is not None else 2 * len(chosen) + 4 * comb(len(chosen), 2) * double
+    )
+    free_inputs = len(set(network.inputs).intersection(network.free))
+    if number << free_inputs > MOST_OUTCOMES:
+        raise TooLargeError(
+            f"{number:,} mutants, each under every setting of {free_inputs} free inputs, are more "
+            f"than the limit of {MOST_OUTCOMES:,} cases. Clamp inputs with --inputs or --fix, or "
+            "choose --genes"
+        )
+    for size in range(1, 2 + double) if listed is None else ():
+        for names, values in product(combinations(chosen, size), product((0, 1), repeat=size)):
+            mutants.append(dict(zip(names, values, strict=True)))
+    distinct = dict.fromkeys(network.check_values(mutant) for mutant in mutants if mutant)
+    if not distinct:
+        raise InputError("there is no mutant to try")
+    return list(map(dict, distinct))
+
+
+def _plan(
+    network: Network, schedule: Schedule, mutants: int, phenotypes: bool, samples: int | None
+) -> Plan:
+    """Basins are counted if that is cheap or, where phenotypes need them, affordable."""
+    step = Step.of(network, schedule)
+    core, states = core_for_basins(step), MOST_STATES // (mutants + 1)
+    limits = Limits(attractors=min(states, 100_000), states=states, conflicts=_FIRST_CONFLICTS)
+    most = _COUNTED_FOR_PHENOTYPES if phenotypes and not samples else _COUNTED_ANYWAY
+    if can_count(core) and mutants << core.step.variables <= most:
+        return Plan(limits, counting=True)
+    needed = max(_SAMPLES, _SAMPLES_PER_SETTING << len(step.held)) if phenotypes else 0
+    return Plan(limits, samples=samples or needed)
+
+
+class _Run:
+    """The wild type is mutant 0. What is solved stays usable if time runs out."""
+
+    def __init__(
+        self,
+        network: Network,
+        schedule: Schedule,
+        mutants: Sequence[Clamps],
+        phenotypes: Mapping[str, Phenotype],
+        plan: Plan,
+        progress: bool,
+    ) -> None:
+        self._network, self._schedule, self._phenotypes = network, schedule, phenotypes
+        self._mutants: list[Clamps] = [{}, *mutants]
+        self.plan, self._progress = plan, progress
+        self.solved: dict[int, Solved] = {}
+        self.trials: list[list[dict[str, bool]]] = []
+        self._compared: list[Mutant] | None = None
+
+    def solve(self, farm: Farm) -> None:
+        """The hard ones wait until all the others are done, and then have no limit."""
+        numbers = range(len(self._mutants))
+        runs = [
+            numbers[first : first + _MUTANTS_PER_TASK] for first in numbers[::_MUTANTS_PER_TASK]
+        ]
+        self._pass(farm, "mutants", "Mutants", runs, self.plan)
+        hard = [[number] for number in numbers if self.solved[number].found.cut_by == "conflicts"]
+        unlimited = self.plan._replace(limits=self.plan.limits._replace(conflicts=inf))
+        self._pass(farm, "hard", "The hardest mutants (see --timeout)", hard, unlimited)
+
+    def _pass(
+        self, farm: Farm, stage: str, label: str, runs: Sequence[Sequence[int]], plan: Plan
+    ) -> None:
+        solver = MutantSolver(self._network, self._schedule, plan, farm)
+        tasks = ([self._mutants[number] for number in run] for run in runs)
+        results = farm.spread(stage, solver.solve_all, tasks, kinds=(Solved, Found, Cycles))
+        for task, solved in tracked(results, label, len(runs), shown=self._progress):
+            self.solved.update(zip(runs[task], solved, strict=True))
+
+    def vary_schedule(self, farm: Farm, schedules: int) -> None:
+        if not schedules:
+            return
+        plan = self.plan._replace(counting=False, samples=0)
+        expected = list(map(calls_of, self._compare()))
+        trial = partial(
+            compare_under_drawn,
+            self._network,
+            self._mutants,
+            self._phenotypes,
+            expected,
+            plan,
+            farm,
+        )
+        results = farm.spread("schedules", trial, range(schedules))
+        for _, verdicts in tracked(results, "Other schedules", schedules, shown=self._progress):
+            self.trials.append(verdicts)
+
+    def _compare(self) -> list[Mutant]:
+        if self._compared is None:
+            with collector_paused():
+                comparison = Comparison(
+                    self._network, self.solved[0], self._phenotypes, self.plan.samples
+                )
+                solved = tracked(
+                    sorted(self.solved.items()), "Comparing", len(self.solved), shown=self._progress
+                )
+                self._compared = [comparison.mutant(self._mutants[at], one) for at, one in solved]
+        return self._compared
+
+    def findings(self) -> list[Mutant]:
+        compared = self._compare() if 0 in self.solved else []
+        if not self.trials:
+            return compared
+        robustness = agreements(list(map(calls_of, compared)), self.trials)
+        return [
+            replace(mutant, robustness=its)
+            for mutant, its in zip(compared, robustness, strict=True)
+        ]
+
+    def unsolved(self) -> tuple[Clamps, ...]:
+        known = self.solved if 0 in self.solved else {}
+        return tuple(one for at, one in enumerate(self._mutants) if at and at not in known)
+
+
+def _certainty(run: _Run, *, finished: bool) -> Certainty:
+    solved = run.solved.values()
+    fateless = any(one.fate is not None and not one.fate.number for one in solved)
+    if not finished or fateless or any(one.found.cut_by for one in solved):
+        return "partial"
+    return "sampled" if run.plan.samples or run.trials else "exact"

@@ -1,0 +1,118 @@
+"""Finished tasks in a folder: `checkpoint.json`, and a NumPy archive each, with no pickle."""
+
+import json
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+from zipfile import BadZipFile
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from basinet.errors import InputError, listing
+from basinet.runtime.files import DRAFTS, explaining, replacing_bytes
+
+FORMAT = 1
+_MANIFEST, _LOCK = "checkpoint.json", "checkpoint.lock"
+_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
+
+
+class Checkpoint:
+    """One run at a time holds the folder, and only a run of the same `identity`."""
+
+    def __init__(self, folder: Path, identity: Mapping[str, object]) -> None:
+        self._folder, self._lock = folder, FileLock(folder / _LOCK, timeout=0)
+        self._identity = json.loads(json.dumps({"format": FORMAT, **identity}))
+        self._warned = False
+
+    def __enter__(self) -> Self:
+        folder = self._folder
+        with explaining(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            self._check_identity()
+            try:
+                self._lock.acquire()
+            except Timeout:
+                raise InputError(f"another run is using the checkpoint {folder}") from None
+        try:
+            for draft in folder.glob(DRAFTS):
+                draft.unlink()
+            if not self._check_identity():
+                with replacing_bytes(folder / _MANIFEST) as file:
+                    file.write(json.dumps(self._identity, indent=1).encode())
+        except BaseException:
+            self._lock.release()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+    def _check_identity(self) -> bool:
+        """Refuse a folder that holds anything else. Say whether it is a checkpoint already."""
+        folder = self._folder
+        try:
+            stored = dict(json.loads((folder / _MANIFEST).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            if any(path.name != _LOCK and not path.match(DRAFTS) for path in folder.iterdir()):
+                raise InputError(f"{folder} is no checkpoint. Name a new or empty folder") from None
+            return False
+        names = sorted(stored.keys() | self._identity.keys())
+        if differing := [name for name in names if stored.get(name) != self._identity.get(name)]:
+            what = listing("the model" if name == "input_hash" else name for name in differing)
+            raise InputError(
+                f"the checkpoint {folder} is of another run, which differs in {what}. "
+                "Repeat that run, or name a new folder"
+            )
+        return True
+
+    def read(self, stage: str, kinds: Sequence[type]) -> Iterator[tuple[int, Any]]:
+        """A damaged file is passed over, so its task is done again."""
+        by_name = {kind.__name__: kind for kind in kinds}
+        for path in sorted(self._folder.glob(f"{stage}.*.npz")):
+            try:
+                with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                    name, tree = json.loads(arrays["tree"].tobytes())
+                    value = _decoded(tree, arrays, by_name)
+            except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile):
+                continue
+            if name == path.name:
+                yield int(path.suffixes[-2][1:]), value
+
+    def write(self, stage: str, number: int, value: object) -> None:
+        """If the disk is full, the run goes on: its result is worth more than its checkpoint."""
+        name = f"{stage}.{number:07}.npz"
+        arrays: dict[str, Any] = {}
+        tree = json.dumps([name, _encoded(value, arrays)]).encode()
+        try:
+            with replacing_bytes(self._folder / name) as file:
+                np.savez(file, tree=np.frombuffer(tree, np.uint8), **arrays)
+        except InputError as error:
+            if not self._warned:
+                logging.getLogger("basinet").warning(f"Warning: {error}. Going on without it.")
+            self._warned = True
+
+
+def _encoded(value: Any, arrays: dict[str, Any]) -> Any:
+    """Plain values stand for themselves. All else is a pair of its kind and its content."""
+    if isinstance(value, np.ndarray):
+        arrays[name := f"a{len(arrays)}"] = value
+        return ["array", name]
+    if hasattr(value, "_asdict"):
+        return [type(value).__name__, {k: _encoded(v, arrays) for k, v in value._asdict().items()}]
+    if type(value).__name__ in _CONTAINERS:
+        items = value.items() if isinstance(value, dict) else value
+        return [type(value).__name__, [_encoded(item, arrays) for item in items]]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _decoded(tree: Any, arrays: Mapping[str, Any], kinds: Mapping[str, type]) -> Any:
+    if not isinstance(tree, list):
+        return tree
+    kind, content = tree
+    if kind == "array":
+        return arrays[content]
+    if kind in _CONTAINERS:
+        return _CONTAINERS[kind](_decoded(item, arrays, kinds) for item in content)
+    return kinds[kind](**{name: _decoded(item, arrays, kinds) for name, item in content.items()})

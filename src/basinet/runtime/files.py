@@ -1,0 +1,46 @@
+"""Write files whole or not at all."""
+
+import io
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from basinet.errors import InputError
+
+DRAFTS = ".basinet-*.part"
+
+
+@contextmanager
+def replacing_bytes(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete."""
+    with explaining(path):
+        final = path.resolve()
+        draft = final.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
+        try:
+            with draft.open("xb") as file:
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    with replacing_bytes(path, durable=False) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        with text:
+            yield text
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

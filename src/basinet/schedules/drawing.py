@@ -1,0 +1,32 @@
+"""Schedules drawn exactly uniformly."""
+
+import random
+from collections.abc import Sequence
+from math import comb
+
+from basinet.errors import InputError
+from basinet.model.schedule import Schedule
+from basinet.schedules.counting import schedule_counts
+
+MOST_SCHEDULES = 1_000_000
+
+
+def check_schedule_count(number: int | None) -> None:
+    if number is not None and not 1 <= number <= MOST_SCHEDULES:
+        raise InputError(
+            f"the number of schedules must be from 1 to {MOST_SCHEDULES:,}, not {number}"
+        )
+
+
+def draw_schedule(genes: Sequence[str], seed: int, number: int) -> Schedule:
+    """Each block takes a size in proportion to the schedules that begin so, in exact integers."""
+    generator, counts = random.Random(f"{seed}/{number}"), schedule_counts(len(genes))
+    left, blocks = generator.sample(range(len(genes)), len(genes)), []
+    while left:
+        rank, size = generator.randrange(counts[len(left)]), 0
+        while rank >= 0:
+            size += 1
+            rank -= comb(len(left), size) * counts[len(left) - size]
+        blocks.append(tuple(genes[place] for place in sorted(left[:size])))
+        del left[:size]
+    return Schedule(tuple(blocks))

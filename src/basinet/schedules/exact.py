@@ -1,0 +1,167 @@
+"""The exact census: solve every class of schedules once, and add up what each stands for."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.basins import ScheduleSolver
+from basinet.dynamics.packed import Cycles
+from basinet.dynamics.search import LIMITS, find_attractors
+from basinet.dynamics.space import StateSpace
+from basinet.dynamics.step import Step
+from basinet.errors import BasinetError
+from basinet.model.network import Network
+from basinet.model.schedule import read_schedule
+from basinet.runtime.farm import Farm, WorkerLostError
+from basinet.runtime.jit import U64
+from basinet.runtime.memory import collector_paused
+from basinet.runtime.progress import Progress
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.schedules import plan
+from basinet.schedules.census_result import Census
+from basinet.schedules.classes import Classes, Shard, fewest_blocks, most_rows
+from basinet.schedules.findings import Findings
+from basinet.schedules.graph import Interactions
+from basinet.schedules.likeness import Labeller, labellers
+from basinet.schedules.seen import Seen, SeenMaps
+from basinet.schedules.summary import Groups, Summary, summarise
+from basinet.schedules.tally import Tally
+from basinet.schedules.tally_kernels import AttractorSums
+from basinet.schedules.units import Limbs
+from basinet.schedules.weights import classes_in, schedules_in
+
+_ATTEMPTS = 4
+
+
+class Harvest(NamedTuple):
+    """What one task found. `claimed` are the maps that it was first to meet, if they are wanted."""
+
+    summaries: list[Summary]
+    claimed: U64
+
+
+class _Tools:
+    """All that solving a shard needs. Another process is sent the question, and builds its own."""
+
+    def __init__(
+        self, network: Network, markers: Sequence[str], seed: int, workers: Workers
+    ) -> None:
+        self._arguments = network, markers, seed, workers
+        self.space, self._markers, self._seed, self.workers = (
+            StateSpace(network),
+            markers,
+            seed,
+            workers,
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Tools, self._arguments
+
+    @cached_property
+    def graph(self) -> Interactions:
+        return Interactions(self.space)
+
+    @cached_property
+    def labels(self) -> dict[str, Labeller]:
+        return labellers(self.space, self._markers)
+
+    @cached_property
+    def limbs(self) -> Limbs:
+        return Limbs(self.graph, most_rows(plan.LARGEST_SHARD))
+
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes(self.graph)
+
+    @cached_property
+    def solver(self) -> ScheduleSolver:
+        parallel = read_schedule(self.space.network, "parallel")
+        table = self.space.step_table(parallel, self.workers.alone())
+        return ScheduleSolver(table, self.graph.read_by, self._seed)
+
+    def harvest(self, seen: Seen, with_claims: bool, shards: Sequence[Shard]) -> Harvest:
+        graph, parts = self.graph, []
+        for shard in shards:
+            self.workers.check_time()
+            if len(fine := self.classes.rows(deepcopy(shard))):
+                coarse = fewest_blocks(graph, fine)
+                parts.append((shard.number, fine, coarse, self.solver.solve(fine, coarse)))
+        maps = np.concatenate([np.empty((0, 2), np.uint64), *(p[-1].fingerprints for p in parts)])
+        is_new, summaries, first = seen.claim(shards[0].number, maps), [], 0
+        for number, fine, coarse, solved in parts:
+            its_new, first = is_new[first : first + len(fine)], first + len(fine)
+            weights = self.limbs.split(schedules_in(graph, fine), classes_in(graph, fine), its_new)
+            summaries.append(summarise(number, solved, weights, coarse, self.labels))
+        return Harvest(summaries, maps[is_new] if with_claims else maps[:0])
+
+
+class ExactRun:
+    """Raises `TooLargeError`, now or later, if the model is beyond an exact census."""
+
+    def __init__(
+        self, network: Network, markers: tuple[str, ...], seed: int, farm: Farm, *, forced: bool
+    ) -> None:
+        self._markers, self._seed, self._farm = markers, seed, farm
+        self._tools = _Tools(network, markers, seed, farm)
+        self._budget = plan.Budget(forced=forced, holds_maps=not farm.is_remote)
+        self._size = plan.size_up(self._tools.space, lambda: self._tools.graph, self._budget)
+        self._tally = Tally(self._tools.limbs)
+        self._parallel = Cycles.from_keys([])
+
+    def count(self, *, progress: bool) -> None:
+        tools, farm = self._tools, self._farm
+        network = tools.space.network
+        found = find_attractors(
+            Step.of(network, read_schedule(network, "parallel")),
+            LIMITS._replace(attractors=LIMITS.states),
+            farm,
+        )
+        if found.cut_by:
+            raise OutOfTimeError  # So few genes meet no other limit.
+        self._parallel = Cycles(found.cycles.states[:, 0], found.cycles.bounds)
+        split = farm.call(
+            lambda: plan.split(
+                tools.space, tools.graph, self._size, tools.solver, farm.jobs, self._budget
+            )
+        )
+        farm.call(lambda: tools.classes)
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._gather(split, progress=progress)
+            except WorkerLostError:  # Its part of the maps is gone, but for what a checkpoint has.
+                self._tally = Tally(tools.limbs)
+        raise BasinetError(
+            f"{_ATTEMPTS} workers were lost. With --checkpoint, the same command resumes"
+        )
+
+    def _gather(self, split: plan.Split, *, progress: bool) -> None:
+        farm, expected = self._farm, self._size.core
+        seen = Seen(farm.share(lambda parts: SeenMaps(expected / parts)))
+        harvests = farm.spread(
+            f"classes-{split.shard_size}x{split.shards_per_task}",
+            partial(self._tools.harvest, seen, farm.keeps_results),
+            self._tasks(split),
+            kinds=(Harvest, Summary, Cycles, AttractorSums, Groups),
+            on_restored=lambda number, harvest: seen.claim(None, harvest.claimed),
+        )
+        with Progress("Census", expected, shown=progress) as shown:
+            for _, harvest in harvests:
+                for summary in harvest.summaries:
+                    self._tally.add(summary)
+                    shown.advance(summary.rows)
+
+    def _tasks(self, split: plan.Split) -> Iterator[list[Shard]]:
+        shards = self._tools.classes.shards(split.shard_size)
+        while task := list(islice(shards, split.shards_per_task)):
+            yield task
+
+    def result(self, *, progress: bool) -> Census:
+        """What is known, even if `count` was cut short."""
+        tools = self._tools
+        with collector_paused():
+            findings = Findings(tools.space, tools.graph.held, self._tally, progress=progress)
+            return findings.census(self._parallel, tools.labels, self._markers, self._seed)

@@ -1,0 +1,196 @@
+"""How `screen` reads."""
+
+from collections.abc import Iterator, Sequence
+
+from basinet.dynamics.cycle import Cycle, without_places
+from basinet.errors import listing
+from basinet.mutants.result import Mutant, Outcome, Reach, Screen
+from basinet.views.page import Page, Table, short_table
+from basinet.views.words import (
+    CAUSES,
+    assignments,
+    count,
+    genes_with,
+    kind,
+    percent,
+    percent_interval,
+    subject,
+    under,
+)
+
+_MOST_MUTANTS, _MOST_SETTINGS = 40, 2
+
+
+def describe(result: Screen) -> Page:
+    wild, model = result.wild_type, subject(result.network)
+    if wild is None:
+        return Page(f"Partial: time ran out before {model} itself was solved.", [])
+    changed = sum(bool(mutant.lost or mutant.gained) for mutant in result.mutants)
+    finding = (
+        f"Under {under(result.schedule)}, {changed:,} of {count(len(result.mutants), 'mutant')} of "
+        f"{model} lose or gain an attractor{' (exact)' * (result.certainty != 'partial')}."
+    )
+    settings: Sequence[Outcome | None] = wild.by_inputs
+    if len(settings) > _MOST_SETTINGS:
+        settings = [None]
+    tables = [_effects(result, wild, setting) for setting in settings]
+    parts = [
+        " ".join(_remarks(result, wild)),
+        *tables,
+        _fates(result, wild),
+        _robustness(result, wild),
+    ]
+    return Page(" ".join([*_cut_short(result, wild), finding]), parts)
+
+
+def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
+    if result.certainty != "partial":
+        return
+    yield "Partial:"
+    if result.unsolved:
+        yield f"Time ran out with {count(len(result.unsolved), 'mutant')} unsolved."
+    if cut := [mutant for mutant in (wild, *result.mutants) if mutant.cut_by]:
+        cause = CAUSES["time" if cut[0].cut_by == "conflicts" else cut[0].cut_by or ""]
+        yield f"Attractors may be missing for {listing((m.name for m in cut), 4)}: {cause}."
+    if result.schedules != (result.options["schedules"] or 0):
+        yield f"Time ran out after {count(result.schedules, 'other schedule')}."
+    if result.options["start"] and not all(mutant.fate for mutant in (wild, *result.mutants)):
+        yield "Some fates were too long to follow."
+
+
+def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
+    yield "Attractors are compared on the genes that are not clamped."
+    if result.phenotypes:
+        yield (
+            "A phenotype's column has the share of states that end where it always holds, and "
+            "after ~ the share that end on a cycle where it sometimes does."
+        )
+    if result.samples:
+        yield f"Shares with a 95% interval are sampled, from {count(result.samples, 'state')}."
+    if len(wild.by_inputs) > _MOST_SETTINGS:
+        yield f"All {len(wild.by_inputs):,} input settings are pooled; --json and -o have each."
+
+
+def _kinds(attractors: Sequence[Cycle] | None) -> str:
+    if attractors is None:
+        return "not known"
+    if len(attractors) <= 2:
+        return ", ".join(map(kind, attractors))
+    cycles = sum(attractor.length > 1 for attractor in attractors)
+    parts = ((len(attractors) - cycles, "fixed point"), (cycles, "cycle"))
+    return ", ".join(count(*part) for part in parts if part[0])
+
+
+def _reach(reach: Reach) -> str:
+    if reach.shares is None:
+        return "not known"
+    always, sometimes = (
+        percent_interval(share)
+        if reach.sampled and holds in reach.possible
+        else _percent(share.share)
+        for share, holds in zip(reach.shares, ("always", "sometimes"), strict=False)
+    )
+    return f"{always} ~{sometimes}" if "sometimes" in reach.possible else always
+
+
+def _percent(share: float) -> str:
+    return percent(*share.as_integer_ratio())
+
+
+def _at(mutant: Mutant, setting: Outcome | None) -> Mutant | Outcome | None:
+    """A mutant that clamps an input appears under the setting that it agrees with."""
+    if setting is None:
+        return mutant
+    matching = (
+        o for o in mutant.by_inputs if setting.inputs.items() <= {**o.inputs, **mutant.fix}.items()
+    )
+    return next(matching, None)
+
+
+def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
+    usual = setting or wild
+
+    def shift(found: Mutant | Outcome) -> float:
+        pairs = zip(found.phenotypes.values(), usual.phenotypes.values(), strict=True)
+        return sum(abs((ours.never or 0) - (theirs.never or 0)) for ours, theirs in pairs)
+
+    def changes(found: Mutant | Outcome) -> int:
+        return sum(1 if part is None else len(part) for part in (found.lost, found.gained))
+
+    cases = [(mutant, found) for mutant in result.mutants if (found := _at(mutant, setting))]
+    notable = [case for case in cases if changes(case[1]) or shift(case[1])]
+    notable.sort(key=lambda case: (-round(shift(case[1]), 9), -changes(case[1])))
+    rows = (
+        (
+            mutant.name,
+            _kinds(found.attractors),
+            _kinds(found.lost),
+            _kinds(found.gained),
+            *map(_reach, found.phenotypes.values()),
+        )
+        for mutant, found in [(wild, usual), *notable]
+    )
+    where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
+    return short_table(
+        f"Mutants with an effect{where}, the strongest first",
+        ("Mutant", "Attractors", "Lost", "Gained", *result.phenotypes),
+        "<<<<" + ">" * len(result.phenotypes),
+        rows,
+        len(notable) + 1,
+        most=_MOST_MUTANTS,
+        note=f"{count(len(cases) - len(notable), 'other mutant')} showed none.",
+    )
+
+
+def _fates(result: Screen, wild: Mutant) -> Table | str:
+    if (usual := wild.fate) is None:
+        return ""
+
+    def differs(mutant: Mutant) -> bool:
+        clamped = sorted(map(result.genes.index, mutant.fix))
+        return mutant.fate is None or (
+            without_places(mutant.fate.states, clamped) != without_places(usual.states, clamped)
+            or mutant.fate.phenotypes != usual.phenotypes
+        )
+
+    other = list(filter(differs, result.mutants))
+    other.sort(key=lambda m: m.fate is not None and m.fate.phenotypes == usual.phenotypes)
+    rows = (
+        (
+            m.name,
+            kind(m.fate),
+            *m.fate.phenotypes.values(),
+            genes_with(result.genes, m.fate.pattern, "1", 8),
+        )
+        if m.fate
+        else (m.name, "not reached", *[""] * (len(result.phenotypes) + 1))
+        for m in (wild, *other)
+    )
+    header = ("Mutant", "Ends in", *result.phenotypes, "Always on")
+    title = "Mutants in which the start has another fate"
+    return short_table(title, header, "<" * len(header), rows, len(other) + 1, most=_MOST_MUTANTS)
+
+
+def _robustness(result: Screen, wild: Mutant) -> Table | str:
+    if not result.schedules:
+        return ""
+    everyone = (wild, *result.mutants)
+    calls = list(dict.fromkeys(call for mutant in everyone for call in mutant.robustness))
+    shaky = [m for m in everyone if not all(one.survives for one in m.robustness.values())]
+    tried = f"{count(result.schedules, 'random schedule')} (sampled)"
+    if not shaky:
+        return f"Every call about every mutant is the same under each of {tried}."
+
+    def cell(mutant: Mutant, call: str) -> str:
+        agreement = mutant.robustness.get(call)
+        return f"{agreement.agree:,}/{agreement.decided:,}" if agreement else ""
+
+    return short_table(
+        f"Calls that change with the update order: how many agree, of {tried}",
+        ("Mutant", *(call.replace("_", " ", 1) for call in calls)),
+        "<" + ">" * len(calls),
+        ((mutant.name, *(cell(mutant, call) for call in calls)) for mutant in shaky),
+        len(shaky),
+        most=_MOST_MUTANTS,
+        note=f"For the other {len(everyone) - len(shaky):,}, every call was the same each time.",
+    )

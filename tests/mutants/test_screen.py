@@ -1,0 +1,165 @@
+import json
+import random
+from dataclasses import replace
+from importlib import import_module
+
+import pytest
+from hypothesis import given, settings
+
+import basinet
+from basinet import InputError, Network, TooLargeError
+from basinet.cli.main import main
+from basinet.schedules.drawing import draw_schedule
+
+import oracles
+from strategies import networks, random_schedule
+
+screening = import_module("basinet.mutants.screen")
+
+
+def basins_of(model, clamps, schedule):
+    mutant = replace(model, fixed=model.fixed | clamps)
+    blocks = [[gene for gene in block if gene not in clamps] for block in schedule]
+    return oracles.basins(oracles.step_map(mutant, blocks))
+
+
+def course(model, cycle, clamps):
+    """Every way to go 120 steps along the cycle, as the genes that are not clamped see it."""
+    seen = [
+        "".join(v for g, v in model.values(s).items() if g not in clamps for v in str(v))
+        for s in cycle
+    ]
+    return frozenset(tuple((seen * 200)[turn : turn + 120]) for turn in range(len(seen)))
+
+
+def missing(model, cycles, others, clamps):
+    courses = {course(model, other, clamps) for other in others}
+    return [cycle for cycle in cycles if course(model, cycle, clamps) not in courses]
+
+
+def holds(model, cycle, condition):
+    met = [condition.items() <= model.values(state).items() for state in cycle]
+    return "always" if all(met) else "sometimes" if any(met) else "never"
+
+
+def states(attractors):
+    return [attractor.states for attractor in attractors]
+
+
+@settings(max_examples=40)
+@given(networks(5, 3, 2, 1))
+def test_a_screen_equals_the_twin(pair):
+    network, model = pair
+    rng = random.Random(network.digest)
+    schedule, start = random_schedule(rng, model.free), rng.choice(model.states())
+    condition = {
+        gene: rng.randint(0, 1) for gene in rng.sample(model.genes, min(2, len(model.genes)))
+    }
+    options = {"schedule": schedule, "double": True, "phenotype": {"p": condition}, "start": start}
+    result, wild = basinet.screen(network, **options), basins_of(model, {}, schedule)
+    assert len(result.mutants) == 2 * len(model.free) ** 2
+    assert result.certainty == "exact"
+    for mutant in result.mutants:
+        basins = basins_of(model, mutant.fix, schedule)
+        assert {a.states: a.basin for a in mutant.attractors} == basins
+        assert states(mutant.lost) == missing(model, wild, basins, mutant.fix)
+        assert states(mutant.gained) == missing(model, basins, wild, mutant.fix)
+        simulated = basinet.simulate(network, fix=mutant.fix, start=start, schedule=schedule)
+        assert mutant.fate.states == simulated.attractor.states
+        for outcome in (mutant, *mutant.by_inputs):
+            setting = getattr(outcome, "inputs", {}).items()
+            own = {c: size for c, size in basins.items() if setting <= model.values(c[0]).items()}
+            assert states(outcome.attractors) == list(own)
+            assert all(setting <= model.values(a.states[0]).items() for a in outcome.lost)
+            for how in ("always", "sometimes", "never"):
+                reaching = sum(size for c, size in own.items() if holds(model, c, condition) == how)
+                assert getattr(outcome.phenotypes["p"], how) == reaching / sum(own.values())
+    assert str(result)
+    assert len(result.to_frame()) == sum(
+        len(m.by_inputs) for m in (result.wild_type, *result.mutants)
+    )
+
+
+def test_without_counting_the_attractors_are_the_same_and_shares_are_covered(monkeypatch):
+    network, phenotype = basinet.load("budding-yeast"), ["G1:Sic1=1,Cdh1=1", "stuck:SBF=1"]
+    counted = basinet.screen(network, phenotype=phenotype)
+    monkeypatch.setattr(screening, "_COUNTED_ANYWAY", 0)
+    covered = []
+    for seed in range(8):
+        sampled = basinet.screen(network, phenotype=phenotype, samples=1000, seed=seed)
+        assert sampled.certainty == "sampled"
+        for truth, estimate in zip(counted.mutants, sampled.mutants, strict=True):
+            assert (states(truth.lost), states(truth.gained)) == (
+                states(estimate.lost),
+                states(estimate.gained),
+            )
+            for name, reach in estimate.phenotypes.items():
+                covered.append(
+                    reach.shares[0].low <= truth.phenotypes[name].always <= reach.shares[0].high
+                )
+    assert sum(covered) / len(covered) > 0.92
+
+
+def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
+    expected = basinet.screen(mammalian)
+    monkeypatch.setattr(screening, "_COUNTED_ANYWAY", 0)
+    monkeypatch.setattr(screening, "_FIRST_CONFLICTS", 0)
+    monkeypatch.setattr(import_module("basinet.dynamics.search"), "_QUICKER_THAN_SAT", 0)
+    result = basinet.screen(mammalian)
+    assert result.certainty == "exact"
+    assert [states(m.attractors) for m in result.mutants] == [
+        states(m.attractors) for m in expected.mutants
+    ]
+
+
+def test_calls_are_checked_under_other_schedules():
+    switch = Network({"a": "!b & s", "b": "!a & s", "s": "1"})
+    result = basinet.screen(switch, schedules=60, phenotype="A:a=1", start="111")
+    together = sum(
+        any({"a", "b"} <= set(block) for block in draw_schedule(switch.free, 0, n).blocks)
+        for n in range(60)
+    )
+    assert 0 < together < 60
+    assert result.wild_type.robustness["oscillates"] == (together, 60)
+    assert all(agreement.survives for agreement in result.mutant(s=0).robustness.values())
+    assert not result.mutant(s=1).robustness["fate"].survives
+    assert "Calls that change" in str(result)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Rb=0\nCycE=1,p27=0\n",
+        'My mutants\n\n"Rb = 0";\n# a pair\nCycE=1 p27=0\nRb=0\n',
+        "Mutant;Gene;Value\n;Rb;KO\nboth;p27;0\nboth;CycE;over-expression\n",
+    ],
+)
+def test_mutants_from_a_file(write, capsys, content):
+    assert main(["screen", "mammalian", "--mutants", str(write("m.csv", content)), "--json"]) == 0
+    listed = [mutant["fix"] for mutant in json.loads(capsys.readouterr().out)["mutants"]]
+    assert listed == [{"Rb": 0}, {"CycE": 1, "p27": 0}]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"phenotype": "Rb=1"}, "NAME:A=1"),
+        ({"phenotype": ["x:Rb=1", "x:Rb=0"]}, "two phenotypes"),
+        ({"phenotype": "x:rb=1"}, "Did you mean Rb"),
+        ({"genes": "Rb", "fix": "Rb=0"}, "cannot be mutated"),
+        ({"mutants": ["Rb=0"], "double": True}, "neither"),
+        ({"mutants": []}, "no mutant"),
+        ({"schedules": 0}, "from 1"),
+    ],
+)
+def test_bad_options_are_refused(mammalian, options, message):
+    with pytest.raises(InputError, match=message):
+        basinet.screen(mammalian, **options)
+
+
+def test_too_many_settings_are_refused_and_no_time_gives_a_partial_result(mammalian):
+    with pytest.raises(TooLargeError, match="--inputs"):
+        basinet.screen(Network({"out": " & ".join(f"in{i}" for i in range(30))}))
+    result = basinet.screen(mammalian, timeout=1e-9)
+    assert (result.certainty, len(result.unsolved)) == ("partial", 20)
+    assert str(result).startswith("Partial")

@@ -1,0 +1,104 @@
+"""Models beyond an exact census: sampled schedules, and orderings decided by a solver."""
+
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+
+import basinet
+from basinet import Network
+from basinet.schedules import keeping, sampled
+from basinet.schedules.drawing import draw_schedule
+
+import oracles
+from strategies import networks, random_network, random_schedule
+
+
+def test_schedules_are_drawn_uniformly():
+    drawn = Counter(draw_schedule("abcd", 0, number).blocks for number in range(30_000))
+    assert drawn.keys() == set(oracles.schedules(list("abcd")))
+    assert sum((hits - 400) ** 2 / 400 for hits in drawn.values()) < 110  # 99.6% for 74 degrees
+
+
+def test_intervals_cover_the_exact_census_at_their_rate():
+    covered = []
+    for seed in range(50):
+        network, _ = random_network(seed, 6)
+        markers = network.free[:2]
+        exact = basinet.census(network, markers=markers)
+        sample = basinet.census(network, markers=markers, samples=100, seed=seed)
+        assert (sample.certainty, sample.lower_bound) == ("sampled", False)
+        pairs = [(exact.by_cycle_count[key].counts, s) for key, s in sample.by_cycle_count.items()]
+        pairs += [
+            (exact.by_cycle_length[key].counts, s) for key, s in sample.by_cycle_length.items()
+        ]
+        for truth, estimate in zip(exact.survival, sample.survival, strict=True):
+            assert truth.states == estimate.states
+            strengths = ("identical", "same_genes", "same_order")
+            pairs += [(getattr(truth, name), getattr(estimate, name)) for name in strengths]
+        for counts, estimate in pairs:
+            if 0 < (share := counts.schedules / exact.totals.schedules) < 1:
+                covered.append(estimate.low <= share <= estimate.high)
+            else:
+                assert estimate.share == share
+    assert len(covered) > 100
+    assert 0.9 < sum(covered) / len(covered) < 0.995
+
+
+def test_the_schedules_near_the_parallel_one_are_reported_apart(mammalian):
+    result = basinet.census(mammalian, samples=5)
+    assert (result.parallel.cycle_count, result.parallel.lengths) == (1, (7,))
+    assert len(result.one_gene_moved) == 18
+    for move in result.one_gene_moved:
+        blocks = [move.gene, "*"][:: 1 if move.moved == "first" else -1]
+        cycles = [
+            a for a in basinet.attractors(mammalian, schedule=blocks).attractors if a.length > 1
+        ]
+        assert move.lengths == tuple(sorted({cycle.length for cycle in cycles}))
+        assert move.identical == sum(c.states == result.survival[0].states for c in cycles)
+
+
+def test_a_large_model_is_sampled_and_says_why():
+    followers = {f"f{i}": f"!f{i - 1}" if i else "a" for i in range(70)}
+    network = Network({"a": "!c", "b": "!a", "c": "!b", **followers})
+    one, two = (basinet.census(network, jobs=jobs, markers="a,c,b") for jobs in (1, 2))
+    assert one.to_dict() == two.to_dict()
+    assert (one.certainty, one.samples, one.parallel.lengths) == ("sampled", 200, (2, 6))
+    assert one.survival[0].same_genes.share == 1
+    assert "limited to 22 free genes" in str(one)
+    assert "almost sequential" in str(one)
+
+
+def test_an_incomplete_search_is_a_lower_bound(monkeypatch):
+    monkeypatch.setattr(sampled, "_LIMITS", sampled._LIMITS._replace(attractors=3))
+    result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(5)}), samples=10)
+    assert (result.to_dict()["lower_bound"], result.incomplete) == (True, 10)
+    assert result.survival[0].identical.share == 1
+    assert "lower bounds" in str(result)
+
+
+@given(networks(5, 4, 3))
+def test_the_solver_decides_orderings_as_the_twin_does(pair):
+    network, model = pair
+    schedule = random_schedule(random.Random(network.digest), model.free)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(keeping, "MOST_BLOCKS", -1)
+        result = basinet.orders(network, schedule=schedule)
+    for cycle in result.cycles[:3]:
+        count, pairs = oracles.orders(model, cycle.states)
+        assert {(p.regulator, p.target): set(p.allowed) for p in cycle.pairs} == pairs
+        assert cycle.schedules in (None, count)
+
+
+def test_orders_of_large_models(mammalian):
+    constants = {f"k{i}": "0" for i in range(300)}
+    (cycle,) = basinet.orders(Network({"a": "!b", "b": "a", **constants})).cycles
+    # The two must share a block, and so count as one gene.
+    assert cycle.schedules == basinet.orders(Network({"a": "0", **constants})).schedule_count
+    chain = {f"f{i}": f"f{i - 1}" if i else "CycB" for i in range(60)}
+    result = basinet.orders(Network({**mammalian.rules, **chain}))
+    allowed = {(p.regulator, p.target): p.allowed for p in result.cycles[0].pairs}
+    assert (result.certainty, result.cycles[0].schedules) == ("exact", None)
+    assert (allowed["CycB", "Cdc20"], allowed["f3", "f4"]) == (("same",), ("same", "after"))
+    assert "not counted" in str(result)
