@@ -22,8 +22,6 @@ COMMANDS = {
     "orders": {"schedule": "sequential"},
     "census": {"fix": "CycD=1,Rb=0", "markers": "CycE,CycA,CycB"},
     "screen": {"genes": "Rb,p27", "phenotype": "arrest:Rb=1"},
-    "ensemble": {"size": 5, "keep": "CycD"},
-    "thresholds": {},
 }
 SERIES_COMMANDS = {
     "binarize": {"segments": "1-5,7-13"},

@@ -29,7 +29,7 @@ class Machine:
     def _scratch(self, states: int = BLOCK) -> tuple[Program, U32, U32]:
         width = _NARROW if states <= 32 * _NARROW else WIDTH
         planes = 32 * max(self.words, words_for(len(self._program.outputs)))
-        return self._program, _planes(self._wires, width), _planes(planes, width)
+        return self._program, _planes(self._wires + 1, width), _planes(planes, width)
 
     def advance(self, states: U32, steps: int = 1) -> U32:
         out = np.empty((len(states), words_for(len(self._program.outputs))), np.uint32)

@@ -16,11 +16,15 @@ WIDTH = 128
 BLOCK = 32 * WIDTH
 _WIDTH_BITS = 7
 _PATTERNS = np.array([0xAAAAAAAA, 0xCCCCCCCC, 0xF0F0F0F0, 0xFF00FF00, 0xFFFF0000], np.uint32)
+_WORD_BITS = (-(np.arange(WIDTH) >> np.arange(_WIDTH_BITS)[:, None] & 1)).astype(np.uint32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Program(NamedTuple):
-    """Literals are twice a wire, plus one if negated. Wire 0 is false, and the variables follow."""
+    """Literals are twice a wire, plus one if negated. Wire 0 is false, and the variables follow.
+
+    The last wire is scratch.
+    """
 
     gates: I32  # rows of kind, two literals, and the wire of the result
     outputs: I32
@@ -60,7 +64,7 @@ def _run(program: Program, wires: U32, planes: U32, times: int) -> None:
 
 
 @helper
-def _transpose(planes: U32, used: int) -> None:
+def _transpose(planes: U32, wires: U32, used: int) -> None:
     """Each 32 planes in place, by swapping ever smaller squares. Those past `used` count as 0."""
     for plane in range(used, len(planes)):
         for word in range(planes.shape[1]):
@@ -69,11 +73,18 @@ def _transpose(planes: U32, used: int) -> None:
         size, mask = np.uint32(1 << level), np.uint32(~_PATTERNS[level])
         for plane in range(len(planes)):
             if not plane & size:
-                low, high = planes[plane], planes[plane + size]
-                for word in range(len(low)):
-                    moved = np.uint32((np.uint32(low[word] >> size) ^ high[word]) & mask)
-                    high[word] ^= moved
-                    low[word] ^= np.uint32(moved << size)
+                _swap_squares(planes[plane], planes[plane + size], size, mask, wires[-1])
+
+
+@helper
+def _swap_squares(low: U32, high: U32, size: np.uint32, mask: np.uint32, moved: U32) -> None:
+    """As three loops, since one that writes two rows is not run as vectors."""
+    for word in range(len(moved)):
+        moved[word] = (low[word] >> (size & 31) ^ high[word]) & mask
+    for word in range(len(moved)):
+        high[word] ^= moved[word]
+    for word in range(len(moved)):
+        low[word] ^= moved[word] << (size & 31)
 
 
 @helper
@@ -82,8 +93,7 @@ def _count_from(first: int, planes: U32, variables: int) -> None:
     for bit in range(variables):
         plane = planes[bit]
         if bit < _WIDTH_BITS:
-            for word in range(len(plane)):
-                plane[word] = _spread(word >> bit)
+            _copy(_WORD_BITS[bit], plane, 0)
         else:
             place = bit - _WIDTH_BITS
             value = _PATTERNS[place] if place < len(_PATTERNS) else _spread(first >> bit)
@@ -110,9 +120,9 @@ def evaluate(program: Program, wires: U32, planes: U32, times: int, states: U32,
     """Run the program so many times on each state, which is a row of words, lowest first."""
     for first in range(0, len(states), 32 * planes.shape[1]):
         _exchange(states, first, planes, True)
-        _transpose(planes, len(planes))
+        _transpose(planes, wires, len(planes))
         _run(program, wires, planes, times)
-        _transpose(planes, len(program.outputs))
+        _transpose(planes, wires, len(program.outputs))
         _exchange(out, first, planes, False)
 
 
@@ -122,7 +132,7 @@ def tabulate(program: Program, wires: U32, planes: U32, first: int, table: U32) 
     for offset in range(0, len(table), BLOCK):
         _count_from(first + offset, planes, program.variables)
         _run(program, wires, planes, 1)
-        _transpose(planes, program.variables)
+        _transpose(planes, wires, program.variables)
         for row in range(32):
             _copy(planes[row], table[offset + row * WIDTH : offset + (row + 1) * WIDTH], 0)
 
@@ -141,7 +151,7 @@ def count_arrivals(
             return start
         _count_from(start, planes, program.variables)
         _run(program, wires, planes, times)
-        _transpose(planes, program.variables)
+        _transpose(planes, wires, program.variables)
         for row in range(32):
             for word in planes[row]:
                 state = np.uint64(word)
@@ -176,7 +186,7 @@ def settle(
     width, variables = planes.shape[1], program.variables
     for first in range(0, len(states), 32 * width):
         _exchange(states, first, planes, True)
-        _transpose(planes, len(planes))
+        _transpose(planes, wires, len(planes))
         _run(program, wires, planes, steps)
         for bit in range(variables):
             _copy(planes[bit], lap.start[bit], 0)
@@ -190,7 +200,7 @@ def settle(
             plane, least = planes[bit], lap.least[bit]
             for word in range(width):
                 plane[word] ^= (plane[word] ^ least[word]) & lap.closed[word]
-        _transpose(planes, variables)
+        _transpose(planes, wires, variables)
         _exchange(states, first, planes, False)
         for row in range(32):
             flags = closed[first + row * width :]

@@ -115,17 +115,17 @@ def _status(explorer: Explorer) -> str:
     return f"Found {explorer.count:,} attractors, and searching for more (see --timeout)"
 
 
-def extended(step: Step, core: Core, found: Found) -> Found:
-    """A core's attractors as those of the whole step."""
+def extended(step: Step, core: Core, found: Found, machine: Machine | None = None) -> Found:
+    """A core's attractors as those of the whole step, whose `machine` may be at hand."""
     states = found.cycles.states
     if core.kept != tuple(range(step.variables)):
         places = {**core.constants, **{at: 2 * new for new, at in enumerate(core.kept, start=1)}}
         outputs = tuple(places.get(at, 0) for at in range(step.variables))
         states = Machine(Step(len(core.kept), (), outputs)).advance(states)
-    if core.depth:
-        states = Machine(step).advance(states, core.depth)
+    if core.depth or len(step.outputs) < step.variables:
+        states = (machine or Machine(step)).advance(states, core.depth)
     cycles, order = Cycles(states, found.cycles.bounds).canonical()
     if found.basins is None:
         return found._replace(cycles=cycles)
-    doublings = step.variables - len(core.kept)
+    doublings = step.variables - len(core.kept) - len(core.constants)
     return found._replace(cycles=cycles, basins=found.basins[order], doublings=doublings)

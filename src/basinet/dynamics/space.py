@@ -12,7 +12,7 @@ from basinet.dynamics.packed import Cycles, pack, unpack
 from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
-from basinet.runtime.jit import U8, U32
+from basinet.runtime.jit import I64, U8, U32
 from basinet.runtime.workers import Workers
 
 
@@ -46,14 +46,16 @@ class StateSpace:
 
     def digits(self, states: U32) -> U8:
         """By state, the value of every gene, the clamped ones included."""
-        network = self.network
-        digits = np.tile(
-            np.array([network.fixed.get(g, 0) for g in network.genes], np.uint8), (len(states), 1)
-        )
-        digits[:, [gene in self.bit for gene in network.genes]] = unpack(states, len(self.bit))[
-            :, ::-1
-        ]
-        return digits
+        clamps, columns = self._layout
+        bits = unpack(states, len(self.bit) + 1)  # The extra bit is 0.
+        return bits.take(columns, axis=1) | clamps
+
+    @cached_property
+    def _layout(self) -> tuple[U8, I64]:
+        """For each gene: its value if it is clamped, and its bit, or else the one past the last."""
+        genes, fixed = self.network.genes, self.network.fixed
+        columns = [self.bit.get(gene, self.size).bit_length() - 1 for gene in genes]
+        return np.array([fixed.get(gene, 0) for gene in genes], np.uint8), np.array(columns)
 
     def texts(self, cycles: Cycles) -> list[tuple[str, ...]]:
         return texts_of(self.digits(cycles.states), cycles.bounds)

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 from basinet.model.logic import Circuit
@@ -18,18 +20,24 @@ class Step:
     outputs: tuple[int, ...]
 
     @classmethod
-    def of(cls, network: Network, schedule: Schedule) -> "Step":
-        """Over the free genes, the first being the highest bit."""
+    def of(cls, network: Network, schedule: Schedule, *, switches: bool = False) -> "Step":
+        """Over the free genes, the first being the highest bit.
+
+        With `switches`, as many variables again follow. Each, if on, holds its gene's value.
+        """
         lowest_first = network.free[::-1]
-        circuit = Circuit(len(lowest_first))
-        values = dict(zip(lowest_first, circuit.variables, strict=True))
-        values |= {
-            gene: circuit.true if on else circuit.false for gene, on in network.fixed.items()
-        }
+        circuit = Circuit(len(lowest_first) * (1 + switches))
+        values = dict(zip(lowest_first, circuit.variables, strict=False))
+        switch_of = dict(zip(lowest_first, circuit.variables[len(values) :], strict=False))
+        values |= {g: circuit.true if on else circuit.false for g, on in network.fixed.items()}
         for block in schedule.blocks:
+            before = {gene: values[gene] for gene in block if gene in switch_of}
             network.update(circuit, values, block)
+            for gene, old in before.items():
+                held = circuit.and_(switch_of[gene], old)
+                values[gene] = circuit.or_(held, circuit.and_(switch_of[gene] ^ 1, values[gene]))
         outputs = tuple(values[gene] for gene in lowest_first)
-        return cls(len(lowest_first), tuple(circuit.gates), outputs)
+        return cls(len(circuit.variables), tuple(circuit.gates), outputs)
 
     @property
     def held(self) -> list[int]:
@@ -43,13 +51,27 @@ class Step:
     def restricted(self, kept: Sequence[int], constants: Mapping[int, int]) -> "Step":
         """The step of the `kept` variables, in this order. They read no others but `constants`."""
         circuit = Circuit(len(kept))
-        known = {**constants, **dict(zip(kept, circuit.variables, strict=True))}
+        known = {**dict(zip(kept, circuit.variables, strict=True)), **constants}
         literals = [circuit.false, *(known.get(at, circuit.false) for at in range(self.variables))]
         for (kind, a, b), used in zip(self.gates, self._used(kept), strict=True):
             operation = circuit.xor if kind else circuit.and_
             literals.append(used and operation(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
         outputs = (literals[self.outputs[at] >> 1] ^ self.outputs[at] & 1 for at in kept)
         return Step(len(kept), tuple(circuit.gates), tuple(outputs))
+
+    def certain(self, on: list[int], off: list[int]) -> tuple[list[int], list[int]]:
+        """Given where each variable is surely on, and surely off, the same for the next values.
+
+        Each bit of the numbers is a case of its own.
+        """
+        sure = [0, -1, *chain.from_iterable(zip(on, off, strict=True))]  # by literal
+        for kind, a, b in self.gates:
+            if kind:
+                sure.append(sure[a] & sure[b ^ 1] | sure[a ^ 1] & sure[b])
+                sure.append(sure[a] & sure[b] | sure[a ^ 1] & sure[b ^ 1])
+            else:
+                sure += sure[a] & sure[b], sure[a ^ 1] | sure[b ^ 1]
+        return [sure[out] for out in self.outputs], [sure[out ^ 1] for out in self.outputs]
 
     def _used(self, variables: Sequence[int]) -> bytearray:
         """For each gate, whether the next values of these variables need it."""
@@ -98,13 +120,35 @@ def core_for_basins(step: Step) -> Core:
     return Core(step.restricted(kept, {}), tuple(kept), {}, depth)
 
 
-def core_for_attractors(step: Step) -> Core:
-    """Also leave out the variables that end up constant, which does change the basins."""
-    names = list(range(step.variables))
-    constants: dict[int, int] = {}
-    while found := step.constants():
-        constants |= {names[at]: value for at, value in found.items()}
-        kept = [at for at in range(step.variables) if at not in found]
+def lasting_values(step: Step, on: list[int], off: list[int]) -> tuple[list[int], list[int]]:
+    """Where each variable ends up surely on, and off, given some that never change.
+
+    See `Step.certain`.
+    """
+    while True:
+        more = (
+            [*map(or_, now, then), *now[len(then) :]]
+            for now, then in zip((on, off), step.certain(on, off), strict=True)
+        )
+        if (found := tuple(more)) == (on, off):
+            return on, off
+        on, off = found
+
+
+def core_for_attractors(step: Step, constants: Mapping[int, int] | None = None) -> Core:
+    """Also leave out the variables that end up constant, which does change the basins.
+
+    Any `constants` given are taken to be all that `lasting_values` finds.
+    """
+    if constants is None:
+        on, off = lasting_values(step, [0] * step.variables, [0] * step.variables)
+        constants = {at: on[at] & 1 for at in range(step.variables) if on[at] | off[at]}
+    constants, found = dict(constants), dict(constants)
+    names = list(range(len(step.outputs)))
+    while found:  # Folding the circuit can show more, such as `a | !a`.
+        kept = [at for at in range(len(names)) if at not in found]
         step, names = step.restricted(kept, found), [names[at] for at in kept]
+        found = step.constants()
+        constants |= {names[at]: value for at, value in found.items()}
     core = core_for_basins(step)
     return Core(core.step, tuple(names[at] for at in core.kept), constants, core.depth)

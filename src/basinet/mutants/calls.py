@@ -40,10 +40,13 @@ def compare_under_drawn(
     workers: Workers,
     number: int,
 ) -> list[dict[str, bool]]:
-    """For each mutant and call, whether it is the same under a random schedule."""
+    """For each mutant and call, whether it is the same under a random schedule.
+
+    The first mutant is the wild type.
+    """
     solver = MutantSolver(network, draw_schedule(network.free, plan.seed, number), plan, workers)
-    comparison = Comparison(network, solver.solve({}), phenotypes, 0)
-    made = (calls_of(comparison.mutant(clamps, solver.solve(clamps))) for clamps in mutants)
+    solved = solver.solve_all(mutants)
+    made = map(calls_of, map(Comparison(network, solved[0], phenotypes, 0).mutant, mutants, solved))
     return [
         {call: theirs[call] == value for call, value in ours.items() if call in theirs}
         for ours, theirs in zip(expected, made, strict=True)

@@ -22,13 +22,15 @@ class Comparison:
         self, network: Network, wild: Solved, phenotypes: Mapping[str, Phenotype], samples: int
     ) -> None:
         self._network, self._phenotypes, self._samples = network, phenotypes, samples
-        self._wild = as_attractors(StateSpace(network), wild.found, wild.hits, samples)
+        self._space = StateSpace(network)
+        self._wild = as_attractors(self._space, wild.found, wild.hits, samples)
         self._wild_is_whole = not wild.found.cut_by
         self._inputs = [gene for gene in network.inputs if gene not in network.fixed]
 
     def mutant(self, clamps: Clamps, solved: Solved) -> Mutant:
-        genes, space = self._network.genes, StateSpace(self._network.fix(clamps))
+        genes, space = self._network.genes, self._space
         attractors = as_attractors(space, solved.found, solved.hits, self._samples)
+        states = space.size >> len(clamps)
         clamped = sorted(map(genes.index, clamps))
         theirs, ours = (
             [without_places(a.states, clamped) for a in side] for side in (self._wild, attractors)
@@ -47,7 +49,7 @@ class Comparison:
                 attractors=own,
                 lost=None if lost is None else its_lost,
                 gained=None if gained is None else its_gained,
-                phenotypes=self._reach(own, size_of, solved, space.size >> len(inputs)),
+                phenotypes=self._reach(own, size_of, solved, states >> len(inputs)),
             )
 
         return Mutant(
@@ -55,7 +57,7 @@ class Comparison:
             attractors=attractors,
             lost=lost,
             gained=gained,
-            phenotypes=self._reach(attractors, size_of, solved, space.size),
+            phenotypes=self._reach(attractors, size_of, solved, states),
             by_inputs=tuple(map(outcome, sorted(by_setting[0].keys() | by_setting[1].keys()))),
             fate=self._fate(space, solved),
             cut_by=solved.found.cut_by,

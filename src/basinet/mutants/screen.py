@@ -36,7 +36,7 @@ MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
 _SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
 _FIRST_CONFLICTS = 20_000
-_MUTANTS_PER_TASK = 8
+_MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 
 
 def screen(
@@ -176,10 +176,11 @@ class _Run:
     def solve(self, farm: Farm) -> None:
         """The hard ones wait until all the others are done, and then have no limit."""
         numbers = range(len(self._mutants))
-        runs = [
-            numbers[first : first + _MUTANTS_PER_TASK] for first in numbers[::_MUTANTS_PER_TASK]
-        ]
-        self._pass(farm, "mutants", "Mutants", runs, self.plan)
+        size = _MUTANTS_PER_TASK
+        if self.plan.counting:
+            size = min(size, max(_STATES_PER_TASK >> len(self._network.free), 4))
+        runs = [numbers[first : first + size] for first in numbers[::size]]
+        self._pass(farm, f"mutants-{size}", "Mutants", runs, self.plan)
         hard = [[number] for number in numbers if self.solved[number].found.cut_by == "conflicts"]
         unlimited = self.plan._replace(limits=self.plan.limits._replace(conflicts=inf))
         self._pass(farm, "hard", "The hardest mutants (see --timeout)", hard, unlimited)

@@ -1,19 +1,22 @@
 """The attractors of many mutants of one network, under one schedule."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.exhaustive import visit_all
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
-from basinet.dynamics.search import Found, count_basins, extended, search_core
+from basinet.dynamics.search import Found, counted, extended, search_core
 from basinet.dynamics.shares import hits_of, sample_ends
 from basinet.dynamics.space import StateSpace
-from basinet.dynamics.step import Core, Step, core_for_attractors, core_for_basins
+from basinet.dynamics.step import Core, Step, core_for_attractors, core_for_basins, lasting_values
 from basinet.dynamics.unrolling import Limits
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule, read_schedule
+from basinet.model.schedule import Schedule
 from basinet.runtime.jit import I64
 from basinet.runtime.workers import OutOfTimeError, Workers
 
@@ -31,7 +34,7 @@ class Plan(NamedTuple):
 
 
 class Solved(NamedTuple):
-    """States are over the mutant's free genes. `fate` is the attractor that the start reaches."""
+    """States are over the wild type's free genes. `fate` is the attractor that the start reaches."""
 
     found: Found
     hits: I64 | None
@@ -39,41 +42,84 @@ class Solved(NamedTuple):
 
 
 class MutantSolver:
-    """Many mutants come down to the same core, which is then searched once."""
+    """One circuit serves all mutants: a clamp turns on a gene's switch, and sets its value.
+
+    The constants that follow are found for all at once. Many mutants then come down to the same
+    core, which is searched only once.
+    """
 
     def __init__(self, network: Network, schedule: Schedule, plan: Plan, workers: Workers) -> None:
-        self._network, self._schedule, self._plan = network, schedule, plan
-        self._workers = workers.alone()
-        self._cores: dict[Step, Found] = {}
+        self._space, self._plan, self._workers = StateSpace(network), plan, workers.alone()
+        self._step = Step.of(network, schedule, switches=True)
+        self._machine, self._size = Machine(self._step), len(network.free)
+        self._reads = self._step.reads()
+        self._by_surroundings: dict[tuple[tuple[int, ...], int], tuple[Core, Found]] = {}
+        self._by_core: dict[Step, Found] = {}
 
     def solve_all(self, mutants: Sequence[Clamps]) -> list[Solved]:
-        return [self.solve(clamps) for clamps in mutants]
-
-    def solve(self, clamps: Clamps) -> Solved:
-        plan, workers = self._plan, self._workers
-        mutant = self._network.fix(clamps)
-        step = Step.of(mutant, read_schedule(mutant, self._schedule))
-        if plan.counting:
-            found = count_basins(step, core_for_basins(step), plan.limits, workers)
+        settings = list(map(self._setting, mutants))
+        if self._plan.counting:
+            found = map(self._count, settings)
         else:
-            found = self._search(step, core_for_attractors(step))
-        hits = fate = None
-        if plan.samples:
-            ends = sample_ends(
-                Machine(step), plan.samples, np.random.default_rng(plan.seed), workers
-            )
-            hits = hits_of(found.cycles, ends)
-        if plan.start is not None:
-            machine, limits = Machine(step), plan.limits
-            start = StateSpace(mutant).row(plan.start)
-            end, closed = machine.settle(start, limits.cycle_length, workers.check_time)
-            fate = machine.trace(end[closed], limits.states, workers.check_time)
-        return Solved(found, hits, fate)
+            found = map(self._search, self._lasting(settings))
+        return list(map(self._follow, settings, found))
 
-    def _search(self, step: Step, core: Core) -> Found:
-        if (found := self._cores.get(core.step)) is None:
-            found = search_core(core.step, self._plan.limits, self._workers)
+    def _setting(self, clamps: Clamps) -> dict[int, int]:
+        """The values of all switches, and of the clamped genes."""
+        setting = dict.fromkeys(range(self._size, 2 * self._size), 0)
+        for gene, value in clamps.items():
+            at = self._space.bit[gene].bit_length() - 1
+            setting[at], setting[self._size + at] = value, 1
+        return setting
+
+    def _lasting(self, settings: Sequence[dict[int, int]]) -> Iterator[dict[int, int]]:
+        """For each setting, all the variables that end up constant."""
+        sure = [[0] * self._step.variables for _ in range(2)]
+        for case, setting in enumerate(settings):
+            for at, value in setting.items():
+                sure[value][at] |= 1 << case
+        on, off = lasting_values(self._step, sure[1], sure[0])
+        known = list(map(or_, on, off))
+        for case in range(len(settings)):
+            yield {at: on[at] >> case & 1 for at, cases in enumerate(known) if cases >> case & 1}
+
+    def _count(self, setting: dict[int, int]) -> Found:
+        core = core_for_basins(self._step.restricted(range(self._size), setting))
+        cycles, basins = visit_all(Machine(core.step), self._workers, progress=False)
+        found = counted(cycles, basins, self._plan.limits)
+        return extended(self._step, core._replace(constants=setting), found, self._machine)
+
+    def _search(self, constants: dict[int, int]) -> Found:
+        changing = tuple(at for at in range(self._size) if at not in constants)
+        read = reduce(or_, map(self._reads.__getitem__, changing), 0)
+        surroundings = changing, sum(1 << at for at, on in constants.items() if on) & read
+        if surroundings not in self._by_surroundings:
+            core = core_for_attractors(self._step, constants)
+            self._by_surroundings[surroundings] = core, self._search_core(core.step)
+        core, found = self._by_surroundings[surroundings]
+        core = core._replace(constants=core.constants | constants)
+        return extended(self._step, core, found, self._machine)
+
+    def _search_core(self, step: Step) -> Found:
+        if (found := self._by_core.get(step)) is None:
+            found = search_core(step, self._plan.limits, self._workers)
             if found.cut_by == "time":
                 raise OutOfTimeError
-            self._cores[core.step] = found
-        return extended(step, core, found)
+            self._by_core[step] = found
+        return found
+
+    def _follow(self, setting: dict[int, int], found: Found) -> Solved:
+        plan, workers = self._plan, self._workers
+        workers.check_time()
+        if not plan.samples and plan.start is None:
+            return Solved(found, None, None)
+        machine = Machine(self._step.restricted(range(self._size), setting))
+        hits = fate = None
+        if plan.samples:
+            random = np.random.default_rng(plan.seed)
+            hits = hits_of(found.cycles, sample_ends(machine, plan.samples, random, workers))
+        if plan.start is not None:
+            start = self._space.row(plan.start)
+            end, closed = machine.settle(start, plan.limits.cycle_length, workers.check_time)
+            fate = machine.trace(end[closed], plan.limits.states, workers.check_time)
+        return Solved(found, hits, fate)
