@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from basinet.mutants.screen import screen
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
+    from basinet.wiring.convert import convert
     from basinet.wiring.ensemble import ensemble
     from basinet.wiring.info import info
     from basinet.wiring.thresholds import thresholds
@@ -44,6 +45,7 @@ _HOMES = {
     "attractors": "dynamics.attractors",
     "binarize": "inference.binarize",
     "census": "schedules.census",
+    "convert": "wiring.convert",
     "ensemble": "wiring.ensemble",
     "examples": "bundled",
     "infer": "inference.infer",
@@ -71,6 +73,7 @@ __all__ = [
     "attractors",
     "binarize",
     "census",
+    "convert",
     "ensemble",
     "examples",
     "infer",

@@ -175,7 +175,7 @@ def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypa
         file.write("half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setitem(export._WRITERS, ".csv", fill_disk)
+    monkeypatch.setitem(export.WRITERS, ".csv", fill_disk)
     path = write("out.csv", "old")
     status, printed, errors = run("info", "mammalian", "-o", path)
     assert (status, path.read_text(), list(path.parent.iterdir())) == (2, "old", [path])

@@ -3,13 +3,15 @@
 import json
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given
 
 import basinet
 from basinet import Network
 from basinet.cli.main import main
-from basinet.dynamics import clauses, exhaustive, search, unrolling
+from basinet.dynamics import basins, clauses, exhaustive, search, unrolling
+from basinet.dynamics.walk_kernels import walk_table
 
 import oracles
 from strategies import networks, random_network, random_schedule
@@ -81,6 +83,17 @@ def test_a_permutation_has_every_state_on_a_cycle():
     found = basinet.attractors(shift_register(17)).attractors
     assert [(a.length, a.basin) for a in found] == [(1, 1), (2**17 - 1, 2**17 - 1)]
     assert found[1].states[:2] == ("0" * 16 + "1", "1" + "0" * 16)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_walk_that_keeps_only_the_end_of_a_long_path(seed):
+    rng = np.random.default_rng(seed)
+    table = np.where(rng.random(400) < 0.9, rng.permutation(400), rng.integers(400, size=400))
+    expected, found = oracles.basins(dict(enumerate(table.tolist()))), basins.room_for(400)
+    cycles, sizes = basins.trimmed(found, walk_table(table.astype(np.uint32), found, 8))
+    assert sorted(sizes) == sorted(expected.values())
+    listed = {frozenset(cycles.at(at).tolist()): size for at, size in enumerate(sizes)}
+    assert {frozenset(c): n for c, n in expected.items() if len(c) <= 8}.items() <= listed.items()
 
 
 def test_genes_that_only_follow_cost_nothing_and_keep_basins_exact(mammalian):

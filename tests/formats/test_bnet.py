@@ -165,7 +165,7 @@ def test_doubts_come_as_one_warning(write):
     with pytest.warns(ModelWarning) as caught:
         network = basinet.load(write("m.bnet", "variable, update\nMyc, Upd2 | Upd3 | myc | K"))
     (warning,) = caught
-    assert str(warning.message).endswith("typo for Myc? `info` lists 2 more like this.")
+    assert str(warning.message).endswith("typo for Myc? The result, or `info`, lists 2 more.")
     assert [note.text.split()[0] for note in network.notes] == ["myc", "Upd2", "'variable,"]
 
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 def cli() -> None:
     """Which conclusions about a Boolean gene network survive its update order and its wiring?
 
-    MODEL is a .bnet file, a .csv of weights, or a name from `basinet examples`.
-    SERIES is a table of expression over time, or such a name.
+    MODEL is a .bnet, SBML-qual, GINsim, AEON, BooleanNet, SIF or weights file, and SERIES a
+    table of expression over time. Either may be a name from `basinet examples`.
     Try `basinet census mammalian`.
     """
 
@@ -32,9 +32,25 @@ cli.add_command(ensemble_command.ensemble)
 
 @cli.command()
 @options.analysis
-def info(network: "Network", **given: Any) -> "Result":
+@click.option("--against", metavar="MODEL", help="Say whether this has the same dynamics.")
+def info(network: "Network", against: str | None, **given: Any) -> "Result":
     """Show what was read: genes, inputs and signed arcs."""
-    return basinet.info(network, **given)
+    rule = click.get_current_context().params["rule"]
+    other = None if against is None else options.read_model(against, rule)
+    return basinet.info(network, against=other, **given)
+
+
+@cli.command()
+@click.argument("model")
+@click.argument("output", type=click.Path(path_type=Path))
+@options.several([options.rule, options.fix, options.inputs, options.as_json])
+def convert(model: str, output: Path, rule: str | None, as_json: bool, **given: Any) -> None:
+    """Write the model in the format of OUTPUT's extension.
+
+    That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.
+    """
+    network = options.read_model(model, rule)
+    options.present(lambda: basinet.convert(network, output, **given), [], None, as_json=as_json)
 
 
 @cli.command()

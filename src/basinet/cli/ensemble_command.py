@@ -52,6 +52,7 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
 @click.option("--sparsest", is_flag=True, help="Also find a network with the fewest edges.")
 @options.networks("Write the networks as weights files.")
 @options.schedule
+@options.rule
 @options.fix
 @options.inputs
 @options.as_json
@@ -63,10 +64,15 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
     for name, meaning in _BEES.items()
 )
 def ensemble(
-    model: str | None, networks: Path | None, as_json: bool, output: Path | None, **given: Any
+    model: str | None,
+    rule: str | None,
+    networks: Path | None,
+    as_json: bool,
+    output: Path | None,
+    **given: Any,
 ) -> None:
     """Find other wirings with the same attractors, and the edges that all of them need."""
-    network = None if model is None else options.read_model(model)
+    network = None if model is None else options.read_model(model, rule)
     sources = [*(network.sources if network else ()), *filter(None, [given["attractors"]])]
     given = {name: value for name, value in given.items() if value is not None}
     if click.get_current_context().get_parameter_source("schedule") is ParameterSource.DEFAULT:

@@ -41,6 +41,11 @@ fix = click.option(
     metavar="A=0,B=1",
     help="Clamp genes. May be repeated.",
 )
+rule = click.option(
+    "--rule",
+    metavar="R",
+    help="For a SIF file: or, threshold-off, threshold-on or threshold-keep.",
+)
 inputs = click.option("--inputs", type=int, metavar="0|1", help="Clamp every input.")
 seed = click.option("--seed", default=0, help="For whatever has to be sampled.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads to use. Default: all cores.")
@@ -91,9 +96,9 @@ long_run = several(
 )
 
 
-def read_model(model: str) -> "Network":
+def read_model(model: str, rule: str | None = None) -> "Network":
     with warnings_shown():
-        return basinet.load(model)
+        return basinet.load(model, rule=rule)
 
 
 def saving_networks(folder: Path | None, analyse: Callable[[], "Ensemble | Inference"]) -> "Result":
@@ -112,13 +117,16 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a network to a result."""
 
     @click.argument("model")
+    @rule
     @fix
     @inputs
     @as_json
     @output
     @functools.wraps(function)
-    def command(model: str, as_json: bool, output: Path | None, **given: Any) -> None:
-        network = read_model(model)
+    def command(
+        model: str, rule: str | None, as_json: bool, output: Path | None, **given: Any
+    ) -> None:
+        network = read_model(model, rule)
         sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
         present(lambda: function(network, **given), sources, output, as_json=as_json)
 
@@ -138,10 +146,11 @@ def present(
     analyse: Callable[[], "Result"], sources: Sequence[Path], output: Path | None, *, as_json: bool
 ) -> None:
     """Check the destination, do the work, and hand over the result."""
-    from basinet.views.export import check_destination, json_text
+    from basinet.runtime.files import check_destination
+    from basinet.views.export import WRITERS, json_text
 
     if output:
-        check_destination(output, sources)
+        check_destination(output, WRITERS, sources)
     result = analyse()
     try:
         if output:

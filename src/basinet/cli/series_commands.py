@@ -15,6 +15,20 @@ if TYPE_CHECKING:
     from basinet.result import Result
 
 _CUTOFFS = click.Choice(["mean", "median", "two-means"])
+_READING: dict[str, dict[str, Any]] = {
+    "genes_in": {"type": click.Choice(["rows", "columns"]), "help": "If the layout is unclear."},
+    "gene_column": {"metavar": "NAME", "help": "With genes in rows: the column that names them."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of a workbook."},
+    "times": {"metavar": "0,10,20", "help": "Each sample's time, if the file does not give it."},
+    "replicates": {
+        "type": click.Choice(["mean", "series"]),
+        "help": "What to make of samples that share a time.",
+    },
+    "repeated_genes": {
+        "type": click.Choice(["mean", "first"]),
+        "help": "What to make of a gene that is listed twice.",
+    },
+}
 
 
 def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
@@ -23,17 +37,16 @@ def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @click.argument("series", nargs=-1, required=True)
     @click.option("--segments", metavar="6-17,19-31", help="Use these samples as separate series.")
     @options.names("--genes", "Use only these genes.")
-    @click.option(
-        "--genes-in", type=click.Choice(["rows", "columns"]), help="If the layout is unclear."
+    @options.several(
+        click.option(f"--{name.replace('_', '-')}", name, **its) for name, its in _READING.items()
     )
     @options.as_json
     @options.output
     @functools.wraps(function)
-    def command(
-        series: tuple[str, ...], genes_in: Any, as_json: bool, output: Path | None, **given: Any
-    ) -> None:
+    def command(series: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
+        reading = {name: given.pop(name) for name in _READING}
         with options.warnings_shown():
-            tables = [basinet.load_series(name, genes_in=genes_in) for name in series]
+            tables = [basinet.load_series(name, **reading) for name in series]
         files = [value for value in given.values() if isinstance(value, Path)]
         sources = [*files, *(source for table in tables for source in table.sources)]
         options.present(lambda: function(tables, **given), sources, output, as_json=as_json)

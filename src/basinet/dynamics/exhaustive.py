@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from basinet.dynamics.basin_kernels import Graph
-from basinet.dynamics.basins import cycles_of, room_for, trimmed
+from basinet.dynamics.basins import MOST_STATES_LISTED, cycles_of, room_for, trimmed
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.machine_kernels import BLOCK
 from basinet.dynamics.packed import Cycles
@@ -34,7 +34,10 @@ Image = tuple[U32, U64]
 
 
 def visit_all(machine: Machine, workers: Workers, *, progress: bool) -> tuple[Cycles, U32 | U64]:
-    """The attractors, as rows of one word and in no order, and their basins."""
+    """The attractors, as rows of one word and in no order, and their basins.
+
+    One that is too long to list may have no states.
+    """
     size = 1 << machine.variables
     with Progress(f"Visiting {size:,} states", size, shown=progress) as shown:
         steps = _steps_to_merge(machine) if size > _ALWAYS_TABULATED else None
@@ -45,7 +48,9 @@ def visit_all(machine: Machine, workers: Workers, *, progress: bool) -> tuple[Cy
         if image:
             return workers.call(partial(follow_image, machine, image))
         found = room_for(size)
-        cycles, basins = trimmed(found, workers.call(partial(walk_table, table, found)))
+        cycles, basins = trimmed(
+            found, workers.call(partial(walk_table, table, found, MOST_STATES_LISTED))
+        )
         return Cycles(cycles.states[:, None], cycles.bounds), basins
 
 

@@ -74,11 +74,11 @@ def count_basins(
 def counted(cycles: Cycles, basins: U32 | U64, limits: Limits) -> Found:
     """All the attractors, or as many as the limits allow of those with the largest basins."""
     total, sizes = cycles.number, basins.astype(np.int64)
-    if total <= limits.attractors and len(cycles.states) <= limits.states:
-        return Found("exhaustive", cycles, None, total, sizes)
     lengths = cycles.lengths()
+    if total <= limits.attractors and len(cycles.states) <= limits.states and lengths.all():
+        return Found("exhaustive", cycles, None, total, sizes)
     order = np.argsort(-sizes, kind="stable")
-    order = order[lengths[order] <= limits.states][: limits.attractors]
+    order = order[(lengths[order] > 0) & (lengths[order] <= limits.states)][: limits.attractors]
     order = order[lengths[order].cumsum() <= limits.states]
     cut_by = "attractors" if len(order) == limits.attractors else "states"
     return Found("exhaustive", cycles, cut_by, total, sizes).take(order)

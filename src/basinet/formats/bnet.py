@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from basinet.errors import InputError
-from basinet.formats.checks import claim_gene, likely_typos, refuse_arithmetic
-from basinet.formats.text import located, split_lines
+from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
+from basinet.formats.text import content_lines, located
 from basinet.model.expression import is_name
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule
@@ -22,19 +22,18 @@ def read_bnet(text: str, source: str) -> Network:
     """The network in `text`; `source` names the file in messages."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
-    for number, line in enumerate(split_lines(text), start=1):
-        content = line.partition("#")[0].strip()
-        if content and (lines or not _HEADER.fullmatch(content)):
+    for number, content in content_lines(text):
+        if lines or not _HEADER.fullmatch(content):
             with located(source, number):
                 gene, texts[gene] = _split(content)
-                claim_gene(lines, gene, number)
+                claim_gene(lines, check_name(gene), number)
     if not lines:
         raise InputError(f"{source} holds no rules")
     rules: dict[str, Rule] = {}
     for gene, number in lines.items():
         with located(source, number):
-            rules[gene] = LogicalRule(texts[gene], genes=lines)
-            refuse_arithmetic(rules[gene], lines)
+            rules[gene] = rule = LogicalRule(texts[gene], genes=lines)
+            check_regulators(rule, lines)
     return Network(rules, name=source, notes=[*likely_typos(rules), *_likely_header(rules)])
 
 

@@ -1,13 +1,19 @@
 """Checks on gene names that hold in every model format."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import cache
 
-from basinet.errors import InputError
+from basinet.errors import InputError, listing
+from basinet.model.influence import influences
 from basinet.model.network import Note
-from basinet.model.rules import Rule
+from basinet.model.rules import LogicalRule, Rule
 
-_UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f]|^\*$")
+_UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+|^\*$")
+MOST_NAME_LENGTH, _MOST_ALIKE = 300, 20
+
+
+_VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
 
 
 def check_name(name: str) -> str:
@@ -15,7 +21,45 @@ def check_name(name: str) -> str:
         raise InputError("a gene has no name")
     if _UNUSABLE_NAME.search(name):
         raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
+    if len(name) > MOST_NAME_LENGTH:
+        raise InputError(f"the name {name[:60]!r}... is over {MOST_NAME_LENGTH} characters long")
     return name
+
+
+def usable_name(label: str) -> str:
+    """Free text as a gene's name, which is empty if nothing is left."""
+    name = _UNUSABLE_NAME.sub("_", label)
+    return (name if name == label else name.strip("_ "))[:MOST_NAME_LENGTH].strip()
+
+
+def multi_valued(source: str, genes: Iterable[str]) -> InputError:
+    return InputError(
+        f"{source} is a multi-valued model: {listing(genes)} can be above 1. Only Boolean models "
+        "are supported. GINsim and bioLQM can booleanise it"
+    )
+
+
+def contradicted_signs(
+    rules: Mapping[str, Rule | None], declared: Mapping[tuple[str, str], int]
+) -> Iterator[Note]:
+    """Arcs, by regulator and target, whose declared sign is not that of their effect."""
+
+    @cache
+    def written(target: str) -> dict[str, int]:
+        return rule.written_signs() if (rule := rules.get(target)) else {}
+
+    @cache
+    def effective(target: str) -> dict[str, int]:
+        return influences(target, rule, {}) if (rule := rules.get(target)) else {}
+
+    for (regulator, target), sign in declared.items():
+        doubtful = sign and written(target).get(regulator, sign) != sign
+        if doubtful and (real := effective(target).get(regulator, sign)) != sign:
+            yield Note(
+                f"{regulator} is declared to {_VERBS[sign]} {target}, but the rule lets it "
+                f"{_VERBS[real]} it. The rule stands.",
+                suspicious=True,
+            )
 
 
 def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
@@ -24,10 +68,10 @@ def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
         raise InputError(f"{gene} has two rules, on lines {lines[gene]} and {line}")
 
 
-def refuse_arithmetic(rule: Rule, genes: Container[str]) -> None:
+def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
     """`A+B` is a legal name, but when A or B is a gene it probably means `A | B`."""
-    for name in rule.regulators:
-        parts = name.split("+")
+    for name in map(check_name, rule.regulators):
+        parts = name.split("+") if "+" in name and f'"{name}"' not in rule.text else [name]
         if name not in genes and all(parts) and any(part in genes for part in parts):
             raise InputError(
                 f"{name} could be one input or several genes. Write | for 'or', "
@@ -35,10 +79,10 @@ def refuse_arithmetic(rule: Rule, genes: Container[str]) -> None:
             )
 
 
-def likely_typos(rules: Mapping[str, Rule]) -> Iterator[Note]:
+def likely_typos(rules: Mapping[str, Rule], declared: Container[str] = ()) -> Iterator[Note]:
     """Regulators with no rule whose name is one edit, or letter case, away from another gene's."""
     named = (name for rule in rules.values() for name in rule.regulators)
-    unruled = [name for name in dict.fromkeys(named) if name not in rules]
+    unruled = [name for name in dict.fromkeys(named) if name not in rules and name not in declared]
     if not unruled:
         return
     spelled_like: dict[str, list[str]] = {}
@@ -49,7 +93,8 @@ def likely_typos(rules: Mapping[str, Rule]) -> Iterator[Note]:
     by_case = {gene.casefold() for gene in rules}
     for name in sorted(unruled, key=lambda name: name.casefold() not in by_case):  # Surest first.
         reported.add(name)
-        near = [g for key in _patterns(name) for g in spelled_like[key] if g not in reported]
+        alike = (g for key in _patterns(name) for g in spelled_like[key][:_MOST_ALIKE])
+        near = [gene for gene in alike if gene not in reported]
         if near:
             nearest = min(
                 near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules)

@@ -1,69 +1,143 @@
 """Find a model or a series by path or by name, and hand it to the reader for its format."""
 
 import os
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from basinet.bundled import EXAMPLES, Kind
 from basinet.errors import InputError, ModelWarning, hint
+from basinet.formats import aeon, booleannet
 from basinet.formats.bnet import read_bnet
-from basinet.formats.table import frame_rows, read_table
-from basinet.formats.text import read_text
+from basinet.formats.sif import read_sif
+from basinet.formats.table import File, open_file
+from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
 from basinet.formats.weights import read_weights
+from basinet.formats.xml import root_name
 from basinet.model.network import Network, Note
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from basinet.formats.series import Layout
     from basinet.model.series import Series
 
-_READERS = {".bnet": read_bnet, ".txt": read_bnet, ".csv": read_weights, ".tsv": read_weights}
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls")
+_BY_CONTENT = (
+    ".bnet",
+    ".txt",
+    ".xml",
+    ".sbml",
+    ".ginml",
+    ".zginml",
+    ".aeon",
+    ".booleannet",
+    ".bnd",
+    ".cfg",
+)
+_MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
+_WEIGHTS_HEADER = re.compile(r'"?targets?"?\t.*\t', re.I)
+_LINES_SNIFFED = 10_000
 
 
-def load(model: str | os.PathLike[str]) -> Network:
-    """Read a model from a `.bnet` or weights file, or by the name of a bundled example.
+def load(model: str | os.PathLike[str], *, rule: str | None = None) -> Network:
+    """Read a model from a file in any of the formats, or by the name of a bundled example.
+
+    `rule` is for a SIF file: `or`, `threshold-off`, `threshold-on` or `threshold-keep`.
 
     >>> load("mammalian").genes[:3]
     ('CycD', 'Rb', 'E2F')
     """
     name = os.fspath(model)
     path = _locate(name, "model")
-    text = read_text(path, name)
-    if (reader := _READERS.get(path.suffix.lower())) is None:
-        raise InputError(
-            f"{name} is not in a format that basinet reads. Logical rules end in .bnet or .txt, "
-            "and weights in .csv or .tsv"
-        )
-    network = reader(text, name).read_from(path.absolute())
+    network = read_model(read_bytes(path, name), _suffix(path), name, rule)
     _warn(network.notes)
-    return network
+    return network.read_from(path.absolute())
 
 
-def load_series(
-    series: "str | os.PathLike[str] | pd.DataFrame", *, genes_in: "Layout | None" = None
-) -> "Series":
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_model(data: bytes, suffix: str, source: str, rule: str | None = None) -> Network:
+    if suffix == ".sif":
+        return read_sif(decode(data, source), source, rule)
+    if suffix in _TABLES:
+        return read_weights(File.of(data, source))
+    if suffix not in _BY_CONTENT:
+        raise InputError(
+            f"{source} is not in a format that basinet reads. Models end in .bnet, .txt, .sbml, "
+            ".xml, .ginml, .zginml, .aeon or .sif, and weights in .csv, .tsv or .xlsx"
+        )
+    text = decode(_graph_in(data, source) if data.startswith(ZIP) else data, source)
+    return _read_xml(text, source) if text.lstrip().startswith("<") else _read_lines(text, source)
+
+
+def _graph_in(archive: bytes, source: str) -> bytes:
+    members = unzipped(archive, source)
+    if not (
+        graphs := [
+            name
+            for name in members
+            if name.rpartition("/")[2] in ("regulatoryGraph.ginml", "ginml")
+        ]
+    ):
+        raise InputError(f"{source} is a zip archive with no regulatory graph of GINsim in it")
+    return members[graphs[0]]
+
+
+def _read_xml(text: str, source: str) -> Network:
+    if (root := root_name(text, source)) == "sbml":
+        from basinet.formats.sbml import read_sbml
+
+        return read_sbml(text, source)
+    if root == "gxl":
+        from basinet.formats.ginml import read_ginml
+
+        return read_ginml(text, source)
+    raise InputError(f"{source} is XML of the kind <{root[:60]}>, and neither SBML-qual nor GINML")
+
+
+def _read_lines(text: str, source: str) -> Network:
+    """No line of one of these formats could be a line of another."""
+    for _, line in islice(content_lines(text), _LINES_SNIFFED):
+        if booleannet.RULE.match(line):
+            return booleannet.read_booleannet(text, source)
+        if aeon.RULE.match(line) or aeon.REGULATION.fullmatch(line):
+            return aeon.read_aeon(text, source)
+        if _WEIGHTS_HEADER.match(line) and "," not in line:
+            return read_weights(File(source, text))
+        if _MABOSS.fullmatch(line):
+            raise InputError(
+                f"{source} is a MaBoSS file, in which rates and not logic define the dynamics. "
+                "That is not supported: export the model as .bnet or SBML-qual"
+            )
+    return read_bnet(text, source)
+
+
+def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Series":
     """Read expression over time from a table, a DataFrame, or the name of a bundled example.
 
-    `genes_in` settles the layout of a table in which both sides could be the genes.
+    The options settle what a table leaves open: `genes_in`, `gene_column`, `sheet`, `times`,
+    `replicates` and `repeated_genes`.
 
     >>> load_series("budding-yeast-series")
     <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
     """
-    from basinet.formats.series import find_header, read_series  # It needs NumPy.
+    from basinet.formats import series as reader  # It needs NumPy.
 
-    if genes_in not in (None, "rows", "columns"):
-        raise InputError(f"genes_in can be rows or columns, not {genes_in!r}")
+    reading = reader.Reading(**options)
     if isinstance(series, str | os.PathLike):
         name = os.fspath(series)
         path = _locate(name, "series")
-        table = read_table(read_text(path, name), name, find_header)
-        loaded = replace(read_series(table, name, genes_in), sources=(path.absolute(),))
+        loaded = replace(
+            reader.read_file(open_file(path, name), reading), sources=(path.absolute(),)
+        )
     elif hasattr(series, "columns"):
-        loaded = read_series(frame_rows(series), "the DataFrame", genes_in)
+        loaded = reader.read_frame(series, reading)
     else:
         raise InputError(f"expected a path or a DataFrame, not {type(series).__name__}")
     _warn(loaded.notes)
@@ -83,5 +157,5 @@ def _locate(name: str, kind: Kind) -> Path:
 
 def _warn(notes: Sequence[Note]) -> None:
     if doubts := [note.text for note in notes if note.suspicious]:
-        more = f" `info` lists {len(doubts) - 1} more like this." if doubts[1:] else ""
+        more = f" The result, or `info`, lists {len(doubts) - 1} more." if doubts[1:] else ""
         warnings.warn(doubts[0] + more, ModelWarning, stacklevel=3)

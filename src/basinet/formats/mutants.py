@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import TypeAlias
 
 from basinet.errors import InputError
 from basinet.formats.records import require_records
-from basinet.formats.table import plain
-from basinet.formats.text import located, read_text, split_lines
+from basinet.formats.table import open_file, plain
+from basinet.formats.text import located, split_lines
 from basinet.model.network import Network
 from basinet.model.settings import Settings, read_settings
 
@@ -27,7 +26,7 @@ def read_mutants(mutants: Mutants, network: Network) -> list[dict[str, int]]:
     if not isinstance(mutants, str | os.PathLike):
         return [read_settings(network, settings) for settings in mutants]
     source, found = os.fspath(mutants), []
-    text = read_text(Path(mutants), source)
+    text = open_file(mutants).lines()
     for line, settings in _lines(text) if "=" in text else _table(mutants):
         with located(source, line):
             found.append(read_settings(network, settings))

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError
-from basinet.formats.table import Row, frame_rows, plain, read_table
-from basinet.formats.text import located, read_text
+from basinet.formats.table import Row, frame_rows, open_file, plain
+from basinet.formats.text import located
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +58,7 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
 
     source = describe(records)
     if isinstance(records, str | os.PathLike):
-        table = read_table(read_text(Path(records), source), source, find_header)
+        table = open_file(records).table(find_header)
     else:
         table = list(_given_rows(records, wanted))
     if find_header(table) is None:

@@ -5,14 +5,13 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
-from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
-from basinet.formats.table import Row, frame_rows, is_number, plain, read_number, read_table
-from basinet.formats.text import located, read_text, split_lines
+from basinet.formats.table import Row, frame_rows, is_number, open_file, plain, read_number
+from basinet.formats.text import located, split_lines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,14 +64,15 @@ def read_states(states: States, known: Collection[str] = ()) -> Listed:
     if not isinstance(states, str | os.PathLike):
         return Listed(None, [(one,) if isinstance(one, str) else tuple(one) for one in states])
     source = os.fspath(states)
-    text = read_text(Path(states), source)
+    file = open_file(states)
+    text = file.lines()
     if text.lstrip().startswith("{"):
         return _from_json(text, source)
     lines = [line.partition("#")[0] for line in split_lines(text)]
     if all(_BARE_LINE.fullmatch(line) for line in lines):
         return Listed(None, [found for line in lines if (found := _bit_strings(line))])
     one_column = [Row(at, [line.strip()]) for at, line in enumerate(lines, start=1) if line.strip()]
-    return _from_table(read_table(text, source, _find_header) or one_column, source, known)
+    return _from_table(file.table(_find_header) or one_column, source, known)
 
 
 def _bit_strings(text: str) -> tuple[str, ...]:

@@ -1,24 +1,31 @@
-"""Delimited text as spreadsheets save it: any separator, titles above the header, empty rows."""
+"""Tables as spreadsheets save them: any separator, titles above the header, empty rows."""
 
 import csv
 import io
+import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-from basinet.errors import InputError
+from basinet.errors import InputError, hint, listing
+from basinet.formats.text import decode, read_bytes
+from basinet.formats.workbook import is_workbook, read_sheets
 
 _SEPARATORS = ",;\t|"
+_COMMENT = re.compile(r"#(?!N/A$)")
+csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))  # A cell may hold a long rule.
 _FORMULA = tuple("=+-@\t\r")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,99}[.,]?[0-9]{0,99}|[.,][0-9]{1,99})([eE][-+]?[0-9]{1,3})?")
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 _SIGNS = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     line: int
     cells: list[str]
@@ -33,30 +40,75 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
-def read_table(
-    text: str, source: str, find_header: Callable[[Sequence[Row]], int | None]
-) -> list[Row]:
-    """The header and the rows below it, or no rows if no separator reveals a header.
-
-    `find_header` is shown all rows and answers with the header's position among them.
-    """
-    readings = (_rows(text, source, separator) for separator in _SEPARATORS if separator in text)
-    tables = [rows[header:] for rows in readings if (header := find_header(rows)) is not None]
-    # Under a wrong separator, such as a decimal comma, a row of data can pass for a header.
-    return min(tables, key=lambda table: (table[0].line, -len(table[0].cells)), default=[])
+HeaderFinder = Callable[[Sequence[Row]], int | None]
+"""It is shown all rows, and answers with the header's position among them."""
 
 
-def _rows(text: str, source: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    try:
-        rows = [
-            Row(reader.line_num, [_as_written(cell.strip()) for cell in cells]) for cells in reader
-        ]
-    except csv.Error as error:
-        raise InputError(f"{source}, line {reader.line_num}: {error}") from None
-    filled = [row for row in rows if any(row.cells) and not row.cells[0].startswith("#")]
+class File(NamedTuple):
+    """Delimited `text`, or else a workbook's `sheets`. `source` names it in messages."""
+
+    source: str
+    text: str = ""
+    sheets: Mapping[str, list[Row]] = MappingProxyType({})
+
+    @classmethod
+    def of(cls, data: bytes, source: str) -> "File":
+        if not is_workbook(data):
+            return cls(source, decode(data, source))
+        sheets = read_sheets(data, source).items()
+        return cls(
+            source, sheets={name: _tidied(enumerate(rows, start=1)) for name, rows in sheets}
+        )
+
+    def table(self, find_header: HeaderFinder, sheet: str | None = None) -> list[Row]:
+        """The header and the rows below it, or no rows if no separator or sheet shows a header."""
+        if sheet is not None and sheet not in self.sheets:
+            raise InputError(f"{self.source} has no sheet {sheet}. {hint(sheet, self.sheets)}")
+        readings: Iterable[tuple[str, list[Row]]] = (
+            pair for pair in self.sheets.items() if sheet in (None, pair[0])
+        )
+        if not self.sheets:
+            readings = ((mark, self.rows(mark)) for mark in _SEPARATORS if mark in self.text)
+        tables = {key: rows[at:] for key, rows in readings if (at := find_header(rows)) is not None}
+        if self.sheets and len(tables) > 1:
+            raise InputError(
+                f"{self.source} has tables on the sheets {listing(tables)}. Save one alone or, for "
+                "a series, name it with --sheet"
+            )
+        # Under a wrong separator, such as a decimal comma, a row of data can pass for a header.
+        return min(tables.values(), key=lambda t: (t[0].line, -len(t[0].cells)), default=[])
+
+    def rows(self, separator: str) -> list[Row]:
+        file = io.StringIO(self.text, newline="")
+        reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+        try:
+            return _tidied((reader.line_num, cells) for cells in reader)
+        except csv.Error as error:
+            if separator != max(_SEPARATORS, key=self.text.count):  # Only a misreading, then.
+                return []
+            raise InputError(f"{self.source}, line {reader.line_num}: {error}") from None
+
+    def lines(self) -> str:
+        """The text, or a workbook's cells as text."""
+        sheets = ("\n".join(" ".join(row.cells) for row in rows) for rows in self.sheets.values())
+        return self.text or "\n".join(sheets)
+
+
+def open_file(path: str | os.PathLike[str], source: str = "") -> File:
+    source = source or os.fspath(path)
+    return File.of(read_bytes(Path(path), source), source)
+
+
+def _tidied(lines: Iterable[tuple[int, list[str]]]) -> list[Row]:
+    """Without empty rows, comments, and an empty margin."""
+    rows = (
+        Row(line, [_as_written(cell.strip()) for cell in cells])
+        for line, cells in lines
+        if any(cells)
+    )
+    filled = [row for row in rows if any(row.cells) and not _COMMENT.match(row.cells[0])]
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in filled), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in filled]
+    return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
 
 
 def frame_rows(frame: Any) -> list[Row]:

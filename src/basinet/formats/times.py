@@ -11,10 +11,11 @@ from basinet.errors import InputError, listing
 
 UNIT = r"seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_NUMBER = r"\d+(?:[.,]\d+)?"
+_NUMBER = r"(?<!\d)\d{1,30}(?:[.,]\d{1,30})?(?!\d)"
 _PREFIX = r"time|tp|t|day|sample|s"
 _PLAIN = re.compile(rf"(?:{_PREFIX})?[\s_]?(-?{_NUMBER}(?:e[-+]?\d\d?)?)\s?({UNIT})?", re.I)
-_ON_A_CLOCK = re.compile(r"(?:(\d+) days? )?(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_ON_A_CLOCK = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_REPEAT_LETTER = re.compile(r"(?<=\d)[a-c]$", re.I)
 _WITH_UNIT = re.compile(
     rf"{_NUMBER}\s?(?:{UNIT})(?![a-z])|(?<![a-z])(?:time|tp|t|day)_?{_NUMBER}", re.I
 )
@@ -23,9 +24,8 @@ _WITH_UNIT = re.compile(
 def _read(cell: str) -> tuple[float, int | None] | None:
     """A number, and the seconds in its unit if it has one."""
     if plain := _PLAIN.fullmatch(cell):
-        return float(plain[1].replace(",", ".")), _SECONDS[plain[2][0].lower()] if plain[
-            2
-        ] else None
+        number, unit = plain.groups()
+        return float(number.replace(",", ".")), _SECONDS.get(unit[0].lower()) if unit else None
     if clock := _ON_A_CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())
         return (days * 24 + hours) * 60 + minutes + seconds / 60, 60
@@ -59,19 +59,32 @@ class Samples(NamedTuple):
     times: list[float]
 
 
+def times_with_units(labels: Sequence[str]) -> Samples | None:
+    return _split(labels, _WITH_UNIT)
+
+
+def _split(labels: Sequence[str], time: re.Pattern[str]) -> Samples | None:
+    """Each label's one time, and the rest of it, if that leaves no sample alone."""
+    if not labels or any(len(time.findall(label)) != 1 for label in labels):
+        return None
+    series = [time.sub("", label) for label in labels]
+    times = read_times([time.findall(label)[0] for label in labels])
+    return Samples(series, times) if times and min(Counter(series).values()) > 1 else None
+
+
 def read_labels(labels: Sequence[str]) -> Samples | None:
     """What names such as `WT_0` or `2h_rep1` say. None if they say nothing about order."""
     if times := read_times(labels):
         return Samples([""] * len(labels), times)
     if sum(bool(re.search(r"\d", label)) for label in labels) <= len(labels) / 2:
         return None
-    for pattern in (_WITH_UNIT, re.compile(_NUMBER)):
-        if all(len(pattern.findall(label)) == 1 for label in labels):
-            series = [pattern.sub("", label) for label in labels]
-            times = read_times([pattern.findall(label)[0] for label in labels])
-            if times and min(Counter(series).values()) > 1:
-                return Samples(series, times)
+    if found := times_with_units(labels) or _split(labels, re.compile(_NUMBER)):
+        return found
+    # Such as 0a, 0b, 1, 2: a letter tells apart the few samples that share a time.
+    times = read_times([_REPEAT_LETTER.sub("", label) for label in labels])
+    if times and times == sorted(times):
+        return Samples([""] * len(labels), times)
     raise InputError(
         f"the sample names {listing(labels, most=4)} do not show which form one series. "
-        "Name them like WT_0h, or give each sample a row, with a column called time"
+        "Name them like WT_0h, or give each one's time with --times"
     )

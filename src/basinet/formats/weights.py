@@ -1,14 +1,15 @@
 """The weights file: a row for each target and a column for each regulator."""
 
 import csv
+import io
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TextIO
+from math import lcm
 
 from basinet.errors import InputError, listing
-from basinet.formats.checks import check_name, claim_gene, likely_typos, refuse_arithmetic
-from basinet.formats.table import Row, inert, plain, read_number, read_table
+from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
+from basinet.formats.table import File, Row, inert, plain, read_number
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule, plain_number
@@ -17,12 +18,14 @@ _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
 _REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")
+GENE_COLUMN = re.compile(r"(?![#']|(?i:targets?)$)\S(.*\S)?")
+"""The names that read back as they were written."""
+
 _LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
 
 
-def read_weights(text: str, source: str) -> Network:
-    """The network in `text`; `source` names the file in messages."""
-    table = read_table(text, source, _find_header)
+def read_weights(file: File) -> Network:
+    source, table = file.source, file.table(_find_header)
     if len(table) < 2:
         raise InputError(
             f"{source} is not a weights file, which has a header such as "
@@ -114,7 +117,7 @@ class _Columns:
             raise InputError(f"{gene} has both weights and a logical rule")
         genes = {*self.regulators, *self.targets}
         rule = LogicalRule(logic, genes=genes)
-        refuse_arithmetic(rule, genes)
+        check_regulators(rule, genes)
         return rule
 
     def _weights(self, gene: str, row: Row) -> dict[str, Fraction]:
@@ -141,14 +144,19 @@ def _defaults_used(
 
 
 def weight_rows(network: Network) -> Iterator[Sequence[object]]:
-    """The header and rows of a file that reads back as the same rules."""
+    """The header and rows of a file that reads back as the same rules, in the same order."""
     yield "target", *network.genes, *_SETTINGS
-    for gene, rule in network.rules.items():
-        if isinstance(rule, LogicalRule):
+    for gene in network.genes:
+        if isinstance(rule := network.rule_of(gene), LogicalRule):
             yield gene, *[None] * (len(network.genes) + 2), rule.text
-        else:
-            yield gene, *map(plain_number, rule.numbers(network.genes)), rule.tie, None
+            continue
+        numbers = rule.numbers(network.genes)
+        if any(Fraction(str(plain_number(number))) != number for number in set(numbers)):
+            scale = lcm(*(number.denominator for number in numbers))  # No float is a third.
+            numbers = [number * scale for number in numbers]
+        yield gene, *map(plain_number, numbers), rule.tie, None
 
 
-def write_weights(network: Network, file: TextIO) -> None:
-    csv.writer(file).writerows(map(inert, row) for row in weight_rows(network))
+def weights_text(network: Network) -> str:
+    csv.writer(text := io.StringIO()).writerows(map(inert, row) for row in weight_rows(network))
+    return text.getvalue()

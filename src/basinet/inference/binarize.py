@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,23 +27,25 @@ class Binarized(Result):
     def subject(self) -> Series:
         return self.levels
 
-    @property
+    @cached_property
     def series(self) -> list[list[str]]:
-        """Each series, as a list of states."""
-        states = ["".join(map(str, row)) for row in self.binary.levels.astype(int).tolist()]
+        """Each series, as a list of states, with ? where a level is missing."""
+        digits = np.where(self.binary.missing, ord("?"), ord("0") + (self.binary.levels > 0))
+        states = [bytes(row).decode() for row in digits.astype(np.uint8)]
         return [[states[sample] for sample in run] for run in self.binary.runs]
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "series", "sample", *self.genes
-        for number, run in enumerate(self.binary.runs, start=1):
-            for sample in run:
-                yield number, sample + 1, *self.binary.levels[sample].astype(int).tolist()
+        for number, (run, states) in enumerate(zip(self.binary.runs, self.series, strict=True), 1):
+            for sample, state in zip(run, states, strict=True):
+                yield number, sample + 1, *(None if bit == "?" else int(bit) for bit in state)
 
     def _fields(self) -> Json:
         return {
             "method": self.method,
             "cutoffs": dict(self.cutoffs),
             "flagged": list(self.flagged),
+            "notes": [note.text for note in self.levels.notes],
             "series": self.series,
         }
 
@@ -64,7 +67,7 @@ def binarize(
     return Binarized(
         options={"method": method, "segments": levels.ranges()},
         levels=levels,
-        binary=replace(levels, levels=cutoffs.bits(levels, limits).astype(np.float64)),
+        binary=replace(levels, levels=cutoffs.bits(levels.levels, limits)),
         method=method,
         cutoffs=dict(zip(levels.genes, limits.tolist(), strict=True)),
         flagged=tuple(levels.genes[gene] for gene in np.flatnonzero(lacking)),

@@ -36,21 +36,20 @@ METHODS: dict[str, Callable[[F64], F64]] = {
 
 
 def cutoffs(series: Series, method: str) -> F64:
-    """A gene is on strictly above its cut-off, which comes from all of its samples."""
+    """A gene is on strictly above its cut-off, which comes from all of its known levels."""
     if method not in METHODS:
         raise InputError(f"{method} is not a way to binarise. {hint(method, METHODS)}")
     if series.is_binary:  # The mean would turn off a gene that is always on.
         return np.full(len(series.genes), 0.5)
     # A gene at a time, since the order of a sum over a matrix depends on the column.
-    found = np.array([METHODS[method](column.copy()[:, None])[0] for column in series.levels.T])
-    within: F64 = np.clip(found, series.levels.min(axis=0), series.levels.max(axis=0))
-    return within
+    known = (column[~np.isnan(column)] for column in series.levels.T)
+    return np.array([np.clip(METHODS[method](c[:, None])[0], c.min(), c.max()) for c in known])
 
 
-def bits(series: Series, limits: F64) -> Flags:
-    """A level within rounding error of its cut-off is not above it."""
-    above: Flags = series.levels - limits > 1e-12 * np.abs(series.levels).max(axis=0)
-    return above
+def bits(levels: F64, limits: F64) -> F64:
+    """A level within rounding error of its cut-off is not above it. A missing one stays NaN."""
+    above = levels - limits > 1e-12 * np.fmax.reduce(np.abs(levels))
+    return np.where(np.isnan(levels), np.nan, above)
 
 
 def lacks_two_levels(series: Series, limits: F64) -> Flags:
@@ -58,11 +57,12 @@ def lacks_two_levels(series: Series, limits: F64) -> Flags:
 
     Noise splits no better than one bell curve, and switches as often as shuffled samples would.
     """
-    on, count = bits(series, limits), len(series.levels)
+    levels, count = series.interpolated(), len(series.levels)
+    on = bits(levels, limits) > 0
     lacking: Flags = np.logical_or(on.all(axis=0), ~on.any(axis=0))
     if not series.is_binary:
-        best, explained = _best_splits(series.levels)
-        high = (series.levels > best).sum(axis=0)
+        best, explained = _best_splits(levels)
+        high = (levels > best).sum(axis=0)
         one_bell = explained < _by_chance(min(count, _MOST_NULL_SAMPLES))
         lacking |= one_bell & ~_persists(series, on)
         lacking |= np.minimum(high, count - high) < 2

@@ -66,6 +66,8 @@ class DynamicsFilter:
                 f"min_basin must be a share above 0, or a number of states up to {states:,}, "
                 f"not {min_basin:g}"
             )
+        if min_basin and problem.missing[_last_samples(problem)].any():
+            raise InputError("min_basin needs each series' last state, in which a level is missing")
         self._problem, self._most, self._size = problem, max_attractors, size or DEFAULT_NETWORKS
         self._least = ceil(min_basin * (states if min_basin <= 1 else 1)) if min_basin else None
         self._sample, self._counted = Sample(), True
@@ -74,7 +76,8 @@ class DynamicsFilter:
         problem = self._problem
 
         def source(target: int) -> RowSource:
-            return RowSource(system_for(problem, target, problem.levels), job.workers.check_time)
+            known = problem.known_to(target)
+            return RowSource(system_for(known, target, known.levels), job.workers.check_time)
 
         by_gene = sorted(job.workers.each(source, range(job.size)))
         sources = [one for _, one in by_gene]
@@ -87,8 +90,7 @@ class DynamicsFilter:
         problem = self._problem
         places = np.arange(len(problem.genes))[::-1]
         blocks = [(1 << places[problem.blocks == at]).sum() for at in np.unique(problem.blocks)]
-        last_samples = dict(problem.transitions[:, [0, 2]].tolist()).values()
-        watched = problem.levels[list(last_samples)].astype(np.int64) @ (1 << places)
+        watched = problem.levels[_last_samples(problem)].astype(np.int64) @ (1 << places)
         others = np.zeros(1 << len(places), np.uint32)
         solver = BatchSolver(places.tolist(), others, blocks, watched=watched.tolist())
         most = self._most or solver.size
@@ -119,6 +121,10 @@ class DynamicsFilter:
         return Selection(
             self._most, self._least, self._size, found, sample.tried, sample.accepted, guarantee
         )
+
+
+def _last_samples(problem: Problem) -> list[int]:
+    return list(dict(problem.transitions[:, [0, 2]].tolist()).values())
 
 
 def _strict(problem: Problem, rows: I8) -> I8:

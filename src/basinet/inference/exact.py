@@ -48,6 +48,7 @@ class ExactGene:
         seconds: float,
         pause: Pause,
     ) -> None:
+        parts = [part.known_to(target) for part in parts]
         self._parts, self._target, self._draws = parts, target, draws
         self._systems = [system_for(part, target, part.levels) for part in parts]
         random = np.random.default_rng([seed, target])

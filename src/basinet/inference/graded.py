@@ -106,13 +106,17 @@ class GradedLikelihood:
     def __init__(self, data: GradedData, target: int) -> None:
         problem, levels = data.problem, data.levels[:, target]
         count = len(problem.starts)
-        columns = data.rotated(
-            np.column_stack([levels[problem.ends], levels[problem.starts], np.ones(count)])
+        # A term of its own explains a step away, which is the same as leaving it out.
+        dropped = np.arange(count)[:, None] == np.flatnonzero(problem.lacks(target))
+        own = [levels[problem.ends], levels[problem.starts], np.ones(count)]
+        columns, freedom = (
+            data.rotated(np.column_stack([*own, dropped])),
+            count - 2 - dropped.shape[1],
         )
         weights = data.weights(columns[:, 0], columns[:, 1:])[:, None]
         columns *= weights
         response = _beyond(columns[:, 1:], columns[:, 0])
-        informative = count > 2 and np.mean(response**2) > _TINY
+        informative = freedom > 0 and np.mean(response**2) > _TINY
         # The floor stops a near copy of the target from being blown up into a regulator.
         regulators = (
             _unit(_beyond(columns[:, 1:], data.regulators_of(target) * weights), 0.05) * informative
@@ -123,7 +127,7 @@ class GradedLikelihood:
             squares=(regulators**2).sum(axis=0),
             covariances=np.einsum("t,tg->g", response, regulators),
             residual=float(count),
-            freedom=float(max(count - 2, 1)),
+            freedom=float(max(freedom, 1)),
             stiffness=EFFECT_SPREAD**-2,
             products=np.empty((genes, genes)),
             has_products=np.zeros(genes, np.bool_),

@@ -84,6 +84,7 @@ def infer(
     problem = Problem(
         genes=ordered.genes,
         levels=_levels(ordered, chosen, binarize),
+        missing=ordered.missing,
         transitions=transitions_of(data.runs, steady_end=steady_end),
         allowed=_allowed(Knowledge(ordered.genes, measured), prior, groups, group_rules),
         cap=max_regulators,
@@ -173,7 +174,9 @@ def _check_problem(problem: Problem) -> None:
 
 def _levels(data: Series, method: str, binarize: str) -> F64:
     limits = cutoffs.cutoffs(data, binarize)
-    return data.levels if method == "graded" else cutoffs.bits(data, limits).astype(np.float64)
+    if method == "graded":
+        return data.interpolated()
+    return np.nan_to_num(cutoffs.bits(data.levels, limits))  # `Problem.known_to` hides these.
 
 
 def _allowed(
@@ -236,10 +239,22 @@ def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty
     return "sampled" if sampled else "exact"
 
 
+def _about_missing(problem: Problem, method: str) -> str:
+    if method == "graded":
+        return "A gene's missing level drops its own steps. As a regulator, it is interpolated."
+    used = [len(problem.known_to(target).transitions) for target in range(len(problem.genes))]
+    return (
+        f"Missing levels leave each gene {min(used):,} to {max(used):,} of the "
+        f"{len(problem.transitions):,} transitions. With fewer --genes, more would be whole."
+    )
+
+
 def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: str) -> Iterator[str]:
     if asked == "auto" and method != "exact":
         kind = "0 and 1" if data.is_binary else "levels"
         yield f"The data are {kind}, so the method is {method}."
+    if data.missing.any():
+        yield _about_missing(problem, method)
     if method == "graded":
         if problem.degrading.any():
             yield "Every gene's own decay is fitted, so --self-degrading adds nothing."

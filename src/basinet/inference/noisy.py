@@ -33,9 +33,11 @@ class NoisyLikelihood:
     """A basal input of -1 or 1 lets a gene need two activators, or come on by default."""
 
     def __init__(self, problem: Problem, target: int, noise: Noise, cap: int) -> None:
+        problem = problem.known_to(target)
         self._problem, self._target, self._cap = problem, target, cap
         self._regulators = np.ascontiguousarray(problem.seen_by(target, problem.levels), np.uint8)
         self._restarts = np.diff(problem.transitions[:, 0], prepend=-1) != 0
+        self._restarts[1:] |= problem.starts[1:] != problem.ends[:-1]
         self._noise, self._observed = noise, self._observe(noise.flip)
         self._unruly = log(UNRULY_ODDS) + _as_markov_chain(problem, target)
         steps, genes = self._regulators.shape

@@ -4,12 +4,15 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE
 from basinet.runtime.jit import F64, I64, Flags
+
+_Kind = TypeVar("_Kind", bound=np.generic)
 
 
 class Transition(NamedTuple):
@@ -26,6 +29,7 @@ class Problem:
 
     genes: tuple[str, ...]
     levels: F64  # by sample and gene; 0 or 1 unless the method is graded
+    missing: Flags  # where `levels` holds only a stand-in
     transitions: I64  # rows of series, start and end, from 0
     allowed: Flags  # by target, regulator and value
     cap: int | None
@@ -47,11 +51,23 @@ class Problem:
     def named(self, indices: Sequence[int]) -> tuple[Transition, ...]:
         return tuple(Transition(*row) for row in (self.transitions[list(indices)] + 1).tolist())
 
-    def seen_by(self, target: int, levels: F64) -> F64:
+    def seen_by(self, target: int, levels: NDArray[_Kind]) -> NDArray[_Kind]:
         """By transition, the regulators as they stand when `target` updates."""
         seen, updated = levels[self.starts], np.flatnonzero(self.blocks < self.blocks[target])
         seen[:, updated] = levels[np.ix_(self.ends, updated)]
         return seen
+
+    def known_to(self, target: int) -> "Problem":
+        """Only the transitions in which the target, and all that may regulate it, are known."""
+        if not self.missing.any():
+            return self
+        may_regulate = self.allowed[target][:, [INHIBIT, ACTIVATE]].any(axis=1)
+        unseen = self.seen_by(target, self.missing)[:, may_regulate].any(axis=1)
+        return replace(self, transitions=self.transitions[~unseen & ~self.lacks(target)])
+
+    def lacks(self, gene: int) -> Flags:
+        """By transition, whether the gene's level is missing at either end."""
+        return np.asarray(self.missing[self.starts, gene] | self.missing[self.ends, gene])
 
     def parts(self, *, pool: bool) -> Iterator["Problem"]:
         """The whole problem, or one for each series if they are to be solved apart."""

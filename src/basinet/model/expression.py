@@ -1,7 +1,7 @@
 """Parse the text of a logical rule into postfix form, without recursion."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -23,33 +23,73 @@ TRUE, FALSE = Call("true", 0), Call("false", 0)
 NOT, AND, OR, XOR = Call("not", 1), Call("and", 2), Call("or", 2), Call("xor", 2)
 
 _NAME = r"\w[\w.\-/+:']*"
-_TOKEN = re.compile(rf"{_NAME}(?:\s*\()?|&&|\|\||\S")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?")
 _CONSTANTS = {"0": FALSE, "1": TRUE, "false": FALSE, "true": TRUE}
-_OPERATORS = {
-    **dict.fromkeys(["!", "~", "not"], NOT),
-    **dict.fromkeys(["&", "&&", "and"], AND),
-    **dict.fromkeys(["|", "||", "or"], OR),
-    **dict.fromkeys(["^", "xor"], XOR),
-}
-_BINDING = {NOT: 3, AND: 2, XOR: 2, OR: 1}
 _COUNTING = ("sumgt", "sumlt", "sumis")
 _FUNCTIONS = ("all", "any", "maj", *_COUNTING)
 _TEMPORAL = ("timeis", "timegt", "timelt")
 
 
+class _Operator(NamedTuple):
+    """It writes `between` after its left operand, and `steps` after its right."""
+
+    binding: int
+    steps: tuple[Call, ...]
+    between: tuple[Call, ...] = ()
+    from_the_right: bool = False
+
+
+_NOT, _AND, _OR = _Operator(9, (NOT,)), _Operator(4, (AND,)), _Operator(3, (OR,))
+_UNSETTLED_XOR = _Operator(_AND.binding, (XOR,))
+
+
+class Dialect(NamedTuple):
+    token: re.Pattern[str]
+    operators: Mapping[str, _Operator]
+    has_functions: bool
+
+
+PLAIN = Dialect(
+    re.compile(rf'{_NAME}(?:\s*\()?|"(?:[^"]|"")+"|&&|\|\||\S'),
+    {
+        **dict.fromkeys(["!", "~", "not"], _NOT),
+        **dict.fromkeys(["&", "&&", "and"], _AND),
+        **dict.fromkeys(["|", "||", "or"], _OR),
+        **dict.fromkeys(["^", "xor"], _UNSETTLED_XOR),
+    },
+    has_functions=True,
+)
+AEON = Dialect(
+    re.compile(r"\w+(?:\s*\()?|<=>|=>|\S"),
+    {
+        "!": _NOT,
+        "^": _Operator(5, (XOR,)),
+        "&": _AND,
+        "|": _OR,
+        "=>": _Operator(2, (OR,), between=(NOT,), from_the_right=True),
+        "<=>": _Operator(1, (XOR, NOT)),
+    },
+    has_functions=False,
+)
+
+
 def is_name(text: str) -> bool:
-    """Whether a rule can mention a gene of this name."""
+    """Whether a rule can mention a gene of this name without quotes."""
     reserved = _NUMBER.fullmatch(text) or text.lower() in _CONSTANTS
     return not reserved and re.fullmatch(_NAME, text) is not None
 
 
-def parse(text: str, genes: Container[str] = ()) -> tuple[Step, ...]:
+def quoted(name: str) -> str:
+    """The name as any rule can mention it."""
+    if is_name(name) and name.lower() not in PLAIN.operators and "+" not in name[:-1]:
+        return name
+    return '"' + name.replace('"', '""') + '"'
+
+
+def parse(text: str, genes: Container[str] = (), dialect: Dialect = PLAIN) -> tuple[Step, ...]:
     """Turn a rule into postfix steps. A word in `genes`, such as `Not`, is a gene."""
-    if "[" in text:
-        raise InputError("temporal rules, such as a[-2], are not supported")
-    parser = _Parser(genes)
-    for token in _TOKEN.findall(text):
+    parser = _Parser(genes, dialect)
+    for token in dialect.token.findall(text):
         parser.take(token)
     return parser.finish()
 
@@ -63,12 +103,12 @@ class _Bracket:
 class _Parser:
     """Dijkstra's shunting yard. Published rules nest too deeply for recursive descent."""
 
-    def __init__(self, genes: Container[str]) -> None:
-        self.genes = genes
+    def __init__(self, genes: Container[str], dialect: Dialect) -> None:
+        self.genes, self.dialect, self.operators = genes, dialect, dialect.operators
         self.steps: list[Step] = []
-        self.waiting: list[Call | _Bracket] = []
+        self.waiting: list[_Operator | _Bracket] = []
         self.wants_value = True
-        self.names: set[str] = set()
+        self.names: dict[str, str] = {}  # by token
 
     def take(self, token: str) -> None:
         if len(token) > 1 and token[-1] == "(":
@@ -90,11 +130,13 @@ class _Parser:
 
     def _word_and_bracket(self, word: str) -> None:
         function = word.lower()
+        if not self.dialect.has_functions:
+            raise InputError(f"the unknown function {word}() makes this a partly specified model")
         if function in _TEMPORAL:
             raise InputError(f"temporal rules, such as {word}(), are not supported")
         if self.wants_value and function in _FUNCTIONS:
             self.waiting.append(_Bracket(function))
-        elif function in _OPERATORS or word in self.genes or not self.wants_value:
+        elif function in self.operators or word in self.genes or not self.wants_value:
             self.take(word)
             self.take("(")
         else:
@@ -104,18 +146,24 @@ class _Parser:
         if token == "(":
             self.waiting.append(_Bracket())
         elif token in self.names:
-            self._emit(token)
-        elif token not in self.genes and _OPERATORS.get(token.lower()) == NOT:
-            self.waiting.append(NOT)
+            self._emit(self.names[token])
+        elif token not in self.genes and self.operators.get(token.lower()) == _NOT:
+            self.waiting.append(_NOT)
         elif token.lower() in _CONSTANTS:
             self._emit(_CONSTANTS[token.lower()])
         elif token.isascii() and token.isdigit() and self._counting():
             self._emit(Call("number", 0, int(token[:12])))
-        elif is_name(token) and (token in self.genes or token.lower() not in _OPERATORS):
-            self.names.add(token)
-            self._emit(token)
         else:
-            raise InputError(f"expected a gene, 0 or 1, but found {token!r}")
+            self._emit(self.names.setdefault(token, self._name(token)))
+
+    def _name(self, token: str) -> str:
+        if len(token) > 2 and token[0] == '"':
+            return token[1:-1].replace('""', '"')
+        if is_name(token) and token.lower() not in self.operators:
+            return token
+        if token in self.genes and token[0].isalnum():
+            return token
+        raise InputError(f"expected a gene, 0 or 1, but found {token[:60]!r}")
 
     def _counting(self) -> bool:
         bracket = self.waiting[-1] if self.waiting else None
@@ -126,17 +174,20 @@ class _Parser:
         self.wants_value = False
 
     def _operator(self, token: str) -> None:
-        operator = _OPERATORS.get(token.lower())
-        if operator is None or operator == NOT:
-            raise InputError(f"expected &, | or ^, but found {token!r}")
+        operator = self.operators.get(token.lower())
+        if token == "[":
+            raise InputError("temporal rules, such as a[-2], are not supported")
+        if operator is None or operator == _NOT:
+            raise InputError(f"expected &, | or ^, but found {token[:60]!r}")
         self._refuse_number()
-        while self.waiting and isinstance(earlier := self.waiting[-1], Call):
-            if _BINDING[earlier] < _BINDING[operator]:
+        while self.waiting and isinstance(earlier := self.waiting[-1], _Operator):
+            if earlier.binding < operator.binding + operator.from_the_right:
                 break
-            if {earlier, operator} == {AND, XOR}:
+            if earlier.binding == operator.binding and earlier is not operator:
                 raise InputError("tools disagree on whether & or ^ binds tighter: add brackets")
-            self.steps.append(earlier)
+            self.steps += earlier.steps
             self.waiting.pop()
+        self.steps += operator.between
         self.waiting.append(operator)
         self.wants_value = True
 
@@ -145,7 +196,7 @@ class _Parser:
         while self.waiting:
             if isinstance(last := self.waiting[-1], _Bracket):
                 return last
-            self.steps.append(last)
+            self.steps += last.steps
             self.waiting.pop()
         return None
 

@@ -1,16 +1,32 @@
 """A network: genes in order, their rules, and the genes that are clamped."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
-from basinet.errors import InputError, hint
+from basinet.errors import InputError, TooLargeError, hint
 from basinet.model.influence import influences
 from basinet.model.logic import Logic, T
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule
+
+MOST_GENES = 100_000
+
+
+class Arc(NamedTuple):
+    """`written`: the rule names the regulator. `effective`: the result really depends on it.
+
+    `sign` is 1, -1, or 0 for both. It is the real effect, or as written if there is none.
+    """
+
+    regulator: str
+    target: str
+    sign: int
+    written: bool
+    effective: bool
 
 
 @dataclass(frozen=True)
@@ -54,7 +70,9 @@ class Network:
         mentioned = (regulator for rule in parsed.values() for regulator in rule.regulators)
         genes = tuple(dict.fromkeys([*rules, *mentioned]))
         if not genes:
-            raise InputError("a network needs at least one gene")
+            raise InputError(f"{name} has no gene")
+        if len(genes) > MOST_GENES:
+            raise TooLargeError(f"{name} has {len(genes):,} genes, and the limit is {MOST_GENES:,}")
         vars(self).update(genes=genes, _rules=tuple(parsed.items()), name=name, notes=tuple(notes))
         vars(self).update(sources=sources, _fixed=self.check_values(fixed or {}))
 
@@ -74,7 +92,11 @@ class Network:
     @property
     def fixed(self) -> Mapping[str, int]:
         """The value of each clamped gene."""
-        return MappingProxyType(dict(self._fixed))
+        return MappingProxyType(self._value_of)
+
+    @cached_property
+    def _value_of(self) -> dict[str, int]:
+        return dict(self._fixed)
 
     @cached_property
     def free(self) -> tuple[str, ...]:
@@ -111,6 +133,34 @@ class Network:
         rules = {gene: self.rules.get(gene) for gene in self.genes}
         return Network(rules, fixed=fixed, name=self.name, notes=self.notes, sources=sources)
 
+    def renamed(self, names: Mapping[str, str]) -> "Network":
+        """A copy in which every gene has its new name."""
+        rules = {
+            names[gene]: (rule := self.rules.get(gene)) and rule.renamed(names)
+            for gene in self.genes
+        }
+        return Network(rules, fixed={names[gene]: on for gene, on in self._fixed}, name=self.name)
+
+    def with_clamps_as_rules(self) -> "Network":
+        """A copy with no clamp, but the same attractors."""
+        constants = {gene: LogicalRule(str(value)) for gene, value in self._fixed}
+        return Network(
+            {gene: self.rules.get(gene) for gene in self.genes} | constants, name=self.name
+        )
+
+    def arcs(self) -> Iterator[Arc]:
+        """By target and then by regulator, in the order of the genes."""
+        for target in self.genes:
+            written = self.rules[target].written_signs() if target in self.rules else {}
+            effective = self.effective_regulators(target)
+            signs = written | effective
+            for gene in sorted(signs, key=self._places.__getitem__):
+                yield Arc(gene, target, signs[gene], gene in written, gene in effective)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {gene: place for place, gene in enumerate(self.genes)}
+
     def rule_of(self, gene: str) -> Rule:
         """What decides the gene's next value, even if that is a clamp or having no rule."""
         if (value := self.fixed.get(gene)) is not None:
@@ -132,7 +182,7 @@ class Network:
 
     def check_gene(self, name: str) -> str:
         """Return the name, or refuse it and offer the nearest gene."""
-        if name not in self.genes:
+        if name not in self._places:
             raise InputError(f"{name} is not a gene of {self.name}. {hint(str(name), self.genes)}")
         return name
 

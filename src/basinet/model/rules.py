@@ -1,6 +1,6 @@
 """The two kinds of rule that give a gene its next value."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -10,6 +10,7 @@ from typing import Literal, get_args
 from basinet.errors import InputError, hint
 from basinet.model.expression import AND, NOT, OR, XOR, Call, Step, parse
 from basinet.model.logic import Logic, T, at_least, sum_reaches
+from basinet.model.spelling import flattened, infix
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
@@ -32,8 +33,19 @@ class LogicalRule:
         object.__setattr__(self, "text", text.strip())
         object.__setattr__(self, "steps", parse(text, genes))
 
+    @classmethod
+    def from_steps(cls, steps: Iterable[Step]) -> "LogicalRule":
+        """From postfix steps that do no counting."""
+        return cls(infix(flattened(steps)))
+
     def __str__(self) -> str:
         return self.text
+
+    def renamed(self, names: Mapping[str, str]) -> "LogicalRule":
+        if all(names[name] == name for name in self.regulators):
+            return self
+        steps = (names[step] if isinstance(step, str) else step for step in self.steps)
+        return LogicalRule(infix(steps))
 
     def content(self) -> object:
         """The rule as plain values, whatever its spacing and its spelling of operators."""
@@ -147,6 +159,9 @@ class ThresholdRule:
     def regulators(self) -> tuple[str, ...]:
         """The genes with a weight other than 0."""
         return tuple(name for name, _ in self.weights)
+
+    def renamed(self, names: Mapping[str, str]) -> "ThresholdRule":
+        return ThresholdRule({names[name]: w for name, w in self.weights}, self.threshold, self.tie)
 
     def numbers(self, genes: Sequence[str]) -> list[Fraction]:
         """The weight of each of these genes, and then the threshold."""

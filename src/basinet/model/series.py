@@ -21,8 +21,8 @@ Segments = str | Iterable[tuple[int, int]]
 class Series:
     """One or more time series of the same genes. Immutable.
 
-    `levels` has a row for each sample and a column for each gene. Each of `runs` is one series:
-    the rows of its samples, in time order. No transition joins one run to another.
+    `levels` has a row for each sample and a column for each gene, and NaN where one is missing.
+    Each of `runs` is one series: the rows of its samples, in time order.
     """
 
     genes: tuple[str, ...]
@@ -47,7 +47,22 @@ class Series:
 
     @cached_property
     def is_binary(self) -> bool:
-        return bool(((self.levels == 0) | (self.levels == 1)).all())
+        return bool(((self.levels == 0) | (self.levels == 1) | self.missing).all())
+
+    @cached_property
+    def missing(self) -> NDArray[np.bool_]:
+        return np.isnan(self.levels)
+
+    def interpolated(self) -> NDArray[np.float64]:
+        """The levels, with each that is missing taken from its neighbours in the same series."""
+        levels = self.levels.copy()
+        for gene in np.flatnonzero(self.missing.any(axis=0)).tolist():
+            column, known = levels[:, gene], ~self.missing[:, gene]
+            column[~known] = column[known].mean() if known.any() else 0
+            for run in map(np.array, self.runs):
+                if len(steps := np.flatnonzero(known[run])):
+                    column[run] = np.interp(np.arange(len(run)), steps, column[run[steps]])
+        return levels
 
     @cached_property
     def digest(self) -> str:

@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
 
 class Solved(NamedTuple):
-    """States are over the wild type's free genes. `fate` is the attractor that the start reaches."""
+    """States are over the wild type's free genes. `fate` is where the start ends."""
 
     found: Found
     hits: I64 | None

@@ -3,7 +3,7 @@
 import io
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -44,3 +44,16 @@ def explaining(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def check_destination(path: Path, suffixes: Collection[str], sources: Iterable[Path]) -> None:
+    """Refuse a path that could not be written, or must not be. Call it before long work."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"cannot write {path}: the name must end in {' or '.join(suffixes)}")
+    with explaining(path):
+        if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
+            raise InputError(f"cannot write {path}: it is a file that was read")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+        if path.is_dir() or not os.access(path.parent, os.W_OK):
+            raise InputError(f"cannot write {path}: it is a folder, or its folder is read-only")

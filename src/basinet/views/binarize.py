@@ -38,6 +38,5 @@ def describe(result: Binarized) -> Page:
 
 
 def _course(result: Binarized, column: int) -> str:
-    bits = result.binary.levels[:, column].astype(int)
-    course = " ".join("".join(map(str, bits[list(run)])) for run in result.binary.runs)
+    course = " ".join("".join(state[column] for state in states) for states in result.series)
     return course if len(course) <= _MOST_SAMPLES else course[:_MOST_SAMPLES] + "..."

@@ -11,10 +11,10 @@ from typing import TextIO
 
 from basinet.errors import InputError
 from basinet.formats.table import inert
-from basinet.formats.weights import write_weights
+from basinet.formats.weights import weights_text
 from basinet.model.network import Network
 from basinet.result import Result
-from basinet.runtime.files import explaining, replacing
+from basinet.runtime.files import check_destination, explaining, replacing
 from basinet.runtime.memory import collector_paused
 
 
@@ -36,27 +36,14 @@ def _write_csv(result: Result, file: TextIO) -> None:
     writer.writerows([*map(inert, row), *mark] for row in rows)
 
 
-_WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": _write_json, ".csv": _write_csv}
-
-
-def check_destination(path: Path, sources: Iterable[Path]) -> None:
-    """Refuse a path that `save` could not use. Call it before long work."""
-    if path.suffix.lower() not in _WRITERS:
-        raise InputError(f"cannot write {path}: the name must end in {' or '.join(_WRITERS)}")
-    with explaining(path):
-        if path.exists() and any(s.exists() and path.samefile(s) for s in sources):
-            raise InputError(f"cannot write {path}: it is a file that was read")
-        if not path.parent.is_dir():
-            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-        if path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(f"cannot write {path}: it is a folder, or its folder is read-only")
+WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": _write_json, ".csv": _write_csv}
 
 
 def save(result: Result, path: str | os.PathLike[str]) -> None:
     path = Path(path)
-    check_destination(path, result.sources)
+    check_destination(path, WRITERS, result.sources)
     with replacing(path) as file:
-        _WRITERS[path.suffix.lower()](result, file)
+        WRITERS[path.suffix.lower()](result, file)
 
 
 def check_folder(folder: Path) -> None:
@@ -74,4 +61,4 @@ def save_networks(
     numbered = ((f"network-{at:05}", network) for at, network in enumerate(networks, start=1))
     for name, network in chain(named.items(), numbered):
         with replacing(folder / f"{name}.csv") as file:
-            write_weights(network, file)
+            file.write(weights_text(network))

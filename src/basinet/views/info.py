@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from basinet.errors import listing
 from basinet.model.rules import BOTH, ThresholdRule
-from basinet.views.page import Page, short_table
-from basinet.views.words import count, subject
+from basinet.views.page import Page, Table, short_table
+from basinet.views.words import count, gene_order, genes_with, subject
+from basinet.wiring.comparison import Comparison
 from basinet.wiring.info import Info
 
 _MOST_GENES = 40
@@ -14,6 +15,8 @@ _LONGEST_RULE = 70
 
 
 def describe(result: Info) -> Page:
+    if result.against:
+        return _compared(result, result.against)
     inputs = f"{count(len(result.inputs), 'input')} ({listing(result.inputs)})"
     effective = sum(arc.effective for arc in result.arcs)
     finding = (
@@ -27,6 +30,30 @@ def describe(result: Info) -> Page:
         "Genes", header, "<<<<", _gene_rows(result), len(result.genes), most=_MOST_GENES, note=note
     )
     return Page(finding, [genes, *_idle(result), *(note.text for note in result.notes)])
+
+
+def _compared(result: Info, other: Comparison) -> Page:
+    models = f"{subject(result.network)} and {other.name}"
+    finding = f"{models} have {'the same' if other.same else 'different'} dynamics (exact)."
+    if other.same:
+        finding += " Every gene has the same next value in both, in every state."
+    respelled = (f"{theirs} as {ours}" for theirs, ours in other.respelled.items())
+    parts: list[Table | str] = [
+        f"Matched despite their spelling: {listing(respelled)}." * bool(other.respelled),
+        f"Only in {result.network.name}: {listing(other.only_here)}." * bool(other.only_here),
+        f"Only in {other.name}: {listing(other.only_there)}." * bool(other.only_there),
+        f"The rules differ for {listing(other.differing)}." * bool(other.differing),
+    ]
+    if other.state and other.successors:
+        genes = (*result.genes, *other.only_there)
+        labels = ("State", f"Next in {result.network.name}", f"Next in {other.name}")
+        states = zip(labels, (other.state, *other.successors), strict=True)
+        rows = [(label, state, genes_with(genes, state, "1")) for label, state in states]
+        parts += (
+            Table("A state in which they differ", ("", "", "Genes on"), "<<<", rows),
+            gene_order(genes),
+        )
+    return Page(finding, parts)
 
 
 def _gene_rows(result: Info) -> Iterator[tuple[str, ...]]:

@@ -74,7 +74,7 @@ def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
 def _kinds(attractors: Sequence[Cycle] | None) -> str:
     if attractors is None:
         return "not known"
-    if len(attractors) <= 2:
+    if len(attractors) == len({attractor.length for attractor in attractors}) <= 2:
         return ", ".join(map(kind, attractors))
     cycles = sum(attractor.length > 1 for attractor in attractors)
     parts = ((len(attractors) - cycles, "fixed point"), (cycles, "cycle"))

@@ -55,9 +55,8 @@ def interval(estimate: "Share") -> str:
 
 
 def percent_interval(estimate: "Share") -> str:
-    share, low, high = (
-        f"{100 * part:.{1 if part >= 0.001 or not part else 4}f}" for part in estimate
-    )
+    digits = max(1, -math.floor(math.log10(100 * estimate.high)))
+    share, low, high = (f"{100 * part:.{digits}f}" for part in estimate)
     return f"{share}% ({low}-{high})"
 
 
@@ -67,7 +66,13 @@ def rough(number: int, most_spelled: int = 10**7) -> str:
 
 def subject(network: Network, name: str = "") -> str:
     name = name or network.name
-    return f"{name} with {assignments(network.fixed)}" if network.fixed else name
+    fixed, clamps = dict(network.fixed), []
+    values = {fixed.get(gene) for gene in network.inputs} if fixed else set()
+    if values in ({0}, {1}) and len(network.inputs) > 2:
+        clamps.append(f"its {len(network.inputs):,} inputs at {values.pop()}")
+        fixed = {gene: value for gene, value in fixed.items() if gene not in network.inputs}
+    clamps += [assignments(fixed)] * bool(fixed)
+    return f"{name} with {' and '.join(clamps)}" if clamps else name
 
 
 def under(schedule: Schedule) -> str:

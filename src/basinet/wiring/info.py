@@ -1,25 +1,15 @@
 """What was read: genes, inputs, signed arcs, and anything suspicious."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
 
-from basinet.model.network import Network, Note
+from basinet.formats.load import load
+from basinet.model.network import Arc, Network, Note
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult
-
-
-class Arc(NamedTuple):
-    """`written`: the rule names the regulator. `effective`: the result really depends on it.
-
-    `sign` is 1, -1, or 0 for both. It is the real effect, or as written if there is none.
-    """
-
-    regulator: str
-    target: str
-    sign: int
-    written: bool
-    effective: bool
+from basinet.wiring.comparison import Comparison, compare
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -28,6 +18,12 @@ class Info(ModelResult):
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]
     notes: tuple[Note, ...]
+    against: Comparison | None
+    other_sources: tuple[Path, ...]
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        return self.network.sources + self.other_sources
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield Arc._fields
@@ -39,24 +35,30 @@ class Info(ModelResult):
             "arcs": [arc._asdict() for arc in self.arcs],
             "rules": {gene: str(rule) for gene, rule in self.network.rules.items()},
             "notes": [note.text for note in self.notes],
+            "against": self.against and self.against.to_dict(),
         }
 
 
-def info(network: Network, *, fix: Settings | None = None, inputs: int | None = None) -> Info:
-    """Describe a network's genes, inputs and arcs.
+def info(
+    network: Network,
+    *,
+    against: Network | str | os.PathLike[str] | None = None,
+    fix: Settings | None = None,
+    inputs: int | None = None,
+) -> Info:
+    """Describe a network's genes, inputs and arcs, and compare its dynamics with another's.
 
     >>> from basinet import load
-    >>> info(load("mammalian")).inputs
-    ('CycD',)
+    >>> info(load("mammalian"), against="mammalian-threshold").against.same
+    True
     """
     network = clamp(network, fix, inputs)
-    arcs = tuple(arc for gene in network.genes for arc in _arcs_into(network, gene))
-    return Info(network=network, inputs=network.inputs, arcs=arcs, notes=network.notes)
-
-
-def _arcs_into(network: Network, target: str) -> Iterator[Arc]:
-    written = network.rules[target].written_signs() if target in network.rules else {}
-    effective = network.effective_regulators(target)
-    signs = written | effective
-    for gene in sorted(signs, key=network.genes.index):
-        yield Arc(gene, target, signs[gene], gene in written, gene in effective)
+    other = load(against) if isinstance(against, str | os.PathLike) else against
+    return Info(
+        network=network,
+        inputs=network.inputs,
+        arcs=tuple(network.arcs()),
+        notes=network.notes,
+        against=None if other is None else compare(network, clamp(other, None, None)),
+        other_sources=() if other is None else other.sources,
+    )

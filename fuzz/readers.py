@@ -1,0 +1,70 @@
+"""Fuzz a reader with atheris. Anything but a result or a one-line refusal is a fault.
+
+    pip install ".[fuzz]"
+    python fuzz/readers.py KIND CORPUS_FOLDER -max_total_time=300 -max_len=2000 -timeout=10
+
+KIND is a model's extension (bnet, which also tries AEON, BooleanNet and XML by content; sif; csv),
+or series, states, mutants or prior. Start the corpus with a few small files of that kind.
+"""
+
+import sys
+import tempfile
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["basinet.formats", "basinet.model"]):
+    import basinet
+    from basinet.formats import ginml, load, mutants, records, sbml, series  # noqa: F401
+    from basinet.wiring.targets import read_targets
+
+KIND = sys.argv.pop(1)
+FOLDER = tempfile.TemporaryDirectory()
+FILE = Path(FOLDER.name) / f"input.{KIND}"
+MODEL = basinet.Network({"A": "B", "B": "C", "C": "!A"})
+
+warnings.simplefilter("error")
+warnings.simplefilter("ignore", basinet.ModelWarning)
+
+
+def read_model(data):
+    network = basinet.load(FILE, rule=("or", "threshold-keep")[len(data) % 2])
+    str(basinet.info(network))
+    suffix = (".bnet", ".aeon", ".csv", ".sbml")[len(data) % 4]
+    renamed = basinet.convert(network, copy := Path(FOLDER.name) / f"copy{suffix}").renamed
+    try:
+        written = basinet.load(copy)
+    except basinet.BasinetError as error:
+        raise AssertionError("what was written cannot be read") from error
+    original = network.renamed({gene: renamed.get(gene, gene) for gene in network.genes})
+    assert basinet.info(original, against=written).against.same
+
+
+def read_series(data):
+    table = basinet.load_series(FILE, replicates=(None, "mean", "series")[len(data) % 3])
+    assert sorted(sample for run in table.runs for sample in run) == list(range(len(table.levels)))
+    assert not table.missing.all(axis=0).any()
+
+
+READERS = {
+    "series": read_series,
+    "states": lambda data: read_targets(FILE, MODEL if len(data) % 2 else None),
+    "mutants": lambda _: mutants.read_mutants(FILE, MODEL),
+    "prior": lambda _: records.require_records(FILE, "regulator", "target", optional="effect"),
+}
+
+
+def try_one(data):
+    FILE.write_bytes(data)
+    with suppress(basinet.BasinetError):
+        try:
+            READERS.get(KIND, read_model)(data)
+        except basinet.BasinetError as error:
+            assert not {"\n", "\x1b"} & set(str(error)), repr(str(error))
+            raise
+
+
+atheris.Setup(sys.argv, try_one)
+atheris.Fuzz()

@@ -1,0 +1,178 @@
+"""In a table with a row for each sample: which columns are genes, and which tell the time."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basinet.errors import InputError, listing
+from basinet.formats.checks import check_name
+from basinet.formats.headers import INDEX, MAYBE_SERIES, MAYBE_TIME, SERIES, TIME, is_missing
+from basinet.formats.runs import Timing, mean_of_known
+from basinet.formats.table import Row, is_number, read_number
+from basinet.formats.text import located
+from basinet.formats.times import Samples, is_time, read_labels, read_times
+from basinet.model.network import Note
+
+
+class Columns:
+    """A header on line 0 marks a transposed table, in which all but the first column are genes."""
+
+    def __init__(self, header: Row, rows: Sequence[Row], source: str, repeats: str | None) -> None:
+        """`repeats` says what to do about a gene that is there twice."""
+        self._source, self._repeats, self._transposed = source, repeats, not header.line
+        self._place = "column" if self._transposed else "line"
+        self.rows = [row for row in rows if self._transposed or not _is_heading(row, header)]
+        self.genes: dict[str, list[int]] = {}
+        self.notes: list[Note] = []
+        self._clocks: list[list[str]] = []
+        self._indexes: list[list[str]] = []
+        self._labels: list[list[str]] = []
+        self._empty: list[str] = []
+        width = max(len(row.cells) for row in (header, *self.rows))
+        if width * len(self.rows) > 10 * sum(len(row.cells) for row in self.rows):
+            raise InputError(f"{source} is no table: its rows differ too much in length")
+        for at in range(width):
+            with located(source, header.line):
+                self._add(header.cell(at), at, [row.cell(at) for row in self.rows])
+        with located(source, header.line):
+            self._check_names()
+        if not self.genes:
+            raise InputError(f"{source} has no expression levels")
+        self._note_oddities()
+
+    def _add(self, name: str, position: int, cells: list[str]) -> None:
+        numeric = any(map(is_number, cells))
+        if self._transposed and position:
+            self._add_gene(name, position, cells) if numeric else self._empty.append(name)
+        elif TIME.fullmatch(name) or (MAYBE_TIME.fullmatch(name) and _steps_up(cells)):
+            self._clocks.append(cells)
+        elif SERIES.fullmatch(name) or (MAYBE_SERIES.fullmatch(name) and _are_labels(cells)):
+            self._labels.append(list(accumulate(cells, _or_above)))
+        elif not name and position and numeric:
+            raise InputError(f"column {position + 1} has numbers but no name")
+        elif (INDEX.fullmatch(name) or not (position or numeric)) and any(cells):
+            self._indexes.append(cells)
+        elif numeric:
+            self._add_gene(name, position, cells)
+        elif name:
+            self._empty.append(name)
+
+    def _add_gene(self, name: str, position: int, cells: list[str]) -> None:
+        self.genes.setdefault(name, []).append(position)
+        if position == 0 and len(set(steps := _steps_up(cells))) == 1:
+            if len(steps) < len(cells) - 1:
+                raise InputError(
+                    f"{name} counts up and starts again. If it is a clock, call it time"
+                )
+            doubt = f"{name} rises in equal steps, and was read as a gene. If not, call it time."
+            self.notes.append(Note(doubt, suspicious=True))
+
+    def _check_names(self) -> None:
+        repeated = [repr(name[:60]) for name, places in self.genes.items() if len(places) > 1]
+        if repeated and not self._repeats:
+            raise InputError(
+                f"the header has {listing(repeated, 4)} more than once. It must name each column's "
+                "gene. If a gene was measured twice, use --repeated-genes mean or first"
+            )
+        for name in self.genes:
+            check_name(name)
+
+    def _note_oddities(self) -> None:
+        if self._empty:
+            self.notes.append(
+                Note(f"These hold no numbers, and are not read: {listing(self._empty)}.")
+            )
+        if repeated := [gene for gene, places in self.genes.items() if len(places) > 1]:
+            how = "the mean of them" if self._repeats == "mean" else "the first"
+            text = f"For genes listed more than once, {how} is used (see --repeated-genes)"
+            self.notes.append(Note(f"{text}: {listing(repeated)}.", suspicious=True))
+
+    def levels(self) -> NDArray[np.float64]:
+        """By sample and gene. A missing one is NaN."""
+        most = 1 if self._repeats == "first" else None
+        columns = [(gene, at) for gene, places in self.genes.items() for at in places[:most]]
+        levels = np.array([self._levels_in(row, columns) for row in self.rows])
+        if len(columns) > len(self.genes):
+            levels = mean_of_known(levels, list(map(len, self.genes.values())), 1)
+        if missing := int(np.isnan(levels).sum()):
+            genes = np.array(list(self.genes))[np.isnan(levels).any(axis=0)]
+            text = f"Levels that are missing: {missing:,}, of {listing(genes.tolist(), 6)}."
+            self.notes.append(Note(f"{text} What depends on one is left out."))
+        return levels
+
+    def _levels_in(self, row: Row, columns: Sequence[tuple[str, int]]) -> list[float]:
+        levels = []
+        for gene, at in columns:
+            try:
+                levels.append(_level(row.cell(at)))
+            except InputError as error:
+                place = f"{self._place} {row.line}, gene {gene}"
+                raise InputError(f"{self._source}, {place}: {error}") from None
+        return levels
+
+    def series_labels(self) -> list[str]:
+        return ["\n".join(cells[at] for cells in self._labels) for at in range(len(self.rows))]
+
+    def timing(self, given: Samples | None) -> Timing:
+        """Without a clock or a series column, the samples' names and empty lines are the guide."""
+        breaks = [False] * len(self.rows)
+        if given:
+            return Timing(*given, breaks, is_clock=True, in_any_order=True)
+        labels, times = self.series_labels(), self._clock()
+        if times is None and not self._labels and not self._transposed:
+            gaps = [below.line - row.line for row, below in pairwise(self.rows)]
+            usual = min(gaps, default=1)
+            breaks = [gap > usual for gap in gaps]
+        for index in self._indexes[::-1] if times is None and not self._labels else ():
+            if named := read_labels(index):
+                labels, times = named
+                break
+        return Timing(labels, times, breaks, is_clock=bool(self._clocks))
+
+    def _clock(self) -> list[float] | None:
+        for row, cell in zip(self.rows, self._clocks[0] if self._clocks else (), strict=False):
+            if not is_time(cell):
+                raise InputError(
+                    f"the time on {self._place} {row.line} is {cell[:60]!r}, which is not one"
+                )
+        return read_times(self._clocks[0]) if self._clocks else None
+
+
+def _level(cell: str) -> float:
+    try:
+        if abs(level := float(cell)) < 1e300 and "_" not in cell:
+            return level
+    except ValueError:
+        pass
+    if is_missing(cell):
+        return np.nan
+    if abs(exact := read_number(cell, "a level")) >= 1e300:
+        raise InputError(f"the level {cell[:60]} is too large")
+    return float(exact)
+
+
+def _is_heading(row: Row, header: Row) -> bool:
+    """A title between blocks, or a footnote: one cell of text. It is no sample."""
+    filled = [cell for cell in row.cells if cell]
+    return len(filled) == 1 < len(header.cells) and not (
+        is_time(filled[0]) or is_missing(filled[0])
+    )
+
+
+def _or_above(above: str, cell: str) -> str:
+    """A spreadsheet saves a merged cell's value in its first row only."""
+    return cell or above
+
+
+def _steps_up(cells: Sequence[str]) -> list[float]:
+    """The steps of a column that only rises or starts again, as no series of 0 and 1 can."""
+    times = read_times(cells) or []
+    steps = [after - before for before, after in pairwise(times) if after != times[0]]
+    return steps if len(set(times)) > 2 and min(steps) > 0 else []
+
+
+def _are_labels(cells: Sequence[str]) -> bool:
+    """Rep and Run are also genes, whose levels are fractions or just 0 and 1."""
+    return bool(set(cells) - {"0", "1"}) and not any("." in cell for cell in cells)

@@ -1,0 +1,120 @@
+"""GINsim's GINML."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from xml.etree.ElementTree import Element
+
+from basinet.errors import InputError, listing
+from basinet.formats.checks import check_name, contradicted_signs, multi_valued
+from basinet.formats.text import located
+from basinet.formats.xml import read_tree
+from basinet.model.equivalence import can_hold
+from basinet.model.expression import FALSE, NOT, Call, Step, parse
+from basinet.model.network import Network
+from basinet.model.rules import LogicalRule
+
+_SIGNS = {"positive": 1, "negative": -1}
+_LEVEL = re.compile(r"(.*):([0-9]{1,9})")
+
+
+def read_ginml(text: str, source: str) -> Network:
+    graph = read_tree(text, source).find("graph")
+    if graph is None or graph.get("class", "regulatory") != "regulatory":
+        raise InputError(f"{source} holds no regulatory graph")
+    nodes = _nodes(graph, source)
+    if levels := [
+        gene for gene, node in nodes.items() if node.get("maxvalue", "1") not in ("0", "1")
+    ]:
+        raise multi_valued(source, levels)
+    edges: defaultdict[str, dict[str, Element]] = defaultdict(dict)
+    for edge in graph.iterfind("edge"):
+        with located(source, int(edge.attrib["line"])):
+            _check_edge(edge, nodes)
+        edges[edge.attrib["to"]][edge.get("id") or "{from}:{to}".format_map(edge.attrib)] = edge
+    rules: dict[str, LogicalRule | None] = {}
+    for gene, node in nodes.items():
+        with located(source, int(node.attrib["line"])):
+            rules[gene] = None if node.get("input") == "true" else _rule(node, edges[gene])
+    signs = {
+        (edge.attrib["from"], gene): _SIGNS[sign]
+        for gene, incoming in edges.items()
+        for edge in incoming.values()
+        if (sign := edge.get("sign") or edge.get("effects", "").removeprefix("1:")) in _SIGNS
+    }
+    return Network(rules, name=source, notes=contradicted_signs(rules, signs))
+
+
+def _nodes(graph: Element, source: str) -> dict[str, Element]:
+    """In the order that the graph gives."""
+    nodes: dict[str, Element] = {}
+    for node in graph.iterfind("node"):
+        with located(source, int(node.attrib["line"])):
+            if nodes.setdefault(check_name(node.get("id", "")), node) is not node:
+                raise InputError(f"there are two nodes called {node.get('id')}")
+    order = graph.get("nodeorder", "").split()
+    if unknown := [gene for gene in order if gene not in nodes]:
+        raise InputError(f"{source}: nodeorder names {unknown[0][:60]!r}, which is no node")
+    return {gene: nodes[gene] for gene in [*order, *nodes]}
+
+
+def _check_edge(edge: Element, nodes: Mapping[str, Element]) -> None:
+    if edge.get("from") not in nodes or edge.get("to") not in nodes:
+        raise InputError("this edge does not join two nodes")
+    levels = [effect.partition(":")[0] for effect in edge.get("effects", "").split()]
+    if {edge.get("minvalue", "1"), *levels} != {"1"}:
+        raise multi_valued("this", [edge.attrib["from"]])
+
+
+def _rule(node: Element, edges: Mapping[str, Element]) -> LogicalRule:
+    """On in the cases that are listed with the value 1, and off in all others."""
+    regulators = list(dict.fromkeys(edge.attrib["from"] for edge in edges.values()))
+    cases: dict[str, list[list[Step]]] = {"0": [], "1": []}
+    for value, steps in _cases(node, edges, regulators):
+        if value not in cases:
+            raise multi_valued("this", [node.attrib["id"]])
+        cases[value].append(steps)
+    if node.get("maxvalue") == "0":
+        return LogicalRule.from_steps([FALSE])
+    on, off = ([*(s for case in cases[v] for s in case), Call("any", len(cases[v]))] for v in "10")
+    if cases["0"] and cases["1"] and can_hold([*on, *off, Call("all", 2)]):
+        raise InputError(f"{node.get('id')} is given both 0 and 1 for some case")
+    return LogicalRule.from_steps(on)
+
+
+def _cases(
+    node: Element, edges: Mapping[str, Element], regulators: list[str]
+) -> Iterator[tuple[str, list[Step]]]:
+    def exactly(active: set[str]) -> list[Step]:
+        literals = ((gene,) if gene in active else (gene, NOT) for gene in regulators)
+        return [*(step for literal in literals for step in literal), Call("all", len(regulators))]
+
+    if node.get("basevalue", "0") != "0":  # As older versions write the basal case.
+        yield node.attrib["basevalue"], exactly(set())
+    for parameter in node.iterfind("parameter"):
+        active = [_edge(name, edges) for name in parameter.get("idActiveInteractions", "").split()]
+        yield parameter.get("val", ""), exactly({edge.attrib["from"] for edge in active})
+    for value in node.iterfind("value"):
+        for expression in value.iterfind("exp"):
+            text = expression.get("str", "")
+            steps = parse(text, regulators) if text.strip() else exactly(set())
+            yield value.get("val", ""), [_regulator(step, regulators) for step in steps]
+
+
+def _edge(name: str, edges: Mapping[str, Element]) -> Element:
+    if (edge := edges.get(name, edges.get(name.removesuffix(":1")))) is None:
+        raise InputError(f"a parameter names {name[:60]!r}, which is no edge into this node")
+    return edge
+
+
+def _regulator(step: Step, regulators: list[str]) -> Step:
+    """An expression may say `A:1` for `A`."""
+    if not isinstance(step, str) or step in regulators:
+        return step
+    if (level := _LEVEL.fullmatch(step)) and level[1] in regulators:
+        if level[2] != "1":
+            raise multi_valued("this", [level[1]])
+        return level[1]
+    raise InputError(
+        f"an expression names {step[:60]!r}, but the regulators are {listing(regulators)}"
+    )

@@ -1,0 +1,49 @@
+"""The same model in another format."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from basinet.formats.writers import FORMATS, names_for
+from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp
+from basinet.result import Json, ModelResult
+from basinet.runtime.files import check_destination, replacing
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Converted(ModelResult):
+    """`renamed` has the new name of each gene whose own the format cannot hold."""
+
+    command = "convert"
+    path: Path
+    format_name: str
+    renamed: Mapping[str, str]
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "gene", "written_as"
+        yield from ((gene, self.renamed.get(gene, gene)) for gene in self.genes)
+
+    def _fields(self) -> Json:
+        return {"written_as": self.format_name, "renamed": dict(self.renamed)}
+
+
+def convert(
+    network: Network,
+    output: str | os.PathLike[str],
+    *,
+    fix: Settings | None = None,
+    inputs: int | None = None,
+) -> Converted:
+    """Write the network in the format of the file's extension. A clamp becomes a constant rule."""
+    network, path = clamp(network, fix, inputs), Path(output)
+    check_destination(path, FORMATS, network.sources)
+    chosen = FORMATS[path.suffix.lower()]
+    names = names_for(network.genes, chosen.allowed)
+    with replacing(path) as file:
+        file.writelines(chosen.write(network.with_clamps_as_rules(), names))
+    renamed = {
+        gene: name for gene, name in names.items() if name != gene and not chosen.keeps_names
+    }
+    return Converted(network=network, path=path, format_name=chosen.title, renamed=renamed)
