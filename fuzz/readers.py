@@ -10,7 +10,6 @@ or series, states, mutants or prior. Start the corpus with a few small files of 
 import sys
 import tempfile
 import warnings
-from contextlib import suppress
 from pathlib import Path
 
 import atheris
@@ -58,12 +57,12 @@ READERS = {
 
 def try_one(data):
     FILE.write_bytes(data)
-    with suppress(basinet.BasinetError):
-        try:
-            READERS.get(KIND, read_model)(data)
-        except basinet.BasinetError as error:
-            assert not {"\n", "\x1b"} & set(str(error)), repr(str(error))
-            raise
+    message = ""
+    try:
+        READERS.get(KIND, read_model)(data)
+    except basinet.BasinetError as error:
+        message = str(error)
+    assert not {"\n", "\x1b"} & set(message), repr(message)
 
 
 atheris.Setup(sys.argv, try_one)

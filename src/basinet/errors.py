@@ -1,11 +1,17 @@
 """What basinet raises when it refuses something, and how it words that."""
 
+import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class BasinetError(Exception):
     """Anything refused on purpose. The message is written for the user."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(printable(message))
 
 
 class InputError(BasinetError, ValueError):
@@ -35,11 +41,16 @@ def check_seed(seed: int) -> None:
         raise InputError(f"seed must be 0 or more, not {seed}")
 
 
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a file cannot steer the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
 def listing(names: Iterable[str], most: int = 12) -> str:
     """Join names with commas, cutting a long list and saying so."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return printable(", ".join(names[:most]) + rest)
 
 
 def hint(name: str, choices: Collection[str]) -> str:

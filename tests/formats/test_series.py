@@ -23,7 +23,7 @@ AS_SAVED = {
     "times on a clock": "time,A,B\n0:00,0.5,2\n0:30,1.5,-3\n1:00,2.5,4\n",
     "mixed units": "series,t,A,B\nx,0min,0.5,2\n,30min,1.5,-3\n,1h,2.5,4\n",
     "dates": "day,A,B\n2020-02-28,0.5,2\n2020-02-29,1.5,-3\n2020-03-01,2.5,4\n",
-    "numeric annotations": "gene,entrez,0h,1h,2h\nA,1017,0.5,1.5,2.5\nB,898,2,-3,4\n",
+    "sums": "gene,0,1,2,Mean\nA,0.5,1.5,2.5,1.5\nB,2,-3,4,1\nTotal,2.5,-1.5,6.5,2.5\n",
     "utf-16": CLEAN.encode("utf-16"),
 }
 
@@ -80,6 +80,12 @@ def test_genes_named_like_other_columns(write):
     assert series.genes == ("T", "Timeless", "Run")
 
 
+def test_numbers_that_are_not_read_as_a_sample_warn(write):
+    path = write("s.csv", "gene,entrez,0h,1h,2h\nA,1017,0.5,1.5,2.5\nB,898,2,-3,4\n")
+    with pytest.warns(ModelWarning, match="read as annotations.*entrez"):
+        assert read(basinet.load_series(path))[:2] == (("A", "B"), LEVELS)
+
+
 def test_decimal_commas_in_every_cell(write):
     series = basinet.load_series(write("s.csv", "A;B;C\n0,5;1,5;2,25\n1,5;2,5;3,25\n0,1;0,2;0,3\n"))
     assert (series.genes, series.levels[0].tolist()) == (("A", "B", "C"), [0.5, 1.5, 2.25])
@@ -128,6 +134,7 @@ def test_an_unclear_layout_names_the_option(write):
         ("age,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
         ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "do not show which form one series"),
         ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "--genes-in"),
+        (CLEAN.replace("1.5", "1e501"), "line 3, gene A: .*too large"),
         (BODY, "a header must name the genes"),
         ("time,A\n0,1\n0,2\n1,3\n1,4\n", "add a column called replicate"),
         ("", "not an expression table"),

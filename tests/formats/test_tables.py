@@ -93,6 +93,9 @@ def test_geo_without_times_names_the_option(write):
     with pytest.raises(InputError, match=r"no time course.*--times"):
         basinet.load_series(path)
     assert basinet.load_series(path, times="3,0,1,2").runs == ((1, 2, 3, 0),)
+    damaged = write("GSE2.txt", GEO.format("a\tb\tc\td", key="time").replace("null", "nu?l"))
+    with pytest.raises(InputError, match="3 samples have levels, and 4 times"):
+        basinet.load_series(damaged)
 
 
 @pytest.mark.parametrize("mark", ["", "NA", "NaN", "#N/A", "null", "-"])

@@ -138,6 +138,7 @@ def test_a_kept_rule_that_contradicts_the_listed_states():
     [
         "attractor,A,B,C\nrest,0,0,0\ncycle,1,0,1\ncycle,0,1,1\n",
         "Phenotypes\n\nAttractor;step;C;A;B\nx;1;1;0;1\nx;3;1;0;1\nx;2;1;1;0\ny;1;off;FALSE;0\n",
+        "attractor,A,B,C,Remarks\nrest,0.0,0,0,ok\nCycle,1,0,1,\ncycle.,0,1,1E+00,ok\n",
         "# states\n000\n101 011\n",
         "length,basin,states\n1,4,[000]\n2,4,[011 101]\n",
         '{"genes": ["C","B","A"], "attractors": [{"states": ["000"]}, {"states": ["101","110"]}]}',
@@ -177,6 +178,7 @@ def test_phenotypes_need_no_model(write):
     ("content", "message"),
     [
         ("A,B\n1,\n", "line 2: B is '', but must be 0 or 1"),
+        ("gene,a,a,\x1b\nC,1,1,0\n", r"a, \\x1b could be"),
         ("A,A\n1,0\n", "A is listed twice"),
         ("phenotype,A,B\nx,1,0\nx,0,1\n", "could be fixed points or cycles"),
         ("step,A,B\n1,1,0\n2,0,1\n", "could be fixed points or cycles"),

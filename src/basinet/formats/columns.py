@@ -10,7 +10,7 @@ from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
 from basinet.formats.headers import INDEX, MAYBE_SERIES, MAYBE_TIME, SERIES, TIME, is_missing
 from basinet.formats.runs import Timing, mean_of_known
-from basinet.formats.table import Row, is_number, read_number
+from basinet.formats.table import LARGEST_NUMBER, Row, is_number, read_number
 from basinet.formats.text import located
 from basinet.formats.times import Samples, is_time, read_labels, read_times
 from basinet.model.network import Note
@@ -142,15 +142,11 @@ class Columns:
 
 def _level(cell: str) -> float:
     try:
-        if abs(level := float(cell)) < 1e300 and "_" not in cell:
+        if abs(level := float(cell)) < LARGEST_NUMBER and "_" not in cell:
             return level
     except ValueError:
         pass
-    if is_missing(cell):
-        return np.nan
-    if abs(exact := read_number(cell, "a level")) >= 1e300:
-        raise InputError(f"the level {cell[:60]} is too large")
-    return float(exact)
+    return np.nan if is_missing(cell) else float(read_number(cell, "a level"))
 
 
 def _is_heading(row: Row, header: Row) -> bool:

@@ -21,6 +21,7 @@ GENE = re.compile(
     r"([\s_.]?(symbol|name|id))?|symbol|orf|id_ref",
     re.I,
 )
+SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median|st(d|d?ev)", re.I)
 _MISSING = {
     "",
     "na",

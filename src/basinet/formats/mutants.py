@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from basinet.errors import InputError
 from basinet.formats.records import require_records
-from basinet.formats.table import open_file, plain
+from basinet.formats.table import open_file, plain, read_bit
 from basinet.formats.text import located, split_lines
 from basinet.model.network import Network
 from basinet.model.settings import Settings, read_settings
@@ -15,10 +15,7 @@ from basinet.model.settings import Settings, read_settings
 Mutants: TypeAlias = str | os.PathLike[str] | Iterable[Settings]
 """A file, or each mutant's clamps."""
 
-_VALUES = {
-    **dict.fromkeys(["0", "off", "ko", "knockout", "false"], "0"),
-    **dict.fromkeys(["1", "on", "oe", "overexpression", "true"], "1"),
-}
+_WORDS = {"ko": "0", "knockout": "0", "oe": "1", "overexpression": "1"}
 _AFTER_A_VALUE = re.compile(r"(=\s*[01])(?:[;\s,]+|$)")
 
 
@@ -27,10 +24,14 @@ def read_mutants(mutants: Mutants, network: Network) -> list[dict[str, int]]:
         return [read_settings(network, settings) for settings in mutants]
     source, found = os.fspath(mutants), []
     text = open_file(mutants).lines()
-    for line, settings in _lines(text) if "=" in text else _table(mutants):
+    for line, settings in _lines(text) if _has_settings(text) else _table(mutants):
         with located(source, line):
             found.append(read_settings(network, settings))
     return found
+
+
+def _has_settings(text: str) -> bool:
+    return re.search(r"=[ \t]*\w", text) is not None
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -38,7 +39,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
     started = False
     for number, line in enumerate(split_lines(text), start=1):
         content = line.partition("#")[0].replace('"', "").strip(" \t,;")
-        started |= "=" in content
+        started |= _has_settings(content)
         if started and content:
             yield number, _AFTER_A_VALUE.sub(r"\1,", content)
 
@@ -49,8 +50,8 @@ def _table(path: str | os.PathLike[str]) -> Sequence[tuple[int, str]]:
     for record in require_records(path, "gene", "value", optional="mutant"):
         gene, value, name = record.values
         with record.located():
-            if plain(value) not in _VALUES:
+            if (bit := read_bit(value) or _WORDS.get(plain(value))) is None:
                 raise InputError(f"{gene} can be 0 or 1, not {value[:60]!r}")
-        line, settings = mutants.get(name or record.line, (record.line, ""))
-        mutants[name or record.line] = line, f"{settings},{gene}={_VALUES[plain(value)]}"
+        line, settings = mutants.get(plain(name) or record.line, (record.line, ""))
+        mutants[plain(name) or record.line] = line, f"{settings},{gene}={bit}"
     return list(mutants.values())

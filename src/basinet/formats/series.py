@@ -9,7 +9,16 @@ from basinet.errors import InputError, hint, listing
 from basinet.formats import geo
 from basinet.formats.checks import usable_name
 from basinet.formats.columns import Columns
-from basinet.formats.headers import GENE, INDEX, MAYBE_SERIES, SERIES, TIME, find_header, is_missing
+from basinet.formats.headers import (
+    GENE,
+    INDEX,
+    MAYBE_SERIES,
+    SERIES,
+    SUMMARY,
+    TIME,
+    find_header,
+    is_missing,
+)
 from basinet.formats.runs import arrange
 from basinet.formats.table import File, Row, frame_rows, is_number, plain
 from basinet.formats.text import located
@@ -70,6 +79,7 @@ def _read(
     """The series in a table whose first row is its header."""
     header, rows = _tidied(table, source)
     notes: list[Note] = []
+    header, rows = _without_summaries(header, rows, notes)
     with located(source, header.line):
         if _is_long(header, rows):
             header, *rows = _pivoted(header, rows)
@@ -80,9 +90,11 @@ def _read(
     levels = columns.levels()
     with located(source, 0):
         if times := reading.given_times():
-            if len(times) != len(levels):
-                raise InputError(f"there are {len(levels):,} samples, and {len(times):,} times")
             samples = Samples(samples.series if samples else columns.series_labels(), times)
+        if samples and not len(samples.times) == len(samples.series) == len(levels):
+            raise InputError(
+                f"{len(levels):,} samples have levels, and {len(samples.times):,} times"
+            )
         timing = columns.timing(samples)
         levels, runs, remarks = arrange(levels, timing, reading.replicates)
     return Series(tuple(columns.genes), levels, runs, source, (*notes, *columns.notes, *remarks))
@@ -105,6 +117,21 @@ def _tidied(table: Sequence[Row], source: str) -> tuple[Row, list[Row]]:
         not header.cell(0) or (numbered and INDEX.fullmatch(header.cell(0)))
     ):
         header, *rows = (Row(row.line, row.cells[1:]) for row in (header, *rows))  # Row numbers.
+    return header, rows
+
+
+def _without_summaries(header: Row, rows: list[Row], notes: list[Note]) -> tuple[Row, list[Row]]:
+    """A last row or column called Total, Mean or the like is neither a gene nor a sample."""
+    dropped, width = [], _width(header)
+    while len(rows) > 1 and SUMMARY.fullmatch(rows[-1].cell(0)):
+        dropped.append(rows.pop().cell(0))
+    while width > 2 and SUMMARY.fullmatch(header.cells[width - 1]) and not _is_long(header, rows):
+        width -= 1
+        dropped.append(header.cells[width])
+    if width < _width(header):
+        header, *rows = (Row(row.line, row.cells[:width]) for row in (header, *rows))
+    if dropped:
+        notes.append(Note(f"Left out, as they sum up the others: {listing(dropped)}."))
     return header, rows
 
 
@@ -207,8 +234,10 @@ def _transposed(
         for at in range(first, last + 1)
         if at != named_by and (header.cells[at] or at in measured)
     ]
-    if first > 1 and gene_column is None:
-        notes.append(Note("Genes are named by the first column; --gene-column picks another."))
+    if others := [at for at in range(first) if at != named_by]:
+        skipped = listing(header.cells[at] or "one with no name" for at in others)
+        text = f"These columns are read as annotations, and --gene-column can pick one: {skipped}."
+        notes.append(Note(text, suspicious=any(at in measured for at in others)))
     labels = "time" if all(is_time(sample.cells[0]) for sample in samples) else ""
     return [Row(0, [labels, *names]), *samples]
 

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
-from basinet.formats.table import Row, frame_rows, is_number, open_file, plain, read_number
+from basinet.formats.table import (
+    REMARKS,
+    Row,
+    frame_rows,
+    is_number,
+    open_file,
+    plain,
+    read_bit,
+    read_number,
+)
 from basinet.formats.text import located, split_lines
 
 if TYPE_CHECKING:
@@ -34,16 +43,6 @@ _LABELS = (
     "phase",
 )
 _GENE_CORNERS = ("gene", "genes", "node", "nodes")
-_BITS = {
-    "0": "0",
-    "1": "1",
-    "0.0": "0",
-    "1.0": "1",
-    "false": "0",
-    "true": "1",
-    "off": "0",
-    "on": "1",
-}
 _NUMBERED_STATE = re.compile(r"(attr[a-z]*|state|phenotype|fixedpoint|fp)?\.?[0-9.]+")
 _BARE_LINE = re.compile(r"[01\s,;\[\]\"]*")
 
@@ -134,9 +133,11 @@ def _label_columns(header: Row, rows: list[Row], known: Collection[str]) -> dict
     """By plain name. Some of the names are also those of genes, such as Cycle."""
     names, labels = [plain(cell) for cell in header.cells], {}
     for at, name in enumerate(names):
-        if name not in _LABELS or header.cells[at] in known:
+        if (name not in _LABELS and name.removesuffix("s") not in REMARKS) or header.cells[
+            at
+        ] in known:
             continue
-        all_bits = all(row.cell(at).lower() in _BITS for row in rows)
+        all_bits = all(read_bit(row.cell(at)) for row in rows)
         if known or not all_bits or name in ("", "attractor", "step"):
             labels[name] = at
         elif "attractor" not in names:
@@ -158,7 +159,7 @@ def _grouped(rows: list[Row], labels: dict[str, int], source: str) -> list[list[
         with located(source, row.line):
             if not row.cell(grouping):
                 raise InputError("this row does not name its attractor. Every row must")
-        groups.setdefault(row.cell(grouping), []).append(row)
+        groups.setdefault(plain(row.cell(grouping)), []).append(row)
     step = labels.get("step", labels.get("time"))
     for group in groups.values():
         if step is not None and all(is_number(row.cell(step)) for row in group):
@@ -191,6 +192,6 @@ def _state(row: Row, genes: dict[str, int], width: int) -> str:
     if any(row.cells[width:]):
         raise InputError("this row has more cells than the header")
     for gene, at in genes.items():
-        if row.cell(at).lower() not in _BITS:
+        if read_bit(row.cell(at)) is None:
             raise InputError(f"{gene} is {row.cell(at)[:60]!r}, but must be 0 or 1")
-    return "".join(_BITS[row.cell(at).lower()] for at in genes.values())
+    return "".join(read_bit(row.cell(at)) or "" for at in genes.values())

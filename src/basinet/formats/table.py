@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +17,8 @@ from basinet.errors import InputError, hint, listing
 from basinet.formats.text import decode, read_bytes
 from basinet.formats.workbook import is_workbook, read_sheets
 
+REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")
+LARGEST_NUMBER = 1e150  # Its square is still a float.
 _SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#(?!N/A$)")
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))  # A cell may hold a long rule.
@@ -36,8 +39,15 @@ class Row:
 
 
 def plain(name: str) -> str:
-    """A header without the letter case and spacing that people vary."""
-    return re.sub(r"[\s_-]+", "", name).casefold()
+    """A header or label without the letter case, spacing and full stop that people vary."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
+
+
+def read_bit(cell: str) -> str | None:
+    """`0` or `1`, if the cell is any way of writing one of them."""
+    if is_number(cell):
+        return {0.0: "0", 1.0: "1"}.get(float(cell.translate(_SIGNS).replace(",", ".")))
+    return {"false": "0", "off": "0", "true": "1", "on": "1"}.get(cell.lower())
 
 
 HeaderFinder = Callable[[Sequence[Row]], int | None]
@@ -155,4 +165,6 @@ def _number(cell: str) -> Fraction:
             "could be thousands or a decimal. "
             f"Write {text.replace(',', '')} or {text.replace(',', '.')}"
         )
-    return Fraction(text.replace(",", "."))
+    if abs(number := Fraction(text.replace(",", "."))) >= LARGEST_NUMBER:
+        raise InputError("is too large")
+    return number

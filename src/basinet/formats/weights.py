@@ -9,7 +9,7 @@ from math import lcm
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
-from basinet.formats.table import File, Row, inert, plain, read_number
+from basinet.formats.table import REMARKS, File, Row, inert, plain, read_number
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule, plain_number
@@ -17,7 +17,6 @@ from basinet.model.rules import LogicalRule, Rule, ThresholdRule, plain_number
 _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
 _DEFAULTS = {"threshold": "0", "tie": "off"}
-_REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")
 GENE_COLUMN = re.compile(r"(?![#']|(?i:targets?)$)\S(.*\S)?")
 """The names that read back as they were written."""
 
@@ -79,7 +78,7 @@ class _Columns:
     def _add(self, name: str, position: int) -> None:
         word = plain(name).removesuffix("s")
         gene = name if name in self.targets else self._respelled(name)
-        if word in _SETTINGS + _REMARKS and (gene is None or gene in self.regulators):
+        if word in _SETTINGS + REMARKS and (gene is None or gene in self.regulators):
             first = self.settings.setdefault(word, position)  # Tie is also a gene.
         elif gene is None and _LIKE_THRESHOLD.match(word):
             raise InputError(f"the column {name} has no row. Did you mean threshold?")
