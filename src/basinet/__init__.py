@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from basinet.model.schedule import Schedule
     from basinet.model.series import Series
     from basinet.mutants.screen import screen
+    from basinet.reporting.report import report
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
     from basinet.wiring.convert import convert
@@ -53,6 +54,7 @@ _HOMES = {
     "load": "formats.load",
     "load_series": "formats.load",
     "orders": "schedules.orders",
+    "report": "reporting.report",
     "screen": "mutants.screen",
     "simulate": "dynamics.simulate",
     "suggest": "inference.suggest",
@@ -81,6 +83,7 @@ __all__ = [
     "load",
     "load_series",
     "orders",
+    "report",
     "screen",
     "simulate",
     "suggest",

@@ -13,6 +13,7 @@ from basinet.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
     from basinet.views.page import Page
 
@@ -105,9 +106,17 @@ class Result(ABC):
         header, *rows = self.rows()
         return pd.DataFrame(rows, columns=list(header))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `.json` or `.csv`. The file appears whole or not at all."""
-        import_module("basinet.views.export").save(self, path)
+    def plot(self, figure: str | None = None, **options: Any) -> "Figure":
+        """The main figure, or the one of this name, as a Matplotlib figure."""
+        drawn: Figure = import_module("basinet.views.figures.catalog").draw(self, figure, **options)
+        return drawn
+
+    def save(self, path: str | os.PathLike[str], *, figure: str | None = None) -> None:
+        """Write `.json`, `.csv`, `.html`, or a figure as `.svg`, `.pdf` or `.png`.
+
+        The file appears whole or not at all.
+        """
+        import_module("basinet.views.export").save(self, path, figure)
 
     @abstractmethod
     def rows(self) -> Iterator[Sequence[object]]:

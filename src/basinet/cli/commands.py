@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import ensemble_command, options, series_commands
+from basinet.cli import ensemble_command, options, report_command, series_commands
 
 if TYPE_CHECKING:
     from basinet.model.network import Network
@@ -21,13 +21,14 @@ def cli() -> None:
 
     MODEL is a .bnet, SBML-qual, GINsim, AEON, BooleanNet, SIF or weights file, and SERIES a
     table of expression over time. Either may be a name from `basinet examples`.
-    Try `basinet census mammalian`.
+    Try `basinet report mammalian`.
     """
 
 
 for _command in (series_commands.binarize, series_commands.infer, series_commands.suggest):
     cli.add_command(_command)
 cli.add_command(ensemble_command.ensemble)
+cli.add_command(report_command.report)
 
 
 @cli.command()
@@ -50,7 +51,9 @@ def convert(model: str, output: Path, rule: str | None, as_json: bool, **given: 
     That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.
     """
     network = options.read_model(model, rule)
-    options.present(lambda: basinet.convert(network, output, **given), [], None, as_json=as_json)
+    options.present(
+        lambda: basinet.convert(network, output, **given), [], options.Outputs(as_json, None, None)
+    )
 
 
 @cli.command()
@@ -96,13 +99,8 @@ def attractors(network: "Network", **given: Any) -> "Result":
 @click.option("--double", is_flag=True, help="Try every pair of genes too.")
 @options.names("--genes", "Mutate only these genes.")
 @options.file("--mutants", "Try just these: one to a line, as A=0,B=1.")
-@click.option(
-    "--phenotype",
-    multiple=True,
-    metavar="NAME:A=1,B=0",
-    help="Give the share of states that reach this. May be repeated.",
-)
-@click.option("--start", metavar="STATE", help="Give each mutant's fate from this state.")
+@options.phenotype
+@options.fate
 @click.option(
     "--schedules", type=int, metavar="N", help="Check each call under N random schedules."
 )
@@ -117,9 +115,7 @@ def screen(network: "Network", **given: Any) -> "Result":
 
 @cli.command()
 @options.analysis
-@click.option(
-    "--markers", default="", metavar="A,B,C", help="Genes that should switch on in this order."
-)
+@options.markers
 @click.option("--exact", is_flag=True, help="Count every schedule, however long that takes.")
 @click.option("--samples", type=int, metavar="N", help="Solve only N random schedules.")
 @options.seed
@@ -154,13 +150,7 @@ def thresholds(network: "Network", **given: Any) -> "Result":
 @cli.command()
 @click.argument("name", required=False)
 @options.as_json
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="PATH",
-    help="Write NAME to a new file.",
-)
+@options.destination("Write NAME to a new file.")
 def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     """List the bundled models and series, or write one out."""
     from basinet.bundled import find_example

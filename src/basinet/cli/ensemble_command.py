@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 import basinet
 from basinet.cli import options
@@ -67,20 +66,16 @@ def ensemble(
     model: str | None,
     rule: str | None,
     networks: Path | None,
-    as_json: bool,
-    output: Path | None,
     **given: Any,
 ) -> None:
     """Find other wirings with the same attractors, and the edges that all of them need."""
+    outputs, given = options.Outputs.taken_from(given), options.chosen(given)
     network = None if model is None else options.read_model(model, rule)
-    sources = [*(network.sources if network else ()), *filter(None, [given["attractors"]])]
-    given = {name: value for name, value in given.items() if value is not None}
-    if click.get_current_context().get_parameter_source("schedule") is ParameterSource.DEFAULT:
-        del given["schedule"]  # A file of attractors may record one.
+    sources = [*(network.sources if network else ()), *filter(None, [given.get("attractors")])]
 
     def analyse() -> "Result":
         return options.saving_networks(
             networks, lambda: basinet.ensemble(network, progress=True, **given)
         )
 
-    options.present(analyse, sources, output, as_json=as_json)
+    options.present(analyse, sources, outputs)

@@ -6,12 +6,14 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+from click.core import ParameterSource
 
 import basinet
 from basinet.runtime.progress import Progress
+from basinet.views.figures.catalog import FIGURES
 
 if TYPE_CHECKING:
     from basinet.inference.result import Inference
@@ -22,6 +24,16 @@ if TYPE_CHECKING:
 
 CUT_SHORT = 3
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+class Outputs(NamedTuple):
+    as_json: bool
+    output: Path | None
+    figure: str | None
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "Outputs":
+        return cls._make(given.pop(name, None) for name in cls._fields)
 
 
 def _joined(_context: click.Context, _option: click.Parameter, values: Sequence[str]) -> str:
@@ -53,13 +65,29 @@ timeout = click.option(
     "--timeout", type=float, metavar="SECONDS", help="Stop after this long, with a partial result."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not tables.")
-output = click.option(
-    "-o",
-    "--output",
-    type=click.Path(path_type=Path),
-    metavar="PATH",
-    help="Also write the result, as .json or .csv.",
+markers = click.option(
+    "--markers", default="", metavar="A,B,C", help="Genes that should switch on in this order."
 )
+phenotype = click.option(
+    "--phenotype",
+    multiple=True,
+    metavar="NAME:A=1,B=0",
+    help="Give the share of states that reach this. May be repeated.",
+)
+fate = click.option("--start", metavar="STATE", help="Give each mutant's fate from this state.")
+
+
+def destination(description: str) -> Decorator:
+    path = click.Path(path_type=Path)
+    return click.option("-o", "--output", type=path, metavar="PATH", help=description)
+
+
+def output(function: Callable[..., Any]) -> Callable[..., Any]:
+    """`-o` and `--figure`, for the command of the function's name."""
+    names = ", ".join(FIGURES[function.__name__])
+    figure = click.option("--figure", metavar="NAME", help=f"Which one -o draws: {names}.")
+    kinds = "Also write the result as .json, .csv or .html, or a figure as .svg, .pdf or .png."
+    return destination(kinds)(figure(function))
 
 
 def names(name: str, description: str) -> Decorator:
@@ -101,6 +129,14 @@ def read_model(model: str, rule: str | None = None) -> "Network":
         return basinet.load(model, rule=rule)
 
 
+def chosen(given: dict[str, Any]) -> dict[str, Any]:
+    """Only the options that the user gave."""
+    source = click.get_current_context().get_parameter_source
+    return {
+        name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT
+    }
+
+
 def saving_networks(folder: Path | None, analyse: Callable[[], "Ensemble | Inference"]) -> "Result":
     """Check the folder first, and fill it last, so that a failure there costs no result."""
     from basinet.views.export import check_folder
@@ -123,12 +159,10 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @as_json
     @output
     @functools.wraps(function)
-    def command(
-        model: str, rule: str | None, as_json: bool, output: Path | None, **given: Any
-    ) -> None:
-        network = read_model(model, rule)
+    def command(model: str, rule: str | None, **given: Any) -> None:
+        outputs, network = Outputs.taken_from(given), read_model(model, rule)
         sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
-        present(lambda: function(network, **given), sources, output, as_json=as_json)
+        present(lambda: function(network, **given), sources, outputs)
 
     return command
 
@@ -143,23 +177,27 @@ def warnings_shown() -> Iterator[None]:
 
 
 def present(
-    analyse: Callable[[], "Result"], sources: Sequence[Path], output: Path | None, *, as_json: bool
+    analyse: Callable[[], "Result"], sources: Sequence[Path], outputs: Outputs, last_word: str = ""
 ) -> None:
     """Check the destination, do the work, and hand over the result."""
-    from basinet.runtime.files import check_destination
-    from basinet.views.export import WRITERS, json_text
+    from basinet.views.export import check_output, json_text
 
+    as_json, output, figure = outputs
     if output:
-        check_destination(output, WRITERS, sources)
+        check_output(output, click.get_current_context().command.name or "", figure, sources)
+    elif figure:
+        raise basinet.InputError("--figure needs -o, with a name that ends in .svg, .pdf or .png")
     result = analyse()
     try:
         if output:
-            with Progress(f"Writing {output}", shown=True):
-                result.save(output)
+            with Progress(f"Writing {output}", shown=True), warnings_shown():
+                result.save(output, figure=figure)
     finally:  # Neither a full disk nor a closed pipe should cost the other copy.
         with Progress("Preparing the output", shown=True):
             prepared = json_text(result) if as_json else result.page()
         sys.stdout.write(prepared) if isinstance(prepared, str) else show(prepared)
+    if last_word:
+        click.echo(last_word, err=True)
     if result.certainty == "partial":
         raise click.exceptions.Exit(CUT_SHORT)
 

@@ -1,7 +1,7 @@
 """The commands that read time series."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,30 +31,47 @@ _READING: dict[str, dict[str, Any]] = {
 }
 
 
+reading = options.several(
+    [
+        click.option(
+            "--segments", metavar="6-17,19-31", help="Use these samples as separate series."
+        ),
+        options.names("--genes", "Use only these genes."),
+        *(
+            click.option(f"--{name.replace('_', '-')}", name, **its)
+            for name, its in _READING.items()
+        ),
+    ]
+)
+truth = options.file("--truth", "Score against regulator,target or gene_a,gene_b.")
+
+
+def read_series(names: Sequence[str], given: dict[str, Any]) -> tuple[list["Series"], list[Path]]:
+    """The tables, read with the options that this takes from `given`, and every input file."""
+    how = {name: given.pop(name) for name in _READING if name in given}
+    with options.warnings_shown():
+        tables = [basinet.load_series(name, **how) for name in names]
+    files = [value for value in given.values() if isinstance(value, Path)]
+    return tables, [*files, *(source for table in tables for source in table.sources)]
+
+
 def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a list of series to a result."""
 
     @click.argument("series", nargs=-1, required=True)
-    @click.option("--segments", metavar="6-17,19-31", help="Use these samples as separate series.")
-    @options.names("--genes", "Use only these genes.")
-    @options.several(
-        click.option(f"--{name.replace('_', '-')}", name, **its) for name, its in _READING.items()
-    )
+    @reading
     @options.as_json
     @options.output
     @functools.wraps(function)
-    def command(series: tuple[str, ...], as_json: bool, output: Path | None, **given: Any) -> None:
-        reading = {name: given.pop(name) for name in _READING}
-        with options.warnings_shown():
-            tables = [basinet.load_series(name, **reading) for name in series]
-        files = [value for value in given.values() if isinstance(value, Path)]
-        sources = [*files, *(source for table in tables for source in table.sources)]
-        options.present(lambda: function(tables, **given), sources, output, as_json=as_json)
+    def command(series: tuple[str, ...], **given: Any) -> None:
+        outputs = options.Outputs.taken_from(given)
+        tables, sources = read_series(series, given)
+        options.present(lambda: function(tables, **given), sources, outputs)
 
     return command
 
 
-_INFERENCE: list[options.Decorator] = [
+INFERENCE: list[options.Decorator] = [
     click.option(
         "--method",
         type=click.Choice(["auto", "exact", "noisy", "graded"]),
@@ -90,7 +107,7 @@ def binarize(series: list["Series"], **given: Any) -> "Result":
 
 @click.command()
 @_series_analysis
-@options.several(_INFERENCE)
+@options.several(INFERENCE)
 @click.option("--samples", type=int, metavar="N", help="For exact: draw N uniform rows a gene.")
 @click.option(
     "--max-attractors", type=int, metavar="N", help="Count only networks with at most so many."
@@ -102,7 +119,7 @@ def binarize(series: list["Series"], **given: Any) -> "Result":
     help="And only those in which this share, or number, of states ends as each series does.",
 )
 @options.networks("With --samples: write the drawn networks as weights files.")
-@options.file("--truth", "Score against regulator,target or gene_a,gene_b.")
+@truth
 def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Result":
     """Find which interactions time series determine."""
     drawn = given["samples"] or given["max_attractors"] or given["min_basin"]
@@ -113,7 +130,7 @@ def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Resul
 
 @click.command()
 @_series_analysis
-@options.several(_INFERENCE)
+@options.several(INFERENCE)
 @click.option(
     "--by",
     type=click.Choice(["information", "score"]),

@@ -79,9 +79,17 @@ class Attractors(ModelResult):
         order = (
             np.arange(found.cycles.number) if sizes is None else np.argsort(-sizes, kind="stable")
         )
-        order = order[found.cycles.lengths()[order] >= least_length][:number]
-        hits = None if self.hits is None else self.hits[order]
-        return as_attractors(StateSpace(self.network), found.take(order), hits, self.samples)
+        return self._at(order[found.cycles.lengths()[order] >= least_length][:number])
+
+    def attractor_through(self, state: str) -> Attractor | None:
+        """The one that has this state, if it is listed."""
+        cycles = self.found.cycles
+        places = np.flatnonzero((cycles.states == StateSpace(self.network).row(state)).all(axis=1))
+        return next(iter(self._at(cycles.bounds.searchsorted(places, "right") - 1)), None)
+
+    def _at(self, places: I64) -> tuple[Attractor, ...]:
+        hits = None if self.hits is None else self.hits[places]
+        return as_attractors(StateSpace(self.network), self.found.take(places), hits, self.samples)
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "length", "basin", *(Share._fields if self.samples else ()), "states"

@@ -19,6 +19,7 @@ from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzippe
 from basinet.formats.weights import read_weights
 from basinet.formats.xml import root_name
 from basinet.model.network import Network, Note
+from basinet.model.settings import as_arguments
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,8 +55,21 @@ def load(model: str | os.PathLike[str], *, rule: str | None = None) -> Network:
     name = os.fspath(model)
     path = _locate(name, "model")
     network = read_model(read_bytes(path, name), _suffix(path), name, rule)
+    network = network.but(
+        notes=_without_folder(network.notes, name), **_read(path, name, {"rule": rule})
+    )
     _warn(network.notes)
-    return network.read_from(path.absolute())
+    return network
+
+
+def _read(path: Path, name: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Results get passed on, so they never name a file's folder, which may name its owner."""
+    name = Path(name).name
+    return {"name": name, "sources": (path.absolute(),), "origin": (name, *as_arguments(options))}
+
+
+def _without_folder(notes: Sequence[Note], name: str) -> tuple[Note, ...]:
+    return tuple(replace(note, text=note.text.replace(name, Path(name).name)) for note in notes)
 
 
 def _suffix(path: Path) -> str:
@@ -133,8 +147,9 @@ def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any)
     if isinstance(series, str | os.PathLike):
         name = os.fspath(series)
         path = _locate(name, "series")
+        loaded = reader.read_file(open_file(path, name), reading)
         loaded = replace(
-            reader.read_file(open_file(path, name), reading), sources=(path.absolute(),)
+            loaded, notes=_without_folder(loaded.notes, name), **_read(path, name, options)
         )
     elif hasattr(series, "columns"):
         loaded = reader.read_frame(series, reading)

@@ -67,7 +67,7 @@ def binarize(
     return Binarized(
         options={"method": method, "segments": levels.ranges()},
         levels=levels,
-        binary=replace(levels, levels=cutoffs.bits(levels.levels, limits)),
+        binary=replace(levels, levels=cutoffs.bits(levels.levels, limits), origin=()),
         method=method,
         cutoffs=dict(zip(levels.genes, limits.tolist(), strict=True)),
         flagged=tuple(levels.genes[gene] for gene in np.flatnonzero(lacking)),

@@ -17,12 +17,16 @@ Data: TypeAlias = "OneSeries | Sequence[OneSeries]"
 Names = str | Iterable[str]
 
 
+def tables_of(data: Data) -> list[Series]:
+    given = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
+    if not given:
+        raise InputError("no series was given")
+    return [part if isinstance(part, Series) else load_series(part) for part in given]
+
+
 def gather(data: Data, genes: Names, segments: Segments | None) -> tuple[Series, frozenset[str]]:
     """The chosen genes and segments as one `Series`, and every gene that was measured."""
-    given = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
-    parts = [part if isinstance(part, Series) else load_series(part) for part in given]
-    if not parts:
-        raise InputError("no series was given")
+    parts = tables_of(data)
     measured = frozenset(gene for part in parts for gene in part.genes)
     if chosen := set(split_names(genes)):
         for part in parts:

@@ -12,7 +12,7 @@ from basinet.inference.data import Data, Names, gather
 from basinet.inference.dynamics import DynamicsFilter
 from basinet.inference.findings import GeneFindings
 from basinet.inference.knowledge import NONE, Knowledge
-from basinet.inference.methods import Exact, Graded, Job, Method, Noisy
+from basinet.inference.methods import Exact, Job, Method, solver_for
 from basinet.inference.problem import Problem, transitions_of
 from basinet.inference.result import Inference
 from basinet.inference.scoring import read_truth
@@ -97,7 +97,7 @@ def infer(
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
     job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
     dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
-    solver = _solver(chosen, job, len(targets), None if dynamics else samples, noise)
+    solver = solver_for(chosen, job, len(targets), None if dynamics else samples, noise)
     findings, finished = _solve(solver, job, targets, dynamics)
     return Inference(
         certainty=_certainty(list(findings.values()), finished=finished),
@@ -124,6 +124,7 @@ def infer(
         findings=findings,
         selection=dynamics.selection() if dynamics else None,
         estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
+        learned=solver.learned,
         notes=(*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)),
         truth=known,
         other_sources=tuple(filter(None, map(path_of, (prior, groups, group_rules, truth)))),
@@ -196,14 +197,6 @@ def _allowed(
 def _among(data: Series, names: Names) -> Flags:
     chosen = [name if name == "*" else data.check_gene(name) for name in split_names(names)]
     return np.isin(data.genes, chosen) | ("*" in chosen)
-
-
-def _solver(
-    method: str, job: Job, targets: int, samples: int | None, noise: float | None
-) -> Method:
-    if method == "exact":
-        return Exact(job, samples or 0, targets)
-    return Noisy(job, noise) if method == "noisy" else Graded(job)
 
 
 def _solve(

@@ -50,6 +50,7 @@ class Exact:
     """The solver's `seconds`, as estimated from its steps, are shared between the targets."""
 
     FIRST_SECONDS, FURTHER_SECONDS, _FEWEST_SECONDS = 20, 60, 0.2
+    learned = None
 
     def __init__(self, job: Job, draws: int, targets: int, seconds: float = FIRST_SECONDS) -> None:
         self._job, self._draws = job, draws
@@ -90,7 +91,7 @@ class Graded:
         self._data = [GradedData(part) for part in job.parts]
         # The gene's own last level is always a term, so a self-connection cannot be seen.
         self._odds = (1 - np.eye(job.size)) * self.EXPECTED_REGULATORS / max(job.size, 4)
-        self._appeal = np.ones_like(self._odds)
+        self.learned = np.ones_like(self._odds)  # by target: each regulator's appeal
 
     def learn(self) -> None:
         job = self._job
@@ -101,7 +102,7 @@ class Graded:
             for target, shares in tracked(found, label, job.size, shown=job.progress):
                 present[target] = shares
             elsewhere = present.sum(axis=0) - present  # No edge may vouch for itself.
-            self._appeal = (self._HUB_DOUBT + elsewhere) / (
+            self.learned = (self._HUB_DOUBT + elsewhere) / (
                 self._HUB_DOUBT + present.sum() / job.size
             )
 
@@ -109,7 +110,7 @@ class Graded:
         return {}
 
     def _prior(self, target: int) -> RowPrior:
-        odds = self._odds[target] * self._appeal[target]
+        odds = self._odds[target] * self.learned[target]
         prior = row_prior(self._job.parts[0], target, odds, self.CAP)
         others = np.arange(self._job.size) != target
         cap = prior.cap - int(prior.required[target])
@@ -175,6 +176,14 @@ class Noisy:
             self._odds *= self._surplus(weighed)
             self._noise = job.workers.call(partial(self._best_noise, weighed))
 
+    @property
+    def learned(self) -> tuple[Noise, float]:
+        return self._noise, self._odds
+
+    @learned.setter
+    def learned(self, settings: tuple[Noise, float]) -> None:
+        self._noise, self._odds = settings
+
     def estimates(self) -> Json:
         return {"noise": self._noise.flip, "misfit": self._noise.misfit}
 
@@ -227,4 +236,14 @@ class Noisy:
         return GeneFindings(self.baseline(target), _mix(self._weigh(0, target)))
 
 
+CAPS = {"graded": Graded.CAP, "noisy": Noisy.CAP}
 Method = Exact | Graded | Noisy
+"""Setting `learned` to another's stands in for `learn`."""
+
+
+def solver_for(
+    method: str, job: Job, targets: int = 1, samples: int | None = None, noise: float | None = None
+) -> Method:
+    if method == "exact":
+        return Exact(job, samples or 0, targets)
+    return Noisy(job, noise) if method == "noisy" else Graded(job)

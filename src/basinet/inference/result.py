@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from basinet.errors import InputError, listing
 from basinet.inference.dynamics import Selection
 from basinet.inference.findings import Flip, GeneFindings
-from basinet.inference.knowledge import ACTIVATE, INHIBIT, VALUES
+from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE, VALUES
+from basinet.inference.methods import CAPS, Job, solver_for
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.scoring import Score, Truth, score
 from basinet.model.network import Network
@@ -21,6 +22,7 @@ from basinet.model.rules import ThresholdRule
 from basinet.model.series import Series
 from basinet.result import Json, Result
 from basinet.rows.chains import CONVERGED
+from basinet.runtime.farm import Farm
 from basinet.runtime.jit import F64, I64
 
 Status = Literal["determined", "partial", "undetermined"]
@@ -75,6 +77,7 @@ class Inference(Result):
     findings: Mapping[int, GeneFindings]
     selection: Selection | None
     estimates: Mapping[str, float]
+    learned: Any  # what the method took from all genes together
     notes: tuple[str, ...]
     truth: Truth | None
     other_sources: tuple[Path, ...]
@@ -113,11 +116,30 @@ class Inference(Result):
         return tuple(self.likeliest())
 
     def connection(self, regulator: str, target: str) -> Connection:
+        return self._connection(*self._cell(regulator, target))
+
+    def _cell(self, regulator: str, target: str) -> tuple[int, int]:
         genes = self.problem.genes
         row, column = (genes.index(self.series.check_gene(gene)) for gene in (target, regulator))
         if row not in self.findings:
             raise InputError(f"{target} was not among the targets")
-        return self._connection(row, column)
+        return row, column
+
+    def given(self, regulator: str, target: str, value: int) -> GeneFindings:
+        """The target's findings if this connection were known. What was learned stays as it is."""
+        if self.selection:
+            raise InputError("outcomes cannot be followed under max_attractors or min_basin")
+        cell, allowed = self._cell(regulator, target), self.problem.allowed.copy()
+        allowed[cell] &= value == VALUES
+        cap = self.problem.cap
+        if cap is None and self.method != "exact":  # A required regulator would raise the default.
+            cap = CAPS[self.method] + int((~self.problem.allowed[cell[0], :, NONE]).sum())
+        known = replace(self.problem, allowed=allowed, cap=cap)
+        parts = list(known.parts(pool=bool(self.options["pool"])))
+        with Farm() as workers:
+            solver = solver_for(self.method, Job(parts, self.seed or 0, workers, progress=False))
+            solver.learned = self.learned
+            return workers.call(lambda: solver.solve(cell[0]))
 
     def _connection(self, target: int, regulator: int) -> Connection:
         found, genes = self.findings[target], self.problem.genes

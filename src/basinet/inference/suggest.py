@@ -164,6 +164,12 @@ def suggest(
         raise InputError("only the exact method gives scores: add --method exact")
     workers = Farm(jobs, timeout)
     inference = infer(series, jobs=jobs, timeout=timeout, progress=progress, **options)
+    return suggestions_from(inference, workers, by=by, progress=progress)
+
+
+def suggestions_from(
+    inference: Inference, workers: Farm, *, by: str = "information", progress: bool = False
+) -> Suggestions:
     fitted = [target for target, found in inference.findings.items() if found.possible]
     parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))
     exact, induced = Exact(Job(parts, inference.seed or 0, workers, progress), 0, len(fitted)), {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from basinet.errors import InputError, TooLargeError, hint
 from basinet.model.influence import influences
@@ -54,6 +54,7 @@ class Network:
     name: str = field(compare=False)
     notes: tuple[Note, ...] = field(compare=False)
     sources: tuple[Path, ...] = field(compare=False)
+    origin: tuple[str, ...] = field(compare=False)  # the words of a command that read it again
 
     def __init__(
         self,
@@ -63,6 +64,7 @@ class Network:
         name: str = "network",
         notes: Iterable[Note] = (),
         sources: tuple[Path, ...] = (),
+        origin: tuple[str, ...] = (),
     ) -> None:
         parsed = {
             gene: _as_rule(gene, rule, rules) for gene, rule in rules.items() if rule is not None
@@ -74,7 +76,7 @@ class Network:
         if len(genes) > MOST_GENES:
             raise TooLargeError(f"{name} has {len(genes):,} genes, and the limit is {MOST_GENES:,}")
         vars(self).update(genes=genes, _rules=tuple(parsed.items()), name=name, notes=tuple(notes))
-        vars(self).update(sources=sources, _fixed=self.check_values(fixed or {}))
+        vars(self).update(sources=sources, origin=origin, _fixed=self.check_values(fixed or {}))
 
     def __repr__(self) -> str:
         clamps = "".join(f", {gene}={value}" for gene, value in self._fixed)
@@ -123,15 +125,12 @@ class Network:
 
     def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":
         """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name."""
-        return self._copy({**self.fixed, **(values or {}), **more}, self.sources)
+        return self.but(fixed={**self.fixed, **(values or {}), **more})
 
-    def read_from(self, source: Path) -> "Network":
-        """A copy that knows its file, so that no result is ever saved over that."""
-        return self._copy(self.fixed, (source,))
-
-    def _copy(self, fixed: Mapping[str, int], sources: tuple[Path, ...]) -> "Network":
-        rules = {gene: self.rules.get(gene) for gene in self.genes}
-        return Network(rules, fixed=fixed, name=self.name, notes=self.notes, sources=sources)
+    def but(self, **changes: Any) -> "Network":
+        """A copy with the same rules, and some of the constructor's keywords changed."""
+        kept = {key: getattr(self, key) for key in ("fixed", "name", "notes", "sources", "origin")}
+        return Network({gene: self.rules.get(gene) for gene in self.genes}, **kept | changes)
 
     def renamed(self, names: Mapping[str, str]) -> "Network":
         """A copy in which every gene has its new name."""

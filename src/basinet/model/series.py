@@ -31,6 +31,7 @@ class Series:
     name: str = "series"
     notes: tuple[Note, ...] = ()
     sources: tuple[Path, ...] = ()
+    origin: tuple[str, ...] = ()  # the words of a command that read it again, as it is
 
     def __post_init__(self) -> None:
         levels = np.array(self.levels, np.float64) + 0.0  # A copy, with no negative zero.
@@ -88,7 +89,7 @@ class Series:
     def select(self, genes: Sequence[str]) -> "Series":
         """These genes alone, in the order given."""
         columns = [self._column[self.check_gene(gene)] for gene in genes]
-        return replace(self, genes=tuple(genes), levels=self.levels[:, columns])
+        return replace(self, genes=tuple(genes), levels=self.levels[:, columns], origin=())
 
     def cut(self, segments: Segments) -> "Series":
         """These ranges of samples, each as a series of its own."""
@@ -97,7 +98,7 @@ class Series:
         steps = [step for run in runs for step in run[:-1]]
         if not samples or len(set(steps)) < len(steps):
             raise InputError("segments must name some samples, and no transition twice")
-        return replace(self, runs=runs)
+        return replace(self, runs=runs, origin=())
 
     def _run(self, first: int, last: int) -> tuple[int, ...]:
         if not 1 <= first <= last <= len(self.levels):

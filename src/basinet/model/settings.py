@@ -1,6 +1,7 @@
 """Read the ways in which users give genes values: clamps and states."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePath
 
 from basinet.errors import InputError
 from basinet.model.network import Network
@@ -53,3 +54,17 @@ def read_state(network: Network, state: Settings) -> dict[str, int]:
     else:
         values = dict.fromkeys(network.genes, 0) | read_settings(network, state)
     return values | dict(network.fixed)
+
+
+def as_arguments(options: Mapping[str, object]) -> Iterator[str]:
+    """Keyword arguments as a command takes them. A file loses its folder, which may name a user."""
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            yield flag
+        elif isinstance(value, Mapping):
+            yield from as_arguments({name: [f"{gene}={on}" for gene, on in value.items()]})
+        elif isinstance(value, list | tuple):
+            yield from as_arguments({name: ",".join(map(str, value))})
+        elif value is not None and value is not False and value != "":
+            yield from (flag, value.name if isinstance(value, PurePath) else str(value))

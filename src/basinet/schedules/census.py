@@ -12,6 +12,7 @@ from basinet.runtime.workers import OutOfTimeError
 from basinet.schedules.census_result import Census
 from basinet.schedules.drawing import check_schedule_count
 from basinet.schedules.exact import ExactRun
+from basinet.schedules.plan import Budget
 from basinet.schedules.sampled import SampledRun
 from basinet.schedules.sampled_result import SampledCensus
 
@@ -44,7 +45,7 @@ def census(
     (1076, 102247563)
     """
     network = clamp(network, fix, inputs)
-    marker_genes = _read_markers(network, markers)
+    marker_genes = read_markers(network, markers)
     check_seed(seed)
     check_schedule_count(samples)
     if exact and samples:
@@ -54,7 +55,8 @@ def census(
         reason = None
         if not samples:
             try:
-                return _finish(ExactRun(network, marker_genes, seed, farm, forced=exact), progress)
+                budget = Budget(forced=exact, holds_maps=not farm.is_remote)
+                return _finish(ExactRun(network, marker_genes, seed, farm, budget), progress)
             except TooLargeError as error:
                 if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
                     raise
@@ -65,13 +67,21 @@ def census(
         return run.result()
 
 
+def is_within(network: Network, core_seconds: float) -> bool:
+    """Whether an exact census is estimated to take no longer. It depends on the model alone."""
+    with suppress(TooLargeError), Farm(jobs=1) as farm:
+        ExactRun(network, (), 0, farm, Budget(False, False, core_seconds)).split()
+        return True
+    return False
+
+
 def _finish(run: ExactRun, progress: bool) -> Census:
     with suppress(OutOfTimeError):
         run.count(progress=progress)
     return run.result(progress=progress)
 
 
-def _read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:
+def read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:
     genes = tuple(network.check_gene(name) for name in split_names(markers))
     for gene in genes:
         if genes.count(gene) > 1:

@@ -103,14 +103,18 @@ class ExactRun:
     """Raises `TooLargeError`, now or later, if the model is beyond an exact census."""
 
     def __init__(
-        self, network: Network, markers: tuple[str, ...], seed: int, farm: Farm, *, forced: bool
+        self, network: Network, markers: tuple[str, ...], seed: int, farm: Farm, budget: plan.Budget
     ) -> None:
         self._markers, self._seed, self._farm = markers, seed, farm
         self._tools = _Tools(network, markers, seed, farm)
-        self._budget = plan.Budget(forced=forced, holds_maps=not farm.is_remote)
+        self._budget = budget
         self._size = plan.size_up(self._tools.space, lambda: self._tools.graph, self._budget)
         self._tally = Tally(self._tools.limbs)
         self._parallel = Cycles.from_keys([])
+
+    def split(self) -> plan.Split:
+        tools, jobs = self._tools, self._farm.jobs
+        return plan.split(tools.space, tools.graph, self._size, tools.solver, jobs, self._budget)
 
     def count(self, *, progress: bool) -> None:
         tools, farm = self._tools, self._farm
@@ -123,11 +127,7 @@ class ExactRun:
         if found.cut_by:
             raise OutOfTimeError  # So few genes meet no other limit.
         self._parallel = Cycles(found.cycles.states[:, 0], found.cycles.bounds)
-        split = farm.call(
-            lambda: plan.split(
-                tools.space, tools.graph, self._size, tools.solver, farm.jobs, self._budget
-            )
-        )
+        split = farm.call(self.split)
         farm.call(lambda: tools.classes)
         for _ in range(_ATTEMPTS):
             try:

@@ -39,6 +39,7 @@ class Budget(NamedTuple):
 
     forced: bool
     holds_maps: bool
+    core_seconds: float = MOST_CORE_SECONDS
 
 
 class Split(NamedTuple):
@@ -104,10 +105,10 @@ def _check_cost(
 ) -> None:
     seconds = classes.core * per_class + classes.all * _PER_LABELLING
     size = _size(space, classes)
-    if seconds > MOST_CORE_SECONDS and not budget.forced:
+    if seconds > budget.core_seconds and not budget.forced:
         raise TooLargeError(
             f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
-            f"and the limit is {duration(MOST_CORE_SECONDS)}. {_ADVICE}"
+            f"and the limit is {duration(budget.core_seconds)}. {_ADVICE}"
         )
     if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
         raise TooLargeError(

@@ -108,6 +108,10 @@ def _search(step: Step, limits: Limits, workers: Workers) -> Found:
     return found
 
 
+def usual_samples(network: Network) -> int:
+    return _SAMPLES if len(network.free) <= _LARGE else _SAMPLES_IF_LARGE
+
+
 class SampledRun:
     """`reason` says why the census is not exact, unless samples were asked for."""
 
@@ -122,7 +126,7 @@ class SampledRun:
     ) -> None:
         self._network, self._markers, self._seed, self._farm = network, markers, seed, farm
         self._asked, self._reason = samples, reason
-        self._wanted = samples or (_SAMPLES if len(network.free) <= _LARGE else _SAMPLES_IF_LARGE)
+        self._wanted = samples or usual_samples(network)
         self._cycles = Cycles.joined([], len(network.free))
         self._parallel: Outcome | None = None
         self._drawn: dict[int, list[Outcome]] = {}

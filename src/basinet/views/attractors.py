@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from basinet.dynamics.asynchronous import AsyncAttractors
 from basinet.dynamics.attractor_result import Attractor, Attractors
-from basinet.views.page import Page, Table, short_table
+from basinet.views.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.words import (
     CAUSES,
     count,
@@ -44,10 +44,12 @@ def describe(result: Attractors | AsyncAttractors) -> Page:
             f" The largest basin holds {percent(shown[0].basin, result.state_count)} of the "
             f"{count(result.state_count, 'state')}."
         )
+    elif shown and shown[0].share and not found.cut_by:
+        finding += f" The largest basin holds {percent_interval(shown[0].share)} (sampled)."
     steps = [
         steps_table(_title(result, cycle), result.genes, cycle)
         for cycle in result.largest(_MOST_CYCLES_SHOWN, least_length=2)
-        if len(result.genes) <= _WIDEST_STATE
+        if len(result.genes) <= _WIDEST_STATE // 2
     ]
     order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(shown))
     return Page(finding, [_table(result, shown), *steps, " ".join(_remarks(result)), order])
@@ -86,6 +88,10 @@ def _table(result: Attractors, shown: tuple[Attractor, ...]) -> Table:
             return [share(attractor.basin, result.state_count)]
         return [percent_interval(attractor.share)] if attractor.share else []
 
+    def listed() -> Iterator[Attractor]:
+        yield from shown
+        yield from result.largest(MOST_ROWS_ON_A_PAGE)[len(shown) :]
+
     sized = bool(shown and basin(shown[0]))
     return short_table(
         "Attractors, largest basin first" if sized else "Attractors",
@@ -95,7 +101,7 @@ def _table(result: Attractors, shown: tuple[Attractor, ...]) -> Table:
             *_columns(result.genes),
         ),
         "<" + ">" * sized + "<<",
-        ((kind(one), *basin(one), *_cells(result.genes, one.pattern)) for one in shown),
+        ((kind(one), *basin(one), *_cells(result.genes, one.pattern)) for one in listed()),
         result.found.cycles.number,
         most=_MOST_LISTED,
         note=_stars(result.genes) * any(one.length > 1 for one in shown),

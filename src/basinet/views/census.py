@@ -6,7 +6,7 @@ from heapq import nlargest
 from basinet.errors import listing
 from basinet.schedules.census_result import Census, Flip, Survival
 from basinet.schedules.units import Counts
-from basinet.views.page import Page, Table, short_table
+from basinet.views.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.words import (
     assignments,
     brief,
@@ -200,7 +200,7 @@ def _by_cycle_length(result: Census) -> Table:
 
 def _commonest(result: Census) -> Table:
     ranked = nlargest(
-        _MOST_ATTRACTORS, result.attractors, key=lambda a: (a.counts.schedules, a.basin.mean)
+        MOST_ROWS_ON_A_PAGE, result.attractors, key=lambda a: (a.counts.schedules, a.basin.mean)
     )
     rows = (
         (

@@ -24,6 +24,7 @@ from basinet.wiring.ensemble_result import Ensemble
 from basinet.wiring.targets import Step
 
 _MOST_EDGES, _MOST_GENES, _MOST_STEPS = 20, 30, 4
+_CLEARLY = 0.1
 _SIGNS = {None: "no", 1: "activates", -1: "inhibits", 0: "both"}
 
 
@@ -31,7 +32,7 @@ def describe(result: Ensemble) -> Page:
     if result.exists is False:
         return _impossible(result)
     parts: list[Table | str] = [
-        " ".join([_bounds(result), *_method(result)]),
+        " ".join([bounds_of(result), *_method(result)]),
         _targets(result),
         _mandatory(result),
         _others(result),
@@ -69,7 +70,7 @@ def _finding(result: Ensemble) -> Iterator[str]:
         yield "Every other edge has a counterexample."
 
 
-def _bounds(result: Ensemble) -> str:
+def bounds_of(result: Ensemble) -> str:
     family, bounds = result.family, result.family.bounds
     cap = bounds.max_regulators
     kept = f" Kept as in the model: {listing(family.kept)}." if family.kept else ""
@@ -182,6 +183,16 @@ def _mandatory(result: Ensemble) -> Table:
     )
 
 
+def favoured_edges(result: Ensemble) -> tuple[list[Edge], float]:
+    """The unproven edges that are clearly commoner than any edge would be, and that frequency."""
+    usual = result.edges[0].baseline
+    if result.runs:  # The bees thin every row.
+        usual = fmean(edge.frequency or 0 for edge in result.edges)
+    least = usual + _CLEARLY * (1 - usual)
+    edges = [e for e in result.edges if not e.proof and e.present and e.present.low > least]
+    return sorted(edges, key=lambda edge: -(edge.frequency or 0)), usual
+
+
 def _others(result: Ensemble) -> Table | str:
     others = [edge for edge in result.edges if edge.mandatory is False]
     if not others:
@@ -212,7 +223,7 @@ def _others(result: Ensemble) -> Table | str:
         "each sign. Only a clear difference from that is a finding."
     )
     if result.runs:
-        mean = fmean(edge.frequency or 0 for edge in result.edges)
+        _, mean = favoured_edges(result)
         note = (
             f"Scouts start with any edge at {others[0].baseline:.2f}, and the search leaves the "
             f"mean at {mean:.2f}. Only a clear difference from that says anything about an edge."
@@ -252,7 +263,7 @@ def _impossible(result: Ensemble) -> Page:
         rows = ((kind(cycle), " ".join(cycle.states)) for cycle in result.unavoidable)
         title = "Every such network has at least one of these"
         table = short_table(title, ("Attractor", "States"), "<<", rows, len(result.unavoidable))
-        return Page(finding, [_bounds(result), table, gene_order(result.genes)])
+        return Page(finding, [bounds_of(result), table, gene_order(result.genes)])
 
     def remedy(gene: str) -> str:
         if not result.obstacles[gene].steps:
@@ -272,4 +283,4 @@ def _impossible(result: Ensemble) -> Page:
     )
     header = ("Gene", "Transitions that it cannot make together", "What would help")
     table = short_table("The genes responsible", header, "<<<", reasons, len(result.obstacles))
-    return Page(finding, [_bounds(result), table, gene_order(result.genes)])
+    return Page(finding, [bounds_of(result), table, gene_order(result.genes)])

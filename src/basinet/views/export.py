@@ -3,19 +3,19 @@
 import csv
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from types import MappingProxyType
-from typing import TextIO
+from types import MappingProxyType, SimpleNamespace
 
 from basinet.errors import InputError
 from basinet.formats.table import inert
 from basinet.formats.weights import weights_text
 from basinet.model.network import Network
 from basinet.result import Result
-from basinet.runtime.files import check_destination, explaining, replacing
+from basinet.runtime.files import check_destination, explaining, replacing, replacing_bytes
 from basinet.runtime.memory import collector_paused
+from basinet.views.figures.catalog import check_figure, draw
 
 
 def json_text(result: Result) -> str:
@@ -23,27 +23,55 @@ def json_text(result: Result) -> str:
         return json.dumps(result.to_dict()) + "\n"
 
 
-def _write_json(result: Result, file: TextIO) -> None:
-    file.write(json_text(result))
-
-
-def _write_csv(result: Result, file: TextIO) -> None:
+def result_rows(result: Result) -> Iterator[Sequence[object]]:
     """A table has no place for a footnote, so a result that is not exact says so on every row."""
-    header, *rows = result.rows()
-    mark = [] if result.certainty == "exact" else [result.certainty]
-    writer = csv.writer(file)
-    writer.writerow([*map(inert, header), *(["certainty"] if mark else [])])
-    writer.writerows([*map(inert, row), *mark] for row in rows)
+    rows = result.rows()
+    if result.certainty == "exact":
+        return rows
+    return chain([(*next(rows), "certainty")], ((*row, result.certainty) for row in rows))
 
 
-WRITERS: dict[str, Callable[[Result, TextIO], None]] = {".json": _write_json, ".csv": _write_csv}
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
+    return (writer.writerow(map(inert, row)) for row in rows)
 
 
-def save(result: Result, path: str | os.PathLike[str]) -> None:
+def _page_text(result: Result) -> Iterable[str]:
+    from basinet.views.html.document import page_text  # It needs Matplotlib.
+
+    return [page_text(result)]
+
+
+_TEXTS: dict[str, Callable[[Result], Iterable[str]]] = {
+    ".json": lambda result: [json_text(result)],
+    ".csv": lambda result: csv_lines(result_rows(result)),
+    ".html": _page_text,
+}
+_PICTURES: dict[str, dict[str, None]] = {  # With no date, the same result gives the same file.
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+    ".png": {},
+}
+
+
+def check_output(path: Path, command: str, figure: str | None, sources: Iterable[Path]) -> None:
+    """Call it before long work."""
+    check_destination(path, [*_TEXTS, *_PICTURES], sources)
+    if path.suffix.lower() in _PICTURES:
+        check_figure(command, figure)
+    elif figure:
+        raise InputError(f"a figure is written as {' or '.join(_PICTURES)}, not to {path}")
+
+
+def save(result: Result, path: str | os.PathLike[str], figure: str | None = None) -> None:
     path = Path(path)
-    check_destination(path, WRITERS, result.sources)
-    with replacing(path) as file:
-        WRITERS[path.suffix.lower()](result, file)
+    check_output(path, result.command, figure, result.sources)
+    if (suffix := path.suffix.lower()) in _TEXTS:
+        with replacing(path) as file:
+            file.writelines(_TEXTS[suffix](result))
+    else:
+        with replacing_bytes(path, durable=False) as picture:
+            draw(result, figure).savefig(picture, format=suffix[1:], metadata=_PICTURES[suffix])
 
 
 def check_folder(folder: Path) -> None:

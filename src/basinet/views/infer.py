@@ -1,7 +1,7 @@
 """How `infer` reads."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import takewhile
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from basinet.inference.dynamics import Selection
 from basinet.inference.problem import Transition
 from basinet.inference.result import Connection, Inference
 from basinet.rows.chains import CONVERGED
-from basinet.views.page import MOST_ROWS, Page, Table, short_table
+from basinet.views.page import Page, Table, short_table
 from basinet.views.words import count, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
@@ -19,7 +19,7 @@ _LIKELY = 0.5
 
 
 def describe(result: Inference) -> Page:
-    determined = _determined(result)
+    determined = determined_by_data(result)
     finding = (
         _exact_finding(result, determined) if result.method == "exact" else _weighed_finding(result)
     )
@@ -46,7 +46,7 @@ def cut_short(result: Inference) -> str:
     return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
 
 
-def _determined(result: Inference) -> list[Connection]:
+def determined_by_data(result: Inference) -> list[Connection]:
     """Those that the data determine. The prior's own are no finding."""
     genes = result.problem.genes
     return [
@@ -169,14 +169,9 @@ def _determined_table(determined: Sequence[Connection]) -> Table:
 
 
 def _likeliest(result: Inference) -> Table:
-    shown = list(
-        islice(
-            (c for c in result.likeliest() if c.status != "determined" and c.none is not None),
-            MOST_ROWS,
-        )
-    )
+    shown = (c for c in result.likeliest() if c.status != "determined" and c.none is not None)
     sampled, exact = result.certainty == "sampled", result.method == "exact"
-    rows = [
+    rows = (
         (
             c.regulator,
             c.target,
@@ -185,7 +180,7 @@ def _likeliest(result: Inference) -> Table:
             *[c.status or "not settled"] * exact,
         )
         for c in shown
-    ]
+    )
     header = (
         "Regulator",
         "Target",
@@ -200,17 +195,17 @@ def _likeliest(result: Inference) -> Table:
         "Only a frequency well above the prior's is evidence. --json and -o give all connections."
     )
     title = "The likeliest other connections" if exact else "The likeliest connections"
-    return Table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, note)
+    return short_table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, 0, note=note)
 
 
 def _pairs(result: Inference) -> Table:
-    rows = [
+    rows = (
         (*pair.genes, f"{pair.score:.2f}", f"{pair.baseline:.2f}")
-        for pair in islice(result.best_pairs(), _MOST_PAIRS)
-        if pair.score
-    ]
+        for pair in takewhile(lambda pair: pair.score, result.best_pairs())
+    )
     header = ("Gene", "Gene", "Score", "Prior alone")
-    return Table("The best pairs, both directions added", header, "<<>>", rows)
+    title = "The best pairs, both directions added"
+    return short_table(title, header, "<<>>", rows, 0, most=_MOST_PAIRS)
 
 
 def _rows(result: Inference) -> Table:

@@ -1,12 +1,12 @@
 """How `orders` reads."""
 
-from basinet.schedules.orders import PLACINGS, KeptCycle, Orders
+from basinet.schedules.orders import PLACINGS, KeptCycle, Orders, Placing
 from basinet.views.page import Page, Table, short_table
 from basinet.views.words import CAUSES, count, gene_order, label, share, subject, under
 
 _MOST_CYCLES_SHOWN = 3
 _MOST_PAIRS = 40
-_PHRASES = {
+PHRASES: dict[tuple[Placing, ...], str] = {
     ("before",): "before",
     ("same",): "in the same block as",
     ("after",): "after",
@@ -79,7 +79,7 @@ def _orderings(number: int, cycle: KeptCycle) -> Table | str:
         f"Orderings that cycle {number} needs",
         ("Regulator", "must update", "Target"),
         "<<<",
-        ((pair.regulator, _PHRASES[pair.allowed], pair.target) for pair in bound),
+        ((pair.regulator, PHRASES[pair.allowed], pair.target) for pair in bound),
         len(bound),
         most=_MOST_PAIRS,
         note=f"Taken one at a time, any order is possible for {count(free, 'other pair')}."

@@ -3,7 +3,7 @@
 import html
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import rich.box
@@ -13,19 +13,33 @@ from rich.cells import cell_len
 from rich.segment import Segments
 from rich.text import Text
 
-MOST_ROWS = 12
+MOST_ROWS, MOST_ROWS_ON_A_PAGE = 12, 300
 _GAP = "  "
 
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has a character for each column: < for left and > for right."""
+    """`align` has a character for each column: < for left and > for right.
+
+    `further` has the rest of the `total` rows, made only if there is room for them.
+    """
 
     title: str
     header: Sequence[str]
     align: str
     rows: Sequence[Sequence[str]]
     note: str = ""
+    total: int = 0
+    further: Iterable[Sequence[str]] = ()
+
+    @property
+    def footnote(self) -> str:
+        cut = f"Showing {len(self.rows):,} of {self.total:,}; --json and -o give all. "
+        return (cut * (self.total > len(self.rows)) + self.note).strip()
+
+    def at_length(self) -> "Table":
+        more = islice(self.further, MOST_ROWS_ON_A_PAGE - len(self.rows))
+        return replace(self, rows=[*self.rows, *more])
 
 
 def short_table(
@@ -39,8 +53,8 @@ def short_table(
     note: str = "",
 ) -> Table:
     """The first rows of `total`, saying so if some are left out."""
-    cut = f"Showing {most} of {total:,}; --json and -o give all. " if total > most else ""
-    return Table(title, header, align, list(islice(rows, most)), (cut + note).strip())
+    rows = iter(rows)
+    return Table(title, header, align, list(islice(rows, most)), note, total, rows)
 
 
 @dataclass(frozen=True)
@@ -52,15 +66,15 @@ class Page:
 
     def show(self, console: rich.console.Console) -> None:
         console.print(Text(self.finding, style="bold"), soft_wrap=not console.is_terminal)
-        for part in self._filled():
+        for part in self.filled():
             console.print()
             if isinstance(part, str):
                 console.print(Text(part), soft_wrap=not console.is_terminal)
                 continue
             console.print(Text(part.title, style="bold"), soft_wrap=not console.is_terminal)
             _print_table(console, part)
-            if part.note:
-                console.print(Text(part.note, style="dim"), soft_wrap=not console.is_terminal)
+            if part.footnote:
+                console.print(Text(part.footnote, style="dim"), soft_wrap=not console.is_terminal)
 
     def to_text(self) -> str:
         buffer = io.StringIO()
@@ -70,10 +84,10 @@ class Page:
         return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
 
     def to_html(self) -> str:
-        parts = (_tag("p", p) if isinstance(p, str) else _html_table(p) for p in self._filled())
+        parts = (_tag("p", p) if isinstance(p, str) else _html_table(p) for p in self.filled())
         return f"<div><p>{_tag('strong', self.finding)}</p>{''.join(parts)}</div>"
 
-    def _filled(self) -> list[Table | str]:
+    def filled(self) -> list[Table | str]:
         return [part for part in self.parts if (part if isinstance(part, str) else part.rows)]
 
 
@@ -103,7 +117,7 @@ def _html_table(table: Table) -> str:
         return f"<tr>{''.join(_tag(tag, *cell) for cell in zip(cells, styles, strict=True))}</tr>"
 
     body = line("th", table.header) + "".join(line("td", row) for row in table.rows)
-    note = _tag("p", table.note) if table.note else ""
+    note = _tag("p", table.footnote) if table.footnote else ""
     return f"<table>{_tag('caption', table.title)}{body}</table>{note}"
 
 

@@ -107,7 +107,10 @@ def _at(mutant: Mutant, setting: Outcome | None) -> Mutant | Outcome | None:
     return next(matching, None)
 
 
-def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
+def by_effect(
+    result: Screen, wild: Mutant, setting: Outcome | None
+) -> list[tuple[Mutant, Mutant | Outcome]]:
+    """The mutants that have one, the strongest first, each with its findings at this setting."""
     usual = setting or wild
 
     def shift(found: Mutant | Outcome) -> float:
@@ -119,7 +122,12 @@ def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
 
     cases = [(mutant, found) for mutant in result.mutants if (found := _at(mutant, setting))]
     notable = [case for case in cases if changes(case[1]) or shift(case[1])]
-    notable.sort(key=lambda case: (-round(shift(case[1]), 9), -changes(case[1])))
+    return sorted(notable, key=lambda case: (-round(shift(case[1]), 9), -changes(case[1])))
+
+
+def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
+    notable = by_effect(result, wild, setting)
+    others = sum(_at(mutant, setting) is not None for mutant in result.mutants) - len(notable)
     rows = (
         (
             mutant.name,
@@ -128,7 +136,7 @@ def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
             _kinds(found.gained),
             *map(_reach, found.phenotypes.values()),
         )
-        for mutant, found in [(wild, usual), *notable]
+        for mutant, found in [(wild, setting or wild), *notable]
     )
     where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
     return short_table(
@@ -138,7 +146,7 @@ def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
         rows,
         len(notable) + 1,
         most=_MOST_MUTANTS,
-        note=f"{count(len(cases) - len(notable), 'other mutant')} showed none.",
+        note=f"{count(others, 'other mutant')} showed none.",
     )
 
 

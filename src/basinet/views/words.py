@@ -42,6 +42,10 @@ def percent(part: int, whole: int) -> str:
     return f"{share:.{max(1, -math.floor(math.log10(share)))}f}%"
 
 
+def whole_percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def share(part: int, whole: int) -> str:
     return f"{rough(part, 10**24)} ({percent(part, whole)})"
 
@@ -116,4 +120,4 @@ def steps_table(title: str, genes: Sequence[str], cycle: Cycle) -> Table:
 
 
 def gene_order(genes: Sequence[str]) -> str:
-    return f"States list the genes in this order: {listing(genes, most=40)}."
+    return f"States list the genes in this order: {listing(genes, most=60)}."

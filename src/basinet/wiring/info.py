@@ -54,6 +54,8 @@ def info(
     """
     network = clamp(network, fix, inputs)
     other = load(against) if isinstance(against, str | os.PathLike) else against
+    if other is not None and other.name == network.name:
+        other = other.but(name=f"the other {other.name}")
     return Info(
         network=network,
         inputs=network.inputs,

@@ -39,7 +39,7 @@ class Targets:
 def read_targets(states: States, model: Network | None) -> Targets:
     """Attractors as a user lists them. The model, if any, settles the order of the genes."""
     path = Path(states) if isinstance(states, str | os.PathLike) else None
-    name = os.fspath(path) if path else "the listed attractors"
+    name = path.name if path else "the listed attractors"
     genes, listed, schedule, fixed = read_states(states, model.genes if model else ())
     if model is None and genes is None:
         raise InputError(f"{name} does not name the genes. Give it a header, or add a model")

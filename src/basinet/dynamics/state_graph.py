@@ -1,0 +1,51 @@
+"""States and their successors, few enough to draw."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.machine import Machine
+from basinet.dynamics.space import StateSpace, texts_of
+from basinet.dynamics.step import Step
+from basinet.model.network import Network
+from basinet.model.schedule import Schedule
+from basinet.runtime.jit import U32
+
+MOST_STATES = 4096
+_STARTS = (256, 64, 16)
+
+
+class StateGraph(NamedTuple):
+    """Every state, or else those on the way from so many random `starts`."""
+
+    successors: dict[str, str]
+    starts: int | None
+
+
+def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph | None:
+    """None if even a few trajectories are too long."""
+    space, machine = StateSpace(network), Machine(Step.of(network, schedule))
+    if space.size <= MOST_STATES:
+        everything = np.arange(space.size, dtype=np.uint32)[:, None]
+        return StateGraph(_followed(space, machine, everything), None)
+    for starts in _STARTS:
+        states = machine.random_states(starts, np.random.default_rng(seed))
+        if successors := _followed(space, machine, states):
+            return StateGraph(successors, starts)
+    return None
+
+
+def _followed(space: StateSpace, machine: Machine, states: U32) -> dict[str, str]:
+    """Empty if the states that these lead to are too many."""
+
+    def texts(rows: U32) -> tuple[str, ...]:
+        return texts_of(space.digits(rows), np.array([0, len(rows)], np.uint32))[0]
+
+    successors: dict[str, str] = {}
+    while len(states):
+        following = machine.advance(states)
+        successors.update(zip(texts(states), reached := texts(following), strict=True))
+        if len(successors) > MOST_STATES:
+            return {}
+        states = following[[state not in successors for state in reached]]
+    return successors

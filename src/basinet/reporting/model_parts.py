@@ -1,0 +1,133 @@
+"""The parts about a model, and the sizes at which each is cut down or left out."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from basinet.dynamics.attractor_result import Attractors
+from basinet.dynamics.attractors import attractors
+from basinet.errors import missing_extra
+from basinet.model.network import Network
+from basinet.model.rules import ThresholdRule
+from basinet.model.schedule import ScheduleLike, read_schedule
+from basinet.model.settings import Settings, clamp, read_state
+from basinet.mutants.phenotypes import Phenotypes, read_phenotypes
+from basinet.mutants.screen import screen
+from basinet.reporting.parts import Parts
+from basinet.result import Result
+from basinet.schedules.census import census, is_within, read_markers
+from basinet.schedules.orders import orders
+from basinet.schedules.plan import MOST_GENES
+from basinet.schedules.sampled import usual_samples
+from basinet.wiring.ensemble import ensemble
+from basinet.wiring.info import info
+from basinet.wiring.thresholds import thresholds
+
+NAMES = ("info", "attractors", "census", "orders", "async", "thresholds", "ensemble", "screen")
+_MOST_FREE_INPUTS, _CENSUS_CORE_SECONDS = 6, 30
+_MOST_CYCLES_ORDERED, _MOST_GENES_ASYNC, _MOST_ATTRACTORS_SCREENED = 100, 40, 1000
+_MOST_GENES_REWIRED, _MOST_STATES_REWIRED = 20, 100
+_BASIN_SAMPLES, _NETWORKS = 10_000, 1000
+
+
+@dataclass(frozen=True)
+class ModelQuestion:
+    network: Network
+    schedule: ScheduleLike
+    markers: str | Iterable[str]
+    phenotype: Phenotypes
+    start: Settings | None
+    seed: int
+
+    @property
+    def subject(self) -> Network:
+        return self.network
+
+    def arguments(self) -> dict[str, Any]:
+        """Refuse a bad option before any work, and give the others as the command takes them."""
+        network, order = self.network, read_schedule(self.network, self.schedule)
+        start = None if self.start is None else read_state(network, self.start).values()
+        phenotypes = read_phenotypes(network, self.phenotype)
+        return {
+            "fix": dict(network.fixed),
+            "schedule": str(order) if len(order.blocks) > 1 else None,
+            "markers": list(read_markers(network, self.markers)),
+            "phenotype": {name: dict(one.values) for name, one in phenotypes.items()},
+            "start": start and "".join(map(str, start)),
+        }
+
+    def answer(self, parts: Parts) -> None:
+        network, seed = self._with_few_inputs(parts), self.seed
+        under: dict[str, Any] = {"schedule": self.schedule}
+        parts.run("info", lambda **_: info(network))
+        search = partial(attractors, network, samples=_BASIN_SAMPLES, seed=seed, **under)
+        found = parts.run("attractors", search)
+        known = found if isinstance(found, Attractors) and not found.found.cut_by else None
+        unknown = None if known else "it needs the complete list of attractors"
+        lengths = known.found.cycles.lengths().tolist() if known else []
+        parts.run("census", partial(self._census, network, parts))
+        parts.run("orders", partial(orders, network, **under), unknown or _against_orders(lengths))
+        parts.run("async", partial(attractors, network, schedule="async"), _against_async(network))
+        parts.run("thresholds", partial(thresholds, network))
+        rewire = partial(ensemble, network, size=_NETWORKS, tie=_tie(network), seed=seed, **under)
+        parts.run("ensemble", rewire, unknown or _against_ensemble(network, lengths))
+        asked = {"phenotype": self.phenotype, "start": self.start, "seed": seed, **under}
+        parts.run("screen", partial(screen, network, **asked), unknown or _against_screen(lengths))
+
+    def _with_few_inputs(self, parts: Parts) -> Network:
+        free = set(self.network.inputs).intersection(self.network.free)
+        if len(free) <= _MOST_FREE_INPUTS:
+            return self.network
+        start = {} if self.start is None else read_state(self.network, self.start)
+        parts.remarks.append(
+            f"Each setting of the {len(free):,} inputs has its own attractors, which are too many "
+            f"for one report. The inputs are held {'as in the start' if start else 'at 0'}: choose "
+            "others with --fix or --inputs."
+        )
+        return clamp(self.network, {gene: start.get(gene, 0) for gene in free}, None)
+
+    def _census(self, network: Network, parts: Parts, **shared: Any) -> Result:
+        samples = None if is_within(network, _CENSUS_CORE_SECONDS) else usual_samples(network)
+        if samples:
+            longer = " The census command waits longer." * (len(network.free) <= MOST_GENES)
+            parts.remarks.append(
+                f"The census is sampled, as an exact one would take too long.{longer}"
+            )
+        markers = [
+            gene for gene in read_markers(self.network, self.markers) if gene in network.free
+        ]
+        return census(network, markers=markers, samples=samples, seed=self.seed, **shared)
+
+
+def _tie(network: Network) -> str:
+    ties = Counter(rule.tie for rule in network.rules.values() if isinstance(rule, ThresholdRule))
+    return ties.most_common(1)[0][0] if ties else "off"
+
+
+def _against_orders(lengths: list[int]) -> str | None:
+    if (cycles := sum(length > 1 for length in lengths)) > _MOST_CYCLES_ORDERED:
+        return f"there are {cycles:,} limit cycles, and a report takes {_MOST_CYCLES_ORDERED}"
+    return None if cycles else "there is no limit cycle, and every schedule keeps a fixed point"
+
+
+def _against_async(network: Network) -> str | None:
+    if (genes := len(network.free)) > _MOST_GENES_ASYNC:
+        return f"there are {genes:,} free genes, and a report takes {_MOST_GENES_ASYNC}"
+    return None if find_spec("biodivine_aeon") else str(missing_extra("it", "async"))
+
+
+def _against_ensemble(network: Network, lengths: list[int]) -> str | None:
+    if (genes := len(network.free)) > _MOST_GENES_REWIRED:
+        return f"there are {genes:,} free genes, and a report rewires {_MOST_GENES_REWIRED}"
+    if (states := sum(lengths)) > _MOST_STATES_REWIRED:
+        return f"the attractors hold {states:,} states, and a report takes {_MOST_STATES_REWIRED}"
+    return None if genes else "every gene is clamped"
+
+
+def _against_screen(lengths: list[int]) -> str | None:
+    if (number := len(lengths)) > _MOST_ATTRACTORS_SCREENED:
+        return f"there are {number:,} attractors, and a report takes {_MOST_ATTRACTORS_SCREENED:,}"
+    return None

@@ -1,0 +1,65 @@
+"""Run a report's parts one by one, so that none can lose the others."""
+
+from collections.abc import Callable, Mapping
+from time import monotonic
+from typing import Any, TypeVar
+
+from basinet.errors import BasinetError, InputError, TooLargeError
+from basinet.result import Result
+
+Found = TypeVar("Found", bound=Result)
+
+SECONDS_PER_PART = 60
+
+
+class Parts:
+    """With a `timeout`, each part may take twice its share of the time that is left."""
+
+    def __init__(self, expected: int, timeout: float | None, shared: Mapping[str, Any]) -> None:
+        self.results: dict[str, Result] = {}
+        self.left_out: dict[str, str] = {}
+        self.failed: dict[str, str] = {}
+        self.remarks: list[str] = []
+        self._expected, self._shared = expected, shared
+        self._end = None if timeout is None else monotonic() + timeout
+
+    def _seconds(self) -> float:
+        if self._end is None:
+            return SECONDS_PER_PART
+        done = len(self.results) + len(self.left_out) + len(self.failed)
+        return (self._end - monotonic()) * min(2 / max(self._expected - done, 1), 1)
+
+    def run(
+        self,
+        name: str,
+        analyse: Callable[..., Found],
+        unless: str | None = None,
+        *,
+        checks_input: bool = False,
+    ) -> Found | None:
+        """`analyse` takes `timeout`, `jobs` and `progress`. `unless` is a reason to leave it out.
+
+        A part that `checks_input` is the first to read some option, and may refuse the report.
+        """
+        if unless:
+            self.left_out[name] = unless
+        elif (seconds := self._seconds()) <= 0:
+            self.failed[name] = "time ran out before its turn"
+        else:
+            try:
+                self.results[name] = found = analyse(timeout=seconds, **self._shared)
+            except TooLargeError as error:
+                self.left_out[name] = str(error)
+            except Exception as error:
+                if checks_input and isinstance(error, InputError):
+                    raise
+                self.failed[name] = reason_for(error)
+            else:
+                return found
+        return None
+
+
+def reason_for(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "memory ran out"
+    return str(error) if isinstance(error, BasinetError) else f"a fault in basinet ({error!r})"

@@ -1,0 +1,1 @@
+"""Figures, drawn once for `plot()`, `-o` and the report. `catalog` lists them."""

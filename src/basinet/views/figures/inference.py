@@ -1,0 +1,227 @@
+"""Figures of what time series say about each connection."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import PercentFormatter
+
+from basinet.inference.findings import GeneFindings
+from basinet.inference.knowledge import ACTIVATE, INHIBIT, VALUES
+from basinet.inference.result import Connection, Inference
+from basinet.inference.suggest import Suggestions
+from basinet.runtime.jit import F64, Flags
+from basinet.views.figures import grid
+from basinet.views.figures.catalog import NothingToDrawError
+from basinet.views.figures.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    PALE,
+    PURPLE,
+    VERMILION,
+    Drawing,
+    short,
+    stroke,
+    swatch,
+)
+from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
+from basinet.views.figures.wiring import linked
+from basinet.views.infer import EFFECTS
+from basinet.views.words import whole_percent
+
+_COLOURS = (VERMILION, PALE, BLUE)
+_MOST_TARGETS, _MOST_REGULATORS, _MOST_LINKS = 24, 36, 150
+_BAR = (0.15, 0.3)
+_LIKELY, _SURE = 0.5, 0.9
+
+
+class _Table(NamedTuple):
+    """By target and regulator, in the order of the file. Shares are NaN where they are unknown."""
+
+    targets: list[str]
+    regulators: list[str]
+    shares: F64  # and by value
+    determined: Flags
+
+    @property
+    def leaning(self) -> F64:
+        return self.shares[..., ACTIVATE] - self.shares[..., INHIBIT]
+
+    def strongest(self, targets: int, regulators: int) -> tuple["_Table", str]:
+        evidence = np.nan_to_num(self.leaning) ** 2
+        rows = grid.strongest(evidence.sum(axis=1) - np.isnan(self.leaning[:, 0]), targets)
+        columns = grid.strongest(evidence[rows].sum(axis=0), regulators)
+        note = (
+            f"The {len(rows)} of {len(self.targets):,} targets and {len(columns)} of "
+            f"{len(self.regulators):,} regulators with the most evidence. "
+        )
+        cells = np.ix_(rows, columns)
+        names = [self.targets[row] for row in rows], [self.regulators[at] for at in columns]
+        table = _Table(*names, self.shares[cells], self.determined[cells])
+        return table, note * (table.determined.size < self.determined.size)
+
+
+def _table(result: Inference) -> _Table:
+    place = {gene: at for at, gene in enumerate(result.problem.genes)}
+    targets = [gene for gene in result.genes if place[gene] in result.findings]
+    shares = np.full((len(targets), len(place), len(VALUES)), np.nan)
+    determined = np.zeros(shares.shape[:2], np.bool_)
+    for row, target in enumerate(targets):
+        found = result.findings[place[target]]
+        if found.frequencies:
+            shares[row] = found.frequencies.shares
+        determined[row] = _determined(found)
+    if np.isnan(shares).all():
+        raise NothingToDrawError("no gene has any frequencies")
+    columns = [place[gene] for gene in result.genes]
+    return _Table(targets, list(result.genes), shares[:, columns], determined[:, columns])
+
+
+def _determined(found: GeneFindings) -> Flags:
+    """By the data, and not by the prior."""
+    forced = [at for at, why in found.determinations.items() if why.transitions]
+    return np.isin(np.arange(len(found.baseline)), forced)
+
+
+def _marks(table: _Table) -> list[Artist]:
+    dot = stroke("white", "determined", marker="o", mec=INK, mew=0.5, ls="")
+    unknown = swatch(GREY, "no row, or unsolved")
+    return [*[dot] * bool(table.determined.any()), *[unknown] * bool(np.isnan(table.shares).any())]
+
+
+def matrix(result: Inference) -> Drawing:
+    table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
+    drawing, axes, image = grid.matrix(table.targets, table.regulators, table.leaning)
+    grid.mark(axes, table.determined)
+    grid.colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
+    return drawing.finish(
+        result.certainty, f"{note}Frequencies by the {result.method} method.", _marks(table)
+    )
+
+
+def bars(result: Inference) -> Drawing:
+    whole = _table(result)
+    solved = int((~np.isnan(whole.leaning[:, 0])).sum())
+    table, note = whole.strongest(min(solved, _MOST_TARGETS), _MOST_REGULATORS)
+    drawing, axes = _stacks(table, _BAR if len(table.targets) > 3 else (_BAR[0], 0.6))
+    grid.name_sides(axes, table.targets, table.regulators)
+    note += f"{len(whole.targets) - solved:,} have no frequencies. " * (solved < len(whole.targets))
+    note += f"Each bar shares out a connection's frequencies, by the {result.method} method."
+    return drawing.finish(result.certainty, note, _bar_keys(table))
+
+
+def _bar_keys(table: _Table) -> list[Artist]:
+    return [*list(map(swatch, _COLOURS, EFFECTS.values()))[::-1], *_marks(table)]
+
+
+def _stacks(table: _Table, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
+    """A bar in each cell: inhibition from the bottom, and activation from the top."""
+    drawing = Drawing()
+    axes = grid.bare(drawing, 0, cell, table.determined.shape)
+    unknown = np.isnan(table.shares[..., :1])
+    heights = np.concatenate([np.nan_to_num(table.shares), unknown], axis=2)
+    tops = heights.cumsum(axis=2)
+    for value, colour in enumerate([*_COLOURS, GREY]):
+        rows, columns = np.nonzero(heights[..., value] > 0.004)
+        high = rows + 0.94 - 0.88 * tops[rows, columns, value]
+        low = high + 0.88 * heights[rows, columns, value]
+        corners = [(columns + x, y) for x, y in ((0.1, low), (0.9, low), (0.9, high), (0.1, high))]
+        boxes = Path.make_compound_path_from_polys(np.transpose(corners, (2, 0, 1)))
+        axes.add_artist(PathPatch(boxes, facecolor=colour, lw=0, in_layout=False))
+    grid.mark(axes, table.determined)
+    return drawing, axes
+
+
+def graph(result: Inference) -> Drawing:
+    if result.method == "exact":
+        narrowed = (c for c in result.likeliest() if c.possible and _is_finding(result, c))
+        links = sorted(map(_narrowed, narrowed), key=lambda link: -link.pen.width)
+        names, note = ("determined", "partial"), "A partial connection has this sign or is absent"
+        note += ", or with a dot has either sign." if any(not k.sign for k in links) else "."
+    else:
+        likely = takewhile(lambda c: c.none is not None and c.none < _LIKELY, result.likeliest())
+        links = [_weighed(c) for c in likely if 1 - (c.none or 0) > c.baseline + 1e-9]
+        names = (f"probability over {_SURE}", f"over {_LIKELY}")
+        note = f"By the {result.method} method, which determines nothing."
+    if not links:
+        raise NothingToDrawError("no connection is narrowed down, or more likely than not")
+    note += f" The {_MOST_LINKS} firmest of {len(links):,}." * (len(links) > _MOST_LINKS)
+    links = links[:_MOST_LINKS]
+    keys = [Pen(INK, 1.9).key(names[0]), Pen(INK, 0.6).key(names[1])]
+    keys += [Pen(BLUE).key("activates", 1), Pen(VERMILION).key("inhibits", -1)]
+    return draw_graph(linked(result, links), links).finish(result.certainty, note, keys)
+
+
+def _is_finding(result: Inference, connection: Connection) -> bool:
+    """Whether the data rule out a value that the prior allows, and leave an edge possible."""
+    cell = tuple(map(result.problem.genes.index, (connection.target, connection.regulator)))
+    possible = connection.possible or ()
+    return any(possible) and len(possible) < result.problem.allowed[cell].sum()
+
+
+def _narrowed(connection: Connection) -> Link:
+    sign, bold = sum(connection.possible or ()), connection.status == "determined"
+    return Link(*connection[:2], sign, Pen(SIGN_COLOURS[sign], 1.9 if bold else 0.6))
+
+
+def _weighed(connection: Connection) -> Link:
+    sign = 1 if (connection.activate or 0) > (connection.inhibit or 0) else -1
+    sure = 1 - (connection.none or 0) > _SURE
+    return Link(*connection[:2], sign, Pen(SIGN_COLOURS[sign], 1.9 if sure else 0.6))
+
+
+def truth(result: Inference) -> Drawing:
+    scores = {kind: one for kind, one in (result.scores or {}).items() if one.true_positive_rate}
+    if not scores:
+        raise NothingToDrawError("it needs --truth, and at least five connections to rank")
+    drawing, keys = Drawing(), []
+    axes = drawing.panel(0, 0, 2.7, 1.6)
+    for (kind, score), colour, marker in zip(scores.items(), (GREEN, PURPLE), "os", strict=False):
+        tops, rates = zip(*score.true_positive_rate.items(), strict=True)
+        keys += axes.plot(tops, rates, marker=marker, color=colour, label=kind, clip_on=False)
+        keys.append(axes.axhline(score.chance, color=colour, ls="--", lw=0.8, label="its chance"))
+        axes.set_xticks(tops)
+    axes.set(ylim=(0, 1), xlabel="Connections taken from the top of the ranking")
+    axes.set_title("True-positive rate")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    return drawing.finish(result.certainty, f"By the {result.method} method.", keys)
+
+
+def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Drawing:
+    """The first suggestion, or the first with this regulator or target."""
+    fitting = (
+        one
+        for one in result.best_first()
+        if regulator in ("", one.regulator) and target in ("", one.target)
+    )
+    if (tested := next(fitting, None)) is None:
+        raise NothingToDrawError("there is no such suggestion")
+    inference, genes = result.inference, result.inference.problem.genes
+    rows = {"now": inference.findings[genes.index(tested.target)]}
+    for value, probability, _ in tested.outcomes:
+        name = f"if {EFFECTS[value]} ({whole_percent(probability)})"
+        rows[name] = inference.given(tested.regulator, tested.target, value)
+    columns = list(map(genes.index, result.genes))
+    unknown = np.full((len(genes), len(VALUES)), np.nan)
+    shares = np.array(
+        [one.frequencies.shares if one.frequencies else unknown for one in rows.values()]
+    )
+    determined = np.array([_determined(one) for one in rows.values()])[:, columns]
+    whole = _Table(list(rows), list(result.genes), shares[:, columns], determined)
+    table, _ = whole.strongest(len(rows), _MOST_REGULATORS)
+    drawing, axes = _stacks(table, (_BAR[0], 0.5))
+    grid.name_rows(axes, table.targets)
+    grid.name_columns(axes, table.regulators)
+    grid.heading(axes, f"Regulators of {short(tested.target)}")
+    if tested.regulator in table.regulators:
+        axes.axvspan(at := table.regulators.index(tested.regulator), at + 1, fill=False, lw=0.8)
+    note = f"Before and after each outcome of testing {short(tested.regulator)}, which is framed."
+    if len(table.regulators) < len(genes):
+        note += f" The {len(table.regulators)} regulators with the most evidence."
+    return drawing.finish(result.certainty, note, _bar_keys(table))

@@ -1,0 +1,83 @@
+"""The mutants with the strongest effects."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from basinet.dynamics.cycle import Cycle
+from basinet.mutants.result import Mutant, Screen
+from basinet.views.figures import grid
+from basinet.views.figures.catalog import NothingToDrawError
+from basinet.views.figures.drawing import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SKY,
+    Drawing,
+    short,
+    swatch,
+)
+from basinet.views.screen import by_effect
+
+_MOST_MUTANTS, _MOST_PHENOTYPES = 40, 4
+_WIDTH, _GAP = 0.72, 0.27
+
+
+def effects(result: Screen) -> Drawing:
+    if (wild := result.wild_type) is None:
+        raise NothingToDrawError("the wild type was not solved")
+    notable = [mutant for mutant, _ in by_effect(result, wild, None)]
+    rows, drawing = [wild, *notable[:_MOST_MUTANTS]], Drawing()
+    for name in ("attractors", "lost", "gained"):
+        _counts(_panel(drawing, name.capitalize(), len(rows)), [getattr(m, name) for m in rows])
+    for name in list(result.phenotypes)[:_MOST_PHENOTYPES]:
+        _reach(_panel(drawing, short(name, 13), len(rows)), rows, name)
+    grid.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
+    keys = [swatch(GREY, "fixed points", lw=0), swatch(ORANGE, "limit cycles", lw=0)]
+    keys += [swatch(BLUE, "holds always", lw=0), swatch(SKY, "sometimes", lw=0)] * bool(
+        result.phenotypes
+    )
+    note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"
+    note += f", and the {_MOST_MUTANTS} strongest are drawn" * (len(notable) > _MOST_MUTANTS)
+    note += ". 0 is a knockout, and 1 an over-expression."
+    note += " Phenotypes are shares of all states." * bool(result.phenotypes)
+    return drawing.finish(result.certainty, note, keys)
+
+
+def _panel(drawing: Drawing, title: str, rows: int) -> Axes:
+    axes = drawing.panel(len(drawing.axes) * (_WIDTH + _GAP), 0, _WIDTH, 0.115 * rows)
+    axes.set(ylim=(rows, 0), yticks=[], title=title)
+    for row in range(0, rows, 2):
+        axes.axhspan(row, row + 1, color="#F3F5F7", lw=0, zorder=0)
+    return axes
+
+
+def _stacked(
+    axes: Axes, pairs: Sequence[tuple[float, float] | None], colours: Sequence[str]
+) -> None:
+    first, second = np.array([pair or (0, 0) for pair in pairs]).T
+    for left, width, colour in zip((0 * first, first), (first, second), colours, strict=True):
+        rows = np.flatnonzero(width)
+        axes.barh(rows + 0.5, width[rows], 0.7, left[rows], color=colour)
+    for row, pair in enumerate(pairs):
+        if pair is None:
+            axes.text(0, row + 0.5, " not known", va="center_baseline", size=6, color=GREY)
+
+
+def _counts(axes: Axes, lists: Sequence[Sequence[Cycle] | None]) -> None:
+    def kinds(attractors: Sequence[Cycle]) -> tuple[int, int]:
+        fixed = sum(attractor.length == 1 for attractor in attractors)
+        return fixed, len(attractors) - fixed
+
+    _stacked(axes, [None if one is None else kinds(one) for one in lists], (GREY, ORANGE))
+    axes.set_xlim(0, max(1, *(len(one or ()) for one in lists)))
+    axes.xaxis.set_major_locator(MaxNLocator(2, integer=True))
+
+
+def _reach(axes: Axes, mutants: Sequence[Mutant], phenotype: str) -> None:
+    shares = (mutant.phenotypes[phenotype].shares for mutant in mutants)
+    _stacked(axes, [(one and (one[0].share, one[1].share)) or None for one in shares], (BLUE, SKY))
+    axes.set(xlim=(0, 1), xticks=[0, 1])
+    axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -1,0 +1,171 @@
+"""States and levels as heat maps, with a row for each gene and a column for each step."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from basinet.dynamics.asynchronous import AsyncAttractors
+from basinet.dynamics.attractor_result import Attractor, Attractors
+from basinet.dynamics.simulate import Trajectory
+from basinet.inference.binarize import Binarized
+from basinet.result import Result
+from basinet.schedules.census_result import Census
+from basinet.views.figures import grid
+from basinet.views.figures.catalog import NothingToDrawError
+from basinet.views.figures.drawing import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    Drawing,
+    swatch,
+    width_of,
+)
+from basinet.views.words import count, kind, percent, rough, whole_percent
+
+_MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
+_STEP, _GAP = 0.105, 0.07
+_SYMBOLS = {"0": (PALE, "off"), "1": (BLUE, "on"), "*": (ORANGE, "oscillates")}
+
+
+class _Strip(NamedTuple):
+    title: str
+    states: Sequence[str]
+
+
+def _strips(result: Result, strips: Sequence[_Strip], total: int, note: str) -> Drawing:
+    """Side by side, as many as fit a page."""
+    if not strips:
+        raise NothingToDrawError("no attractor was found")
+    ends = np.cumsum([len(strip.states) + 1 for strip in strips])
+    strips = strips[: max(1, int((ends <= _MOST_COLUMNS + 1).sum()))]
+    notes = [f"The first {len(strips)} of {total:,}."] * (len(strips) < total)
+    notes += [f"Cut after {_MOST_COLUMNS} steps."] * (len(strips[0].states) > _MOST_COLUMNS)
+    blocks = [
+        np.array([list(map("01*".index, state)) for state in strip.states[:_MOST_COLUMNS]]).T
+        for strip in strips
+    ]
+    together = np.hstack(blocks)
+    rows = grid.strongest(together.std(axis=1) + (together == 2).any(axis=1), grid.MOST_NAMED)
+    notes += [f"The {len(rows)} genes that vary most."] * (len(rows) < len(result.genes))
+    drawing, left = Drawing(), 0.0
+    fits = (max(map(width_of, s.title.split("\n"))) <= _STEP * len(s.states) + 0.5 for s in strips)
+    level = all(fits) and len(strips) <= 6
+    for strip, block in zip(strips, blocks, strict=True):
+        room = _STEP * block.shape[1]
+        spare = max(max(map(width_of, strip.title.split("\n"))) - room, 0) * level
+        axes = grid.bare(
+            drawing, left + spare / 2, (_STEP, grid.pitch(len(rows))), block[rows].shape
+        )
+        grid.paint(axes, block[rows], [colour for colour, _ in _SYMBOLS.values()])
+        _title(axes, strip.title, level=level)
+        if not left:
+            grid.name_rows(axes, [result.genes[row] for row in rows])
+        left += room + spare + _GAP
+    keys = [swatch(*symbol) for at, symbol in enumerate(_SYMBOLS.values()) if at in together]
+    return drawing.finish(result.certainty, " ".join([note, *notes]), keys)
+
+
+def _title(axes: Axes, title: str, *, level: bool) -> None:
+    if level:
+        grid.heading(axes, title, ha="center", weight="normal")
+    else:
+        grid.heading(axes, title.replace("\n", ", "), ha="center", weight="normal", rotation=90)
+
+
+def attractors(result: Attractors | AsyncAttractors) -> Drawing:
+    if isinstance(result, AsyncAttractors):
+        found = sorted(result.attractors, key=lambda one: -one.length)[:_MOST_STRIPS]
+        patterns = [_Strip(count(one.length, "state"), [one.pattern]) for one in found]
+        return _strips(result, patterns, len(result.attractors), "Asynchronous attractors.")
+
+    largest = result.largest(_MOST_STRIPS)
+    sized = any(one.basin or one.share for one in largest)
+    note = "A column is a step." + " Shares are of all states, the largest basin first." * sized
+    strips = [_Strip(basin_label(result, one), one.states) for one in largest]
+    return _strips(result, strips, result.found.cycles.number, note)
+
+
+def basin_label(result: Attractors, one: Attractor) -> str:
+    if one.basin:
+        return f"{kind(one)}\n{percent(one.basin, result.state_count)}"
+    return kind(one) + (f"\nabout {whole_percent(one.share.share)}" if one.share else "")
+
+
+def trajectory(result: Trajectory) -> Drawing:
+    entry = len(result.states) - (result.attractor.length if result.attractor else 0)
+    strips = [_Strip(count(entry, "step"), result.states[:entry])] * bool(entry)
+    if result.attractor:
+        strips.append(_Strip(kind(result.attractor), result.states[entry:]))
+    return _strips(result, strips, len(strips), "A column is a step, from the start on.")
+
+
+def variants(result: Census) -> Drawing:
+    varied = (
+        [cycle for cycle in result.survival if cycle.variants] if isinstance(result, Census) else []
+    )
+    if not varied:
+        raise NothingToDrawError("no other cycle is known to have the length of a parallel one")
+    cycle = varied[0]
+    strips = [_Strip(f"parallel\n{rough(cycle.identical.schedules)}", cycle.states)]
+    for variant in cycle.variants[:_MOST_STRIPS]:
+        title = f"variant\n{rough(variant.cycle.counts.schedules)}"
+        strips.append(_Strip(title, _turned_toward(variant.cycle.states, cycle.states)))
+    note = f"Each {kind(cycle)} with these inputs, under the number of schedules that have it."
+    return _strips(result, strips, 1 + cycle.variant_count, note)
+
+
+def _turned_toward(states: Sequence[str], others: Sequence[str]) -> Sequence[str]:
+    def distance(turned: Sequence[str]) -> int:
+        return sum(map(str.__ne__, "".join(turned), "".join(others)))
+
+    turns = range(min(len(states), _MOST_COLUMNS))
+    return min(([*states[turn:], *states[:turn]] for turn in turns), key=distance)
+
+
+def expression(result: Binarized) -> Drawing:
+    data = result.levels
+    samples = [sample for run in data.runs for sample in run][:_MOST_SAMPLES]
+    shifted = (
+        np.ma.masked_invalid(data.levels[samples].T)
+        - np.array(list(result.cutoffs.values()))[:, None]
+    )
+    rows = grid.strongest(shifted.std(axis=1).filled(0), grid.MOST_NAMED)
+    scaled = (shifted / np.ma.maximum(abs(shifted).max(axis=1, keepdims=True), 1e-300))[rows]
+    drawing, step = Drawing(), min(_STEP, (5.8 if data.is_binary else 2.9) / len(samples))
+    cell, ends = (step, grid.pitch(len(rows))), np.cumsum([len(run) for run in data.runs])
+    left = 0 if data.is_binary else max(step * len(samples), 0.6) + 0.15
+    bits = grid.bare(drawing, left, cell, scaled.shape)
+    grid.paint(bits, result.binary.levels[samples].T[rows], [PALE, BLUE])
+    _over_time(bits, "On or off", samples, ends)
+    names = [data.genes[row] + " *" * (data.genes[row] in result.flagged) for row in rows]
+    if data.is_binary:
+        grid.name_rows(bits, names)
+    else:
+        levels = grid.bare(drawing, 0, cell, scaled.shape)
+        image = grid.paint(levels, scaled)
+        _over_time(levels, "Level", samples, ends)
+        grid.name_rows(levels, names)
+        grid.colour_bar(drawing, image, "Scaled for each gene", ["lower", "cut-off", "higher"])
+    notes = ["A column is a sample."] + ["Lines part the series."] * (len(ends) > 1)
+    notes += ["* marks a gene with no real two levels."] * any(n.endswith(" *") for n in names)
+    notes += [f"The {len(rows)} genes that vary most."] * (len(rows) < len(data.genes))
+    notes += [f"The first {len(samples)} samples."] * bool(len(samples) < ends[-1])
+    keys = [swatch(PALE, "off"), swatch(BLUE, "on")] + [swatch(GREY, "missing")] * bool(
+        data.missing.any()
+    )
+    return drawing.finish(result.certainty, " ".join(notes), keys)
+
+
+def _over_time(axes: Axes, title: str, samples: Sequence[int], ends: NDArray[Any]) -> None:
+    grid.heading(axes, title)
+    for end in ends[ends < len(samples)][:60]:
+        axes.axvline(end, color=INK, lw=0.6)
+    below, y = axes.get_xaxis_transform(), -0.04 / axes.get_position().height
+    axes.text(0, y, str(samples[0] + 1), transform=below, va="top")
+    if axes.get_position().width > 0.35:
+        axes.text(len(samples), y, str(samples[-1] + 1), transform=below, va="top", ha="right")

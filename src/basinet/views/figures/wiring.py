@@ -1,0 +1,152 @@
+"""Figures of a model's edges, and of an ensemble's."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from basinet.model.network import Arc, Network
+from basinet.result import ModelResult, Result
+from basinet.schedules.orders import PLACINGS, Orders
+from basinet.views.ensemble import favoured_edges
+from basinet.views.figures import grid
+from basinet.views.figures.catalog import NothingToDrawError
+from basinet.views.figures.drawing import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Drawing,
+    stroke,
+    swatch,
+)
+from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
+from basinet.views.orders import PHRASES
+from basinet.views.words import count, label, whole_percent
+from basinet.wiring.edges import Edge
+from basinet.wiring.ensemble_result import Ensemble
+
+_MOST_GENES, _MOST_ARCS = 200, 700
+_SIGNS = {1: "activates", -1: "inhibits", 0: "does both"}
+
+
+def _written(network: Network) -> list[Arc]:
+    """A clamp cuts the arcs into its gene."""
+    return [arc for arc in network.arcs() if arc.written and arc.target not in network.fixed]
+
+
+def _best_connected(network: Network, arcs: Sequence[Arc], genes: int, most_arcs: int) -> set[str]:
+    degrees = Counter(gene for arc in arcs for gene in arc[:2])
+    ranked = sorted(network.genes, key=lambda gene: -degrees[gene])
+    rank = {gene: place for place, gene in enumerate(ranked)}
+    needs = sorted(max(rank[arc.regulator], rank[arc.target]) for arc in arcs)
+    return set(ranked[: min([genes, *needs[most_arcs : most_arcs + 1]])])
+
+
+def _left_out(shown: int, network: Network) -> str:
+    genes = len(network.genes)
+    return f"Only the {shown:,} best-connected of {genes:,} genes are drawn. " * (shown < genes)
+
+
+def network(result: ModelResult) -> Drawing:
+    model, arcs = result.network, _written(result.network)
+    kept = _best_connected(model, arcs, _MOST_GENES, _MOST_ARCS)
+    pens = {sign: Pen(colour) for sign, colour in SIGN_COLOURS.items()}
+    links = [Link(*arc[:3], pens[arc.sign]) for arc in arcs if kept.issuperset(arc[:2])]
+    shaded = kept.intersection([*model.inputs, *model.fixed])
+    drawing = draw_graph([gene * (gene in kept) for gene in model.genes], links, shaded)
+    signs = {link.sign for link in links}
+    keys = [pens[sign].key(name, sign) for sign, name in _SIGNS.items() if sign in signs]
+    inputs = [swatch(PALE, "input or clamp" if model.fixed else "input")] * bool(shaded)
+    return drawing.finish("exact", _left_out(len(kept), model), [*keys, *inputs])
+
+
+def signs(result: ModelResult) -> Drawing:
+    model, arcs = result.network, _written(result.network)
+    kept = _best_connected(model, arcs, grid.MOST_NAMED, len(arcs))
+    place = {gene: at for at, gene in enumerate(filter(kept.__contains__, model.genes))}
+    values = np.full((len(place), len(place)), 3)
+    for arc in arcs:
+        if kept.issuperset(arc[:2]):
+            values[place[arc.target], place[arc.regulator]] = arc.sign + 1
+    drawing, *_ = grid.matrix(list(place), list(place), values, [VERMILION, INK, BLUE, PALE])
+    keys = [swatch(SIGN_COLOURS[s], name) for s, name in _SIGNS.items() if s + 1 in values]
+    return drawing.finish(result.certainty, _left_out(len(kept), model), keys)
+
+
+def orderings(result: Orders) -> Drawing:
+    pairs = [pair for cycle in result.cycles[:1] for pair in cycle.pairs]
+    bound = {gene for pair in pairs if pair.allowed != PLACINGS for gene in pair[:2]}
+    genes = [gene for gene in result.genes if gene in bound][: grid.MOST_NAMED]
+    if not genes:
+        raise NothingToDrawError("no limit cycle needs any ordering")
+    kinds = {**PHRASES, PLACINGS: "at any time"}
+    colours = [BLUE, INK, VERMILION, SKY, ORANGE, PURPLE, GREY, PALE]
+    values = np.full((len(genes), len(genes)), len(kinds))
+    for regulator, target, allowed in pairs:
+        if regulator in genes and target in genes:
+            values[genes.index(target), genes.index(regulator)] = list(kinds).index(allowed)
+    drawing, *_ = grid.matrix(genes, genes, values, colours)
+    keys = [swatch(colours[at], kind) for at, kind in enumerate(kinds.values()) if at in values]
+    note = (
+        "When a regulator must update, relative to its target, to keep the "
+        f"{label(result.network, result.cycles[0])}"
+        f"{f', the first of {len(result.cycles):,}' * (len(result.cycles) > 1)}."
+    )
+    return drawing.finish(result.certainty, note, keys)
+
+
+def _sign(edge: Edge) -> int:
+    """The sign that nine in ten of the networks with the edge agree on, or else 0."""
+    inhibit, activate = (share.share if share else 0 for share in (edge.inhibit, edge.activate))
+    return 1 if activate > 9 * inhibit else -1 if inhibit > 9 * activate else 0
+
+
+def ensemble_edges(result: Ensemble) -> Drawing:
+    if not result.edges or not (result.size or any(edge.proof for edge in result.edges)):
+        raise NothingToDrawError("the ensemble has no network")
+    (favoured, usual), has_model = favoured_edges(result), bool(result.family.model.rules)
+    shown = favoured[: max(len(result.family.rewired) * 3 // 2, 10)]
+
+    def link(edge: Edge) -> Link:
+        new = has_model and edge.written is None
+        pen = Pen(ORANGE if new else INK, 1.9 if edge.proof else 0.6, dashed=new)
+        share = "" if edge.proof else whole_percent(edge.frequency or 0)
+        return Link(edge.regulator, edge.target, _sign(edge), pen, share)
+
+    links = list(map(link, [*(edge for edge in result.edges if edge.proof), *shown]))
+    if not links:
+        raise NothingToDrawError("no edge is mandatory, or commoner than the bounds alone make it")
+    keys = [Pen(INK, 1.9).key("mandatory, by proof"), Pen(INK, 0.6).key("common")]
+    keys += [Pen(ORANGE, dashed=True).key("new: not in the model")] * has_model
+    which = f"The {len(shown)} commonest of {len(favoured)} " if shown != favoured else "Common "
+    note = (
+        f"{which}edges are clearly above the {usual:.0%} that any edge has, in "
+        f"{count(result.size, 'network')}. Arrows activate, bars inhibit, and dots do either."
+    )
+    return draw_graph(linked(result, links), links).finish(result.certainty, note, keys)
+
+
+def linked(result: Result, links: Iterable[Link]) -> list[str]:
+    named = {gene for link in links for gene in (link.regulator, link.target)}
+    return [gene for gene in result.genes if gene in named]
+
+
+def ensemble_matrix(result: Ensemble) -> Drawing:
+    if not result.size:
+        raise NothingToDrawError("the ensemble has no network")
+    targets, regulators = result.family.rewired, result.family.regulators
+    leaning, proven = np.zeros((2, len(targets), len(regulators)))
+    for edge in result.edges:
+        cell = targets.index(edge.target), regulators.index(edge.regulator)
+        if edge.activate and edge.inhibit:
+            leaning[cell], proven[cell] = edge.activate.share - edge.inhibit.share, bool(edge.proof)
+    drawing, axes, image = grid.matrix(targets, regulators, leaning)
+    grid.mark(axes, proven > 0)
+    grid.colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
+    key = stroke("white", "mandatory, by proof", marker="o", mec=INK, mew=0.5, ls="")
+    return drawing.finish(result.certainty, f"Shares of {count(result.size, 'network')}.", [key])

@@ -1,0 +1,179 @@
+"""Each result as the plain answer to a biologist's question."""
+
+from collections.abc import Iterable, Iterator
+from functools import singledispatch
+from itertools import islice
+from typing import NamedTuple
+
+from basinet.dynamics.asynchronous import AsyncAttractors
+from basinet.errors import listing
+from basinet.inference.result import Inference
+from basinet.mutants.result import Screen
+from basinet.result import Certainty, Result
+from basinet.schedules.census_result import Census
+from basinet.schedules.sampled_result import SampledCensus
+from basinet.views.ensemble import favoured_edges
+from basinet.views.infer import EFFECTS, determined_by_data
+from basinet.views.screen import by_effect
+from basinet.views.words import count, genes_with, percent_interval, whole_percent
+from basinet.wiring.edges import Edge
+from basinet.wiring.ensemble_result import Ensemble
+
+_MOST_NAMED, _EXACT = 5, " (exact)"
+
+
+class Topic(NamedTuple):
+    """A part with no `question` has its section, but no place among the findings."""
+
+    title: str
+    question: str = ""
+
+
+TOPICS = {
+    "info": Topic("The model"),
+    "simulate": Topic("The trajectory"),
+    "attractors": Topic("Attractors", "Where does the model settle?"),
+    "census": Topic("Every update schedule", "Do the cycles survive another update order?"),
+    "orders": Topic("Orderings that matter"),
+    "async": Topic("Asynchronous updating", "And if genes update in any order?"),
+    "thresholds": Topic("Rules as weights"),
+    "ensemble": Topic("Other wirings", "Which edges are needed?"),
+    "screen": Topic("Mutants", "Which mutations matter?"),
+    "binarize": Topic("The data"),
+    "infer": Topic("Inferred connections", "Which connections do the data support?"),
+    "exact": Topic("Determined connections", "What do the data determine?"),
+    "suggest": Topic("The next experiment", "What should be tested next?"),
+}
+
+
+class Finding(NamedTuple):
+    part: str
+    question: str
+    answer: str
+    certainty: Certainty
+
+
+def findings_of(name: str, result: Result) -> Iterator[Finding]:
+    is_exact_method = isinstance(result, Inference) and result.method == "exact"
+    question = TOPICS["exact" if is_exact_method else name].question
+    if question and isinstance(result, Ensemble) and result.size:
+        yield Finding(name, question, _mandatory(result), "exact")
+        yield Finding(name, "Which other edges are likely?", _common(result), result.certainty)
+    elif question:
+        finding = result.page().finding  # It can be exact, where details of the result are not.
+        certainty: Certainty = (
+            "exact" if _EXACT in finding and result.certainty == "sampled" else result.certainty
+        )
+        yield Finding(
+            name, question, " ".join([unmarked(finding, certainty), *_more(result)]), certainty
+        )
+
+
+def unmarked(finding: str, certainty: Certainty) -> str:
+    """For a place where the certainty is shown beside it."""
+    return finding.replace(f" ({certainty})", "")
+
+
+@singledispatch
+def _more(_: Result) -> Iterable[str]:
+    return ()
+
+
+@_more.register
+def _about_asynchrony(result: AsyncAttractors) -> Iterator[str]:
+    largest = max(result.attractors, key=lambda one: one.length, default=None)
+    if largest and largest.length > 1:
+        moving = genes_with(result.genes, largest.pattern, "*", most=12)
+        yield f"The largest has {count(largest.length, 'state')}, and {moving} change in it."
+
+
+@_more.register
+def _about_census(result: Census) -> Iterator[str]:
+    total, cycles = result.totals.schedules, result.survival
+    if result.certainty != "exact" or not cycles:
+        return
+    if all(cycle.identical.schedules == total for cycle in cycles):
+        yield "So no such cycle owes anything to the update order."
+    elif all(cycle.same_genes.schedules == total for cycle in cycles):
+        yield "So the exact states depend on the update order, but the oscillation does not."
+    else:
+        which = "the oscillation itself" if len(cycles) == 1 else "some oscillations as such"
+        yield f"So another update order can remove {which}."
+
+
+@_more.register
+def _about_sample(result: SampledCensus) -> Iterator[str]:
+    if result.survival:
+        best = max(result.survival, key=lambda cycle: cycle.same_genes.share)
+        which = "The" if len(result.survival) == 1 else "The most robust"
+        yield (
+            f"{which} parallel cycle survives unchanged under {percent_interval(best.identical)}, "
+            f"and its genes oscillate under {'at least ' * bool(result.incomplete)}"
+            f"{percent_interval(best.same_genes)}."
+        )
+
+
+@_more.register
+def _about_screen(result: Screen) -> Iterator[str]:
+    notable = by_effect(result, result.wild_type, None) if result.wild_type else []
+    if names := [mutant.name for mutant, _ in notable[:_MOST_NAMED]]:
+        measure = "shift the phenotypes" if result.phenotypes else "change the attractors"
+        yield f"Those that {measure} most{' (sampled)' * bool(result.samples)}: {listing(names)}."
+
+
+@_more.register
+def _about_inference(result: Inference) -> Iterator[str]:
+    if result.method == "exact" and result.conflicts:
+        yield "So some bits are wrong, or the rule is too simple, and none of this is firm."
+        return
+    if result.method == "exact":
+        edges = [c for c in determined_by_data(result) if c.possible and c.possible[0]]
+        named = (f"{c.regulator} {EFFECTS[sum(c.possible or ())]} {c.target}" for c in edges)
+        if edges:
+            yield f"The determined edges: {listing(named, 2 * _MOST_NAMED)}."
+        return
+    between = (c for c in result.likeliest() if c.regulator != c.target and c.none is not None)
+    if likeliest := [
+        f"{c.regulator} {EFFECTS[1 if (c.activate or 0) > (c.inhibit or 0) else -1]} {c.target} "
+        f"({whole_percent(1 - max(c.none or 0, 1e-3))})"
+        for c in islice(between, _MOST_NAMED)
+    ]:
+        yield f"The likeliest: {listing(likeliest)}."
+    if score := next(iter((result.scores or {}).values()), None):
+        yield (
+            f"Against the known edges, average precision is {score.average_precision:.2f}, where "
+            f"chance gives {score.chance:.2f}."
+        )
+
+
+def _named(edge: Edge) -> str:
+    return f"{edge.regulator} on {edge.target}"
+
+
+def _mandatory(result: Ensemble) -> str:
+    proven = [edge for edge in result.edges if edge.proof]
+    text = "Within the bounds on weights, no edge is proven mandatory for these attractors."
+    if proven:
+        text = (
+            "Within the bounds on weights, every threshold network with these attractors needs "
+            f"{count(len(proven), 'edge')}, for the effect of {listing(map(_named, proven))}."
+        )
+    written = [edge for edge in result.edges if edge.written is not None]
+    if spared := sum(edge.mandatory is False for edge in written):
+        text += f" Of the model's {len(written):,} edges, {spared:,} can each be done without."
+    if undecided := sum(edge.mandatory is None for edge in result.edges):
+        text += f" For {count(undecided, 'edge')} it is undecided."
+    return text
+
+
+def _common(result: Ensemble) -> str:
+    edges, usual = favoured_edges(result)
+    sample = f"Among {count(result.size, 'such network')}"
+    named = (
+        f"{_named(edge)} ({whole_percent(edge.frequency or 0)}"
+        f"{', not in the model' * (edge.written is None)})"
+        for edge in edges
+    )
+    if not edges:
+        return f"{sample}, no other edge is clearly above the {usual:.0%} that any edge has."
+    return f"{sample}, where any edge has {usual:.0%}: {listing(named, _MOST_NAMED)}."

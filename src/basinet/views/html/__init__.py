@@ -1,0 +1,1 @@
+"""One self-contained page, for a report or for any other result."""

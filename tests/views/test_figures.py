@@ -1,0 +1,185 @@
+import io
+import random
+from itertools import combinations
+from xml.etree import ElementTree
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from matplotlib.text import Text
+
+import basinet
+from basinet.cli.main import main
+from basinet.dynamics.state_graph import state_graph
+from basinet.views.figures import routing
+from basinet.views.figures.catalog import FIGURES, NothingToDrawError
+
+import oracles
+from strategies import networks, random_schedule
+
+AWKWARD = ["$x^$", "<b>&amp;", "TNF\N{GREEK SMALL LETTER ALPHA}", 'id="a#b"', "long" * 40]
+
+
+def sparse_network(genes):
+    rng, names = random.Random(genes), [f"gene_{number}" for number in range(genes)]
+    rules = ("{} & !{} | {}".format(*rng.sample(names, 3)) for _ in names)
+    return basinet.Network(dict(zip(names, rules, strict=True)))
+
+
+def awkward_network():
+    rules = (basinet.ThresholdRule({name: -1}, -1) for name in AWKWARD[1:] + AWKWARD[:1])
+    return basinet.Network(dict(zip(AWKWARD, rules, strict=True)))
+
+
+def levels(genes):
+    table = np.random.default_rng(0).normal(size=(30, genes)).cumsum(axis=0)
+    table[1:, 1] = table[:-1, 0]
+    table[3, 2] = np.nan
+    return pd.DataFrame(table).add_prefix("gene_")
+
+
+def yeast_tests():
+    arcs = basinet.info(basinet.load("budding-yeast")).arcs
+    truth = [arc[:2] for arc in arcs if arc.written]
+    return basinet.suggest("budding-yeast-series", method="exact", truth=truth)
+
+
+def results(mammalian):
+    large = sparse_network(100)
+    for network in (mammalian, awkward_network()):
+        yield from (function(network) for function in (basinet.info, basinet.thresholds))
+        yield from (function(network) for function in (basinet.attractors, basinet.census))
+        yield from (function(network) for function in (basinet.orders, basinet.ensemble))
+        yield basinet.simulate(network, start={})
+    yield basinet.screen(mammalian, phenotype=["arrest:Rb=1", "a long phenotype's name:CycB=1"])
+    yield basinet.census(mammalian, samples=50, markers="CycE,CycA,CycB")
+    yield basinet.attractors(mammalian, schedule="async")
+    yield from (basinet.info(large), basinet.attractors(large, samples=100, limit=20))
+    for tests in (yeast_tests(), basinet.suggest(levels(100))):
+        yield from (tests, tests.inference, basinet.binarize(tests.subject))
+
+
+def texts_of(figure):
+    figure.canvas.draw()
+    return [text for text in figure.findobj(Text) if text.get_text() and _is_drawn(text)]
+
+
+def _is_drawn(text):
+    """Matplotlib keeps labels for ticks that lie outside the axes, or whose axes are hidden."""
+    for axis in (axis for axes in text.figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        for tick in (tick for tick in axis.majorTicks if text in (tick.label1, tick.label2)):
+            low, high = sorted(axis.get_view_interval())
+            return axis.axes.axison and text.get_visible() and low <= tick.get_loc() <= high
+    return text.get_visible()
+
+
+def test_every_figure_has_whole_legible_labels_that_do_not_overlap(mammalian):
+    drawn = set()
+    for result in results(mammalian):
+        for name in FIGURES[result.command]:
+            try:
+                figure = result.plot(name)
+            except NothingToDrawError:
+                continue
+            drawn.add((result.command, name))
+            texts, where = texts_of(figure), (result, name)
+            assert min(text.get_fontsize() for text in texts) >= 6, where
+            boxes = [text.get_window_extent().padded(-1.5) for text in texts]
+            assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes), where
+            pairs = combinations(zip(texts, boxes, strict=True), 2)
+            assert not [(a, b) for (a, one), (b, other) in pairs if one.overlaps(other)], where
+    assert drawn == {(command, name) for command in FIGURES for name in FIGURES[command]}
+
+
+def test_the_heat_map_shows_the_states(mammalian):
+    found = basinet.attractors(mammalian)
+    images = [axes.images[0].get_array() for axes in found.plot().axes if axes.images]
+    shown = [tuple("".join(map(str, step)) for step in image.T) for image in images]
+    assert shown == [attractor.states for attractor in found.attractors]
+
+
+def test_the_census_bars_are_the_shares_of_the_paper(mammalian):
+    figure = basinet.census(mammalian, fix="CycD=1,Rb=0,p27=0").plot()
+    bars = figure.findobj(lambda artist: "dynamics-share" in (artist.get_gid() or ""))
+    assert [round(1696 * bar.get_height()) for bar in bars] == [16, 298, 812, 432, 132, 6]
+
+
+def test_the_matrix_has_targets_in_rows_and_marks_what_is_determined():
+    found = yeast_tests().inference
+    axes = found.plot("matrix").axes[0]
+    row, column = found.genes.index("Cdh1"), found.genes.index("Clb1")
+    assert axes.images[0].get_array()[row, column] == -1
+    dots = axes.lines[-1].get_xydata().tolist()
+    assert len(dots) == 8
+    assert [column + 0.5, row + 0.5] in dots
+
+
+@pytest.mark.parametrize("method", ["exact", "noisy", "graded"])
+def test_the_outcomes_of_a_test_average_to_what_is_known_now(method):
+    tests = basinet.suggest("budding-yeast-series", method=method, max_regulators=3)
+    found, (regulator, target, *_, outcomes) = tests.inference, tests.suggestions[0]
+    after = sum(p * found.given(regulator, target, v).frequencies.shares for v, p, _ in outcomes)
+    now = found.findings[found.problem.genes.index(target)].frequencies.shares
+    assert after == pytest.approx(now, abs=1e-6)
+
+
+@settings(max_examples=30)
+@given(networks(7, 4, 1, 0))
+def test_the_state_graph_is_the_twin_s_step(pair):
+    network, model = pair
+    blocks = random_schedule(random.Random(network.digest), model.free)
+    found = basinet.attractors(network, schedule=blocks)
+    assert state_graph(network, found.schedule, 0) == (oracles.step_map(model, blocks), None)
+    assert all(found.attractor_through(one.states[-1]) == one for one in found.attractors)
+
+
+def test_a_large_state_graph_is_sampled_and_says_so():
+    found = basinet.attractors(sparse_network(20))
+    notes = " ".join(text.get_text() for text in texts_of(found.plot("basins")))
+    assert "random states" in " ".join(notes.split())
+    assert "Sampled." in notes
+
+
+def test_arcs_in_both_directions_part_and_go_round_other_genes():
+    centres, sizes = np.array([[0.0, 0], [1, 0], [2, 0]]), np.full((3, 2), 0.2)
+    there, back = routing.route(centres, sizes, [(0, 2), (2, 0)])
+    assert there[len(there) // 2, 1] * back[len(back) // 2, 1] < -0.01
+
+
+def test_names_stay_text_whatever_the_user_s_style():
+    with matplotlib.rc_context({"text.usetex": True, "svg.fonttype": "path"}):
+        basinet.info(awkward_network()).plot().savefig(buffer := io.BytesIO(), format="svg")
+        assert matplotlib.rcParams["text.usetex"]
+    texts = ElementTree.fromstring(buffer.getvalue()).findall(".//{*}text")
+    assert set(AWKWARD[:4]) <= {text.text for text in texts}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF"), ("png", b"\x89PNG")]
+)
+def test_the_command_writes_the_same_figure_each_time(tmp_path, suffix, start):
+    paths = [tmp_path / f"{name}.{suffix}" for name in ("one", "two", "other")]
+    for path, figure in zip(paths, ("basins", "basins", "attractors"), strict=True):
+        assert main(["attractors", "mammalian", "--figure", figure, "-o", str(path)]) == 0
+    one, two, other = (path.read_bytes() for path in paths)
+    assert one.startswith(start)
+    assert one == two != other
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("attractors mammalian --figure basin -o x.svg", "Did you mean basins?"),
+        ("attractors mammalian --figure basins", "--figure needs -o"),
+        ("attractors mammalian --figure basins -o x.csv", "a figure is written as"),
+        ("census budding-yeast --fix Cln3=0,MBF=0,SBF=0 -o x.svg", "nothing to draw"),
+        ("report mammalian -o x.png", "no figure of its own"),
+    ],
+)
+def test_a_figure_that_cannot_be_is_refused(arguments, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(arguments.split()) == 2
+    assert message in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
