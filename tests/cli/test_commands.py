@@ -171,11 +171,11 @@ def test_networks_that_cannot_be_drawn_do_not_cost_the_result(run, write, tmp_pa
 
 
 def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypatch):
-    def fill_disk(_, file):
-        file.write("half")
+    def fill_disk(_):
+        yield "half"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setitem(export.WRITERS, ".csv", fill_disk)
+    monkeypatch.setattr(export, "csv_lines", fill_disk)
     path = write("out.csv", "old")
     status, printed, errors = run("info", "mammalian", "-o", path)
     assert (status, path.read_text(), list(path.parent.iterdir())) == (2, "old", [path])

@@ -131,7 +131,7 @@ def test_an_unclear_layout_names_the_option(write):
         (CLEAN.replace("10,", "NA,"), "the time on line 3 is 'NA'"),
         ("time,A\n0,1\n10,2\n100,3\n20,4\n", "time goes back from 100 to 20"),
         ("time,A\n2,1\n1,2\n0,3\n", "Sort the samples"),
-        ("age,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
+        ("Zeit,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
         ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "do not show which form one series"),
         ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "--genes-in"),
         (CLEAN.replace("1.5", "1e501"), "line 3, gene A: .*too large"),

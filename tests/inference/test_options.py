@@ -114,7 +114,7 @@ def test_groups_and_prior_from_files(write):
         ({"prior": [("*", "MBF", 1)], "max_regulators": 3}, "requires 11 regulators of MBF"),
         ({"prior": "absent.csv"}, "no such file"),
         ({"groups": {"MBF": "G1"}}, "go together"),
-        ({"groups": {"MBF": "G1"}, "group_rules": [("g1", "G1")]}, "Did you mean G1"),
+        ({"groups": {"MBF": "G1"}, "group_rules": [("G1x", "G1")]}, "Did you mean G1"),
         ({"truth": [("x", "y")]}, "no edge between"),
         ({"truth": pd.DataFrame({"a": ["MBF"]})}, "needs the header"),
     ],

@@ -9,6 +9,8 @@ from hypothesis import given, settings
 import basinet
 from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
+from basinet.mutants import screen as screen_module
+from basinet.mutants.result import Agreement
 from basinet.schedules.drawing import draw_schedule
 
 import oracles
@@ -120,7 +122,7 @@ def test_calls_are_checked_under_other_schedules():
         for n in range(60)
     )
     assert 0 < together < 60
-    assert result.wild_type.robustness["oscillates"] == (together, 60)
+    assert result.wild_type.robustness["oscillates"] == (together, 60, 60)
     assert all(agreement.survives for agreement in result.mutant(s=0).robustness.values())
     assert not result.mutant(s=1).robustness["fate"].survives
     assert "Calls that change" in str(result)
@@ -163,3 +165,43 @@ def test_too_many_settings_are_refused_and_no_time_gives_a_partial_result(mammal
     result = basinet.screen(mammalian, timeout=1e-9)
     assert (result.certainty, len(result.unsolved)) == ("partial", 20)
     assert str(result).startswith("Partial")
+
+
+def slow_counter(bits):
+    """While A is on, the counter runs up to all ones. That takes up to 2**bits steps."""
+    names = [f"c{at}" for at in range(bits)]
+    carries = [" & ".join([f"!all({', '.join(names)})", *names[:at]]) for at in range(bits)]
+    rules = {name: f"A & ({name} ^ ({carry}))" for name, carry in zip(names, carries, strict=True)}
+    return basinet.Network({"A": "A & B", "B": "A & B", **rules})
+
+
+def test_slow_states_are_not_dropped_from_a_sample():
+    network = slow_counter(16)
+    (slow,) = (a for a in basinet.attractors(network, method="sat", samples=1000).attractors[1:])
+    assert slow.share.low < 0.25 < slow.share.high
+    genes = network.genes[:12]
+    found = basinet.screen(network, genes=genes, double=True, phenotype="p:A=1", samples=64)
+    always = found.wild_type.phenotypes["p"].shares[0]
+    assert always.low < 0.25 < always.high
+
+
+def test_a_call_that_some_schedule_left_open_does_not_survive():
+    assert [Agreement(*counts).survives for counts in ((4, 4, 4), (3, 4, 4), (3, 3, 4))] == [
+        True,
+        False,
+        None,
+    ]
+
+
+def test_a_cut_screen_does_not_report_the_unknown_as_no_effect(monkeypatch):
+    monkeypatch.setattr(screen_module, "MOST_STATES", 6)
+    text = str(basinet.screen(basinet.Network({g: "!" + g for g in "ABCD"}), genes="A"))
+    assert "For 2, that is not known" in text
+    assert "--fix or --inputs" in text
+
+
+def test_an_input_clamped_to_its_own_value_has_no_effect_at_that_setting(mammalian):
+    off, on = (part for part in basinet.screen(mammalian).page().parts[1:3])
+    names = [[row[0] for row in table.at_length().rows] for table in (off, on)]
+    assert ["CycD=0" in one for one in names] == [False, True]
+    assert ["CycD=1" in one for one in names] == [True, False]

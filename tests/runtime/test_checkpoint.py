@@ -99,3 +99,10 @@ def test_a_folder_in_other_use_is_refused(mammalian, tmp_path):
     with pytest.raises(InputError, match="is no checkpoint"):
         basinet.census(mammalian, checkpoint=tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["busy"]
+
+
+def test_a_refused_run_does_not_claim_its_folder(tmp_path):
+    ring = basinet.Network({f"g{at}": f"g{(at + 1) % 30} & g{at}" for at in range(30)})
+    with pytest.raises(basinet.TooLargeError):
+        basinet.census(ring, exact=True, checkpoint=tmp_path)
+    assert basinet.census(ring, samples=3, checkpoint=tmp_path).samples == 3

@@ -3,12 +3,15 @@
 import json
 import os
 import signal
+import time
 
 import numpy as np
 import pytest
 
 import basinet
 from basinet.cli.main import main
+from basinet.runtime.farm import Farm
+from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules.seen import SeenMaps
 from basinet.schedules.tally import Tally
 
@@ -68,3 +71,20 @@ def test_a_lost_worker_changes_nothing(client, mammalian, monkeypatch, tmp_path)
     monkeypatch.setattr(Tally, "add", add_and_kill)
     assert basinet.census(mammalian, client=client, checkpoint=tmp_path).to_dict() == expected
     client.wait_for_workers(2)
+
+
+def test_a_task_stops_once_nobody_waits_for_it(client):
+    def endless(_):
+        while True:
+            workers.check_time()
+            time.sleep(0.01)
+
+    def busy():
+        return sum(client.run(lambda dask_worker: len(dask_worker.state.executing)).values())
+
+    workers = Workers()  # It has no time limit, so only the cancelling can end the task.
+    with Farm(timeout=1, client=client) as farm:
+        farm.open("test", "", {}, 0)
+        with pytest.raises(OutOfTimeError):
+            list(farm.spread("test", endless, [0]))
+    assert any(time.sleep(0.1) or not busy() for _ in range(200))

@@ -102,3 +102,10 @@ def test_orders_of_large_models(mammalian):
     assert (result.certainty, result.cycles[0].schedules) == ("exact", None)
     assert (allowed["CycB", "Cdc20"], allowed["f3", "f4"]) == (("same",), ("same", "after"))
     assert "not counted" in str(result)
+
+
+def test_the_count_at_which_a_search_stopped_reads_as_a_bound():
+    rules = {"X": "!X", "Y": "X", **{f"m{at}": f"m{at} & !(X ^ Y)" for at in range(13)}}
+    found = basinet.census(basinet.Network(rules), samples=10)
+    assert found.open_counts == {5000}
+    assert "at least 5,000" in str(found.page().parts[2].rows)

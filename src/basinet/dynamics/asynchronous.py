@@ -81,7 +81,7 @@ def search_async(
     cut_by: str | None = "time"
     shown = Progress("Searching for asynchronous attractors", shown=progress)
     with suppress(OutOfTimeError), workers, shown, _aeon(network, workers) as attractors:
-        found.extend(islice(attractors, most + 1))
+        found.extend(islice(attractors, min(most + 1, sys.maxsize)))
         cut_by = "attractors" if len(found) > most else None
     return AsyncAttractors(
         network=network,

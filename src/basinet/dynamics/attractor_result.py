@@ -33,13 +33,18 @@ class Attractor(Cycle):
 
 
 def as_attractors(
-    space: StateSpace, found: Found, hits: I64 | None = None, samples: int | None = None
+    space: StateSpace,
+    found: Found,
+    hits: I64 | None = None,
+    samples: int | None = None,
+    unsettled: int = 0,
 ) -> tuple[Attractor, ...]:
-    """`hits` of the `samples` reached each."""
+    """`hits` of the `samples` reached each. The `unsettled` could still reach any."""
     refuse_long_list(len(found.cycles.states), found.cycles.number)
     shares: Sequence[Share | None] = [None] * found.cycles.number
     if hits is not None and samples:
-        shares = list(map(Share, *(part.tolist() for part in wilson(hits, samples))))
+        ends = (*wilson(hits, samples)[:2], wilson(hits + unsettled, samples)[2])
+        shares = list(map(Share, *(part.tolist() for part in ends)))
     with collector_paused():
         return tuple(map(Attractor, space.texts(found.cycles), found.basin_sizes(), shares))
 
@@ -54,6 +59,7 @@ class Attractors(ModelResult):
     at_least: int
     samples: int | None
     hits: I64 | None
+    unsettled: int
 
     @property
     def method(self) -> Method:
@@ -70,7 +76,9 @@ class Attractors(ModelResult):
 
     @cached_property
     def attractors(self) -> tuple[Attractor, ...]:
-        return as_attractors(StateSpace(self.network), self.found, self.hits, self.samples)
+        return as_attractors(
+            StateSpace(self.network), self.found, self.hits, self.samples, self.unsettled
+        )
 
     def largest(self, number: int, least_length: int = 1) -> tuple[Attractor, ...]:
         """The first few, by basin where anything is known of that."""
@@ -89,7 +97,9 @@ class Attractors(ModelResult):
 
     def _at(self, places: I64) -> tuple[Attractor, ...]:
         hits = None if self.hits is None else self.hits[places]
-        return as_attractors(StateSpace(self.network), self.found.take(places), hits, self.samples)
+        return as_attractors(
+            StateSpace(self.network), self.found.take(places), hits, self.samples, self.unsettled
+        )
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "length", "basin", *(Share._fields if self.samples else ()), "states"

@@ -88,6 +88,7 @@ def attractors(
         at_least=max(found.total or found.cycles.number, 1 << len(step.held)),
         samples=None if ends is None else samples,
         hits=None if ends is None else hits_of(found.cycles, ends),
+        unsettled=0 if ends is None else (samples or 0) - ends.total(),
     )
 
 

@@ -13,7 +13,6 @@ from basinet.runtime.workers import Workers
 
 MOST_SAMPLES = 100_000_000
 _STATES_PER_TASK = 1 << 16
-_MOST_STEPS = 1 << 14
 
 
 def check_samples(samples: int | None) -> None:
@@ -22,13 +21,17 @@ def check_samples(samples: int | None) -> None:
 
 
 def sample_ends(
-    machine: Machine, samples: int, random: np.random.Generator, workers: Workers
+    machine: Machine,
+    samples: int,
+    random: np.random.Generator,
+    workers: Workers,
+    most_steps: int = 1 << 14,
 ) -> Counter[bytes]:
     """How many uniform starts reach each attractor, by its least state. Some may reach none yet."""
 
     def follow(task: tuple[int, np.random.Generator]) -> dict[bytes, int]:
         starts = machine.random_states(min(_STATES_PER_TASK, samples - task[0]), task[1])
-        ends, closed = machine.settle(starts, _MOST_STEPS, workers.check_time)
+        ends, closed = machine.settle(starts, most_steps, workers.check_time)
         return Counter(ends[closed].view(f"V{4 * machine.words}").ravel().tolist())
 
     firsts = range(0, samples, _STATES_PER_TASK)

@@ -15,6 +15,8 @@ _HEADER = re.compile(
     r"(\s*,\s*probabilit(y|ies))?",
     re.I,
 )
+_QUOTED = re.compile(r'("?)([^",]+)\1\s*,\s*"([^"]*)"')
+_OPERATOR = re.compile(r"[&|!~^(]|\b(and|or|not)\s", re.I)
 _PROBABILITY = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
@@ -22,8 +24,8 @@ def read_bnet(text: str, source: str) -> Network:
     """The network in `text`; `source` names the file in messages."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
-    for number, content in content_lines(text):
-        if lines or not _HEADER.fullmatch(content):
+    for number, line in content_lines(text):
+        if (content := _as_typed(line)) and (lines or not _HEADER.fullmatch(content)):
             with located(source, number):
                 gene, texts[gene] = _split(content)
                 claim_gene(lines, check_name(gene), number)
@@ -35,6 +37,15 @@ def read_bnet(text: str, source: str) -> Network:
             rules[gene] = rule = LogicalRule(texts[gene], genes=lines)
             check_regulators(rule, lines)
     return Network(rules, name=source, notes=[*likely_typos(rules), *_likely_header(rules)])
+
+
+def _as_typed(line: str) -> str:
+    """Without the quotes and empty cells that a spreadsheet or R's `write.csv` adds."""
+    line = line.rstrip(", \t") if line.count(",") > 1 or not line.strip(",") else line
+    cells = _QUOTED.fullmatch(line)
+    if cells and (cells[1] or _OPERATOR.search(cells[3])):
+        return f"{cells[2]}, {cells[3]}"
+    return line
 
 
 def _likely_header(rules: Mapping[str, Rule]) -> Iterator[Note]:

@@ -3,7 +3,7 @@
 import re
 
 from basinet.errors import InputError, listing
-from basinet.formats.checks import check_name, claim_gene, likely_typos
+from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
 from basinet.formats.text import content_lines, located
 from basinet.model.expression import is_name
 from basinet.model.network import Network, Note
@@ -30,9 +30,10 @@ def read_booleannet(text: str, source: str) -> Network:
     for gene, number in lines.items():
         with located(source, number):
             rules[gene] = LogicalRule(texts[gene], genes=lines)
-            for name in rules[gene].regulators:
-                check_name(name)
-            if "Random" in rules[gene].regulators:
+            check_regulators(rules[gene], {*lines, *started})
+            if any(
+                name.lower() == "random" and name not in lines for name in rules[gene].regulators
+            ):
                 raise InputError(
                     "this rule uses Random, and probabilistic networks are not supported"
                 )

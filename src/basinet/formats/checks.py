@@ -52,6 +52,9 @@ def contradicted_signs(
     def effective(target: str) -> dict[str, int]:
         return influences(target, rule, {}) if (rule := rules.get(target)) else {}
 
+    unused = [f"{a} -> {b}" for a, b in declared if rules.get(b) and a not in written(b)]
+    if unused:
+        yield Note(f"Declared, but not used by the target's rule: {listing(unused)}.")
     for (regulator, target), sign in declared.items():
         doubtful = sign and written(target).get(regulator, sign) != sign
         if doubtful and (real := effective(target).get(regulator, sign)) != sign:
@@ -71,6 +74,8 @@ def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
 def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
     """`A+B` is a legal name, but when A or B is a gene it probably means `A | B`."""
     for name in map(check_name, rule.regulators):
+        if name not in genes and (level := re.fullmatch(r"(.+):[2-9]", name)) and level[1] in genes:
+            raise multi_valued("this", [level[1]])
         parts = name.split("+") if "+" in name and f'"{name}"' not in rule.text else [name]
         if name not in genes and all(parts) and any(part in genes for part in parts):
             raise InputError(

@@ -1,14 +1,23 @@
 """In a table with a row for each sample: which columns are genes, and which tell the time."""
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Sequence
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
-from basinet.formats.headers import INDEX, MAYBE_SERIES, MAYBE_TIME, SERIES, TIME, is_missing
+from basinet.formats.headers import (
+    GENE,
+    INDEX,
+    MAYBE_SERIES,
+    MAYBE_TIME,
+    REMARK,
+    SERIES,
+    TIME,
+    is_missing,
+)
 from basinet.formats.runs import Timing, mean_of_known
 from basinet.formats.table import LARGEST_NUMBER, Row, is_number, read_number
 from basinet.formats.text import located
@@ -21,15 +30,21 @@ class Columns:
 
     def __init__(self, header: Row, rows: Sequence[Row], source: str, repeats: str | None) -> None:
         """`repeats` says what to do about a gene that is there twice."""
-        self._source, self._repeats, self._transposed = source, repeats, not header.line
+        self._source, self._transposed = source, not header.line
+        # In rows, a repeated gene is several probes.
+        self._repeats, self._repeats_chosen = repeats or "mean" * self._transposed, bool(repeats)
         self._place = "column" if self._transposed else "line"
         self.rows = [row for row in rows if self._transposed or not _is_heading(row, header)]
+        self._headings = {row.line for row in rows} - {row.line for row in self.rows}
         self.genes: dict[str, list[int]] = {}
         self.notes: list[Note] = []
         self._clocks: list[list[str]] = []
         self._indexes: list[list[str]] = []
         self._labels: list[list[str]] = []
-        self._empty: list[str] = []
+        self._unread: list[str] = []
+        self._texts: dict[str, list[str]] = {}
+        named = (at for at, name in enumerate(header.cells) if TIME.fullmatch(name))
+        self._named_clock = next(([row.cell(at) for row in self.rows] for at in named), None)
         width = max(len(row.cells) for row in (header, *self.rows))
         if width * len(self.rows) > 10 * sum(len(row.cells) for row in self.rows):
             raise InputError(f"{source} is no table: its rows differ too much in length")
@@ -45,27 +60,54 @@ class Columns:
     def _add(self, name: str, position: int, cells: list[str]) -> None:
         numeric = any(map(is_number, cells))
         if self._transposed and position:
-            self._add_gene(name, position, cells) if numeric else self._empty.append(name)
-        elif TIME.fullmatch(name) or (MAYBE_TIME.fullmatch(name) and _steps_up(cells)):
+            self._add_row(name, position, cells)
+        elif TIME.fullmatch(name) or (MAYBE_TIME.fullmatch(name) and self._could_be_clock(cells)):
             self._clocks.append(cells)
-        elif SERIES.fullmatch(name) or (MAYBE_SERIES.fullmatch(name) and _are_labels(cells)):
+        elif _names_series(name, cells):
             self._labels.append(list(accumulate(cells, _or_above)))
         elif not name and position and numeric:
             raise InputError(f"column {position + 1} has numbers but no name")
+        elif REMARK.fullmatch(name) and (position or not numeric):
+            self._unread.append(name)
         elif (INDEX.fullmatch(name) or not (position or numeric)) and any(cells):
             self._indexes.append(cells)
+            self._texts[name or "the first column"] = cells
         elif numeric:
             self._add_gene(name, position, cells)
         elif name:
-            self._empty.append(name)
+            self._unread.append(name)
+            self._texts[name] = cells
+
+    def _add_row(self, name: str, position: int, cells: list[str]) -> None:
+        """With genes in rows, a second header may give times or series."""
+        if (TIME.fullmatch(name) or GENE.fullmatch(name)) and position == 1 and _steps_up(cells):
+            self._clocks = [cells]
+        elif SERIES.fullmatch(name):
+            self._labels.append(list(accumulate(cells, _or_above)))
+        elif any(map(is_number, cells)):
+            self.genes.setdefault(name, []).append(position)
+        else:
+            self._unread.append(name)
+
+    def _could_be_clock(self, cells: list[str]) -> bool:
+        """Beside a real clock, it is one only if it tells the same times in another unit."""
+        if not (steps := _steps_up(cells)) or self._named_clock is None:
+            return bool(steps)
+        theirs = _steps_up(self._named_clock)
+        return len(theirs) == len(steps) and np.allclose(
+            np.divide(steps, theirs), steps[0] / theirs[0], rtol=0.02
+        )
 
     def _add_gene(self, name: str, position: int, cells: list[str]) -> None:
+        is_first = not self.genes and not self._clocks and self._named_clock is None
         self.genes.setdefault(name, []).append(position)
-        if position == 0 and len(set(steps := _steps_up(cells))) == 1:
-            if len(steps) < len(cells) - 1:
-                raise InputError(
-                    f"{name} counts up and starts again. If it is a clock, call it time"
-                )
+        if not is_first or not (steps := _steps_up(cells)):
+            return
+        if len(steps) < len(cells) - 1 and (
+            len(set(steps)) == 1 or 2 * len(set(cells)) <= len(cells)
+        ):
+            raise InputError(f"{name} counts up and starts again. If it is a clock, call it time")
+        if len(set(steps)) == 1 and (position == 0 or len(steps) > 3):
             doubt = f"{name} rises in equal steps, and was read as a gene. If not, call it time."
             self.notes.append(Note(doubt, suspicious=True))
 
@@ -76,13 +118,18 @@ class Columns:
                 f"the header has {listing(repeated, 4)} more than once. It must name each column's "
                 "gene. If a gene was measured twice, use --repeated-genes mean or first"
             )
+        if not self._repeats_chosen and _are_blocks(self.genes.values()):
+            raise InputError(
+                "all genes are listed again, as in blocks. Give each series its own file or, to "
+                "average the blocks, use --repeated-genes mean"
+            )
         for name in self.genes:
             check_name(name)
 
     def _note_oddities(self) -> None:
-        if self._empty:
+        if self._unread:
             self.notes.append(
-                Note(f"These hold no numbers, and are not read: {listing(self._empty)}.")
+                Note(f"These hold no levels, and are not read: {listing(self._unread)}.")
             )
         if repeated := [gene for gene, places in self.genes.items() if len(places) > 1]:
             how = "the mean of them" if self._repeats == "mean" else "the first"
@@ -117,25 +164,37 @@ class Columns:
 
     def timing(self, given: Samples | None) -> Timing:
         """Without a clock or a series column, the samples' names and empty lines are the guide."""
-        breaks = [False] * len(self.rows)
+        spans = [range(row.line, below.line) for row, below in pairwise(self.rows)]
+        breaks = [not self._headings.isdisjoint(span) for span in [*spans, ()]]
         if given:
             return Timing(*given, breaks, is_clock=True, in_any_order=True)
         labels, times = self.series_labels(), self._clock()
         if times is None and not self._labels and not self._transposed:
-            gaps = [below.line - row.line for row, below in pairwise(self.rows)]
-            usual = min(gaps, default=1)
-            breaks = [gap > usual for gap in gaps]
+            usual = min(map(len, spans), default=1)
+            breaks = [len(span) > usual or one for span, one in zip(spans, breaks, strict=False)]
         for index in self._indexes[::-1] if times is None and not self._labels else ():
             if named := read_labels(index):
                 labels, times = named
                 break
+        if times is None and not self._labels and not any(breaks):
+            self._refuse_unnamed_series()
         return Timing(labels, times, breaks, is_clock=bool(self._clocks))
+
+    def _refuse_unnamed_series(self) -> None:
+        for name, cells in self._texts.items():
+            sizes = [len(list(same)) for _, same in groupby(cells)]
+            if all(cells) and 1 < len(sizes) == len(set(cells)) and min(sizes) > 1:
+                raise InputError(
+                    f"{name} puts the samples in groups ({listing(dict.fromkeys(cells), 3)}). If "
+                    "each is a series, call it series. If not, add a time column or use --times"
+                )
 
     def _clock(self) -> list[float] | None:
         for row, cell in zip(self.rows, self._clocks[0] if self._clocks else (), strict=False):
             if not is_time(cell):
                 raise InputError(
-                    f"the time on {self._place} {row.line} is {cell[:60]!r}, which is not one"
+                    f"the time on {self._place} {row.line} is {cell[:60]!r}, which is not one. If "
+                    "that is a gene, use --genes-in rows"
                 )
         return read_times(self._clocks[0]) if self._clocks else None
 
@@ -157,6 +216,15 @@ def _is_heading(row: Row, header: Row) -> bool:
     )
 
 
+def _are_blocks(places: Collection[list[int]]) -> bool:
+    """Whether every gene comes once before any comes again."""
+    return (
+        len(places) > 1
+        and all(len(one) > 1 for one in places)
+        and max(one[0] for one in places) < min(one[1] for one in places)
+    )
+
+
 def _or_above(above: str, cell: str) -> str:
     """A spreadsheet saves a merged cell's value in its first row only."""
     return cell or above
@@ -169,6 +237,15 @@ def _steps_up(cells: Sequence[str]) -> list[float]:
     return steps if len(set(times)) > 2 and min(steps) > 0 else []
 
 
-def _are_labels(cells: Sequence[str]) -> bool:
-    """Rep and Run are also genes, whose levels are fractions or just 0 and 1."""
-    return bool(set(cells) - {"0", "1"}) and not any("." in cell for cell in cells)
+def _names_series(name: str, cells: Sequence[str]) -> bool:
+    """Rep and Run are also genes, and a treatment of 0 or 1 may be an input."""
+    if not MAYBE_SERIES.fullmatch(name):
+        return bool(SERIES.fullmatch(name))
+    labels = list(accumulate(cells, _or_above))
+    if not all(map(is_number, filter(None, labels))):
+        return True
+    if set(labels) <= {"0", "1"}:
+        half = len(labels) // 2
+        return name.lower() == "rep" and half > 1 and labels == ["0"] * half + ["1"] * half
+    numbers = set(map(str, range(len(set(labels)) + 1)))
+    return numbers.issuperset(labels) and 2 * len(set(labels)) <= len(labels)

@@ -42,6 +42,11 @@ def read_matrix(file: File, *, needs_times: bool) -> tuple[list[Row], Samples | 
     return table, samples
 
 
+def _groups(values: Sequence[str]) -> bool:
+    """A shared baseline may be alone, but most samples are not."""
+    return 2 * list(Counter(values).values()).count(1) < len(values)
+
+
 def _from_fields(lines: Sequence[Sequence[str]], count: int) -> Samples | None:
     """Samples are of one series if they agree in every other field that groups them at all."""
     fields: dict[str, list[str]] = {}
@@ -52,9 +57,7 @@ def _from_fields(lines: Sequence[Sequence[str]], count: int) -> Samples | None:
                 fields.setdefault(key.strip(), [""] * count)[at] = value.strip()
     for name in filter(_TIME_FIELD.fullmatch, fields):
         if (times := read_times(fields[name])) and len(set(times)) > 1:
-            others = [
-                v for key, v in fields.items() if key != name and min(Counter(v).values()) > 1
-            ]
+            others = [values for key, values in fields.items() if key != name and _groups(values)]
             labels = ["\n".join(values[at] for values in others) for at in range(count)]
             if len(set(zip(labels, times, strict=True))) > len(set(labels)):
                 return Samples(labels, times)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError
-from basinet.formats.table import Row, frame_rows, open_file, plain
+from basinet.formats.table import Row, frame_rows, open_file, plain, read_bit
 from basinet.formats.text import located
 
 if TYPE_CHECKING:
@@ -21,10 +21,14 @@ Records: TypeAlias = (
 _SYNONYMS = {
     "regulator": ("source", "from", "tf"),
     "target": ("to",),
-    "effect": ("sign", "constraint", "value", "status"),
+    "effect": ("sign", "constraint", "value", "status", "edge"),
+    "allowed": ("allow", "permitted"),
     "group": ("phase",),
     "gene": ("symbol",),
 }
+
+
+_DENIALS = ("no", "none", "forbidden", "absent")
 
 
 class Record(NamedTuple):
@@ -47,10 +51,10 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
     def positions(header: Row) -> list[int | None]:
         names = [plain(cell).removesuffix("s") for cell in header.cells]
         spellings = (
-            {plain(name), *(s.removesuffix("s") for s in _SYNONYMS.get(name, ()))}
+            [plain(name), *(s.removesuffix("s") for s in _SYNONYMS.get(name, ()))]
             for name in wanted
         )
-        return [next((at for at, n in enumerate(names) if n in known), None) for known in spellings]
+        return [next((names.index(s) for s in known if s in names), None) for known in spellings]
 
     def find_header(rows: Sequence[Row]) -> int | None:
         fitting = (at for at, row in enumerate(rows) if None not in positions(row)[: len(columns)])
@@ -64,6 +68,8 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
     if find_header(table) is None:
         return None
     at = positions(table[0])
+    if optional and at[-1] is None:
+        _refuse_unread_denials(table, at, optional, source)
     rows = [
         Record(source, row.line, tuple("" if p is None else row.cell(p) for p in at))
         for row in table[1:]
@@ -73,6 +79,23 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
             if not all(record.values[: len(columns)]):
                 raise InputError(f"every row needs a value for {', '.join(columns)}")
     return rows
+
+
+def _refuse_unread_denials(
+    table: Sequence[Row], read: Sequence[int | None], optional: str, source: str
+) -> None:
+    """A row that says "no edge" must not count as one."""
+    for at, name in enumerate(table[0].cells):
+        cells = (row.cell(at) for row in table[1:])
+        if (
+            name
+            and at not in read
+            and any(read_bit(c) == "0" or plain(c) in _DENIALS for c in cells)
+        ):
+            raise InputError(
+                f"{source}: the column {name} may say which rows hold. If so, call it {optional}, "
+                "and if not, remove it"
+            )
 
 
 def require_records(records: Records, *columns: str, optional: str = "") -> list[Record]:

@@ -136,6 +136,10 @@ def _add(
     numbers |= {one.getId(): one.getOutputLevel() for one in outputs if one.isSetOutputLevel()}
     targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
     its_steps = _function(transition, names._replace(numbers=numbers), targets)
+    if its_steps is None and {names.gene(one.getQualitativeSpecies()) for one in inputs} - {
+        *targets
+    }:
+        raise InputError(f"{targets[0]} has regulators but no rule: it is partly specified")
     for target in targets:
         if steps.setdefault(target, its_steps) is not its_steps:
             raise InputError(f"{target} is the output of two transitions")

@@ -11,9 +11,12 @@ from basinet.formats.checks import usable_name
 from basinet.formats.columns import Columns
 from basinet.formats.headers import (
     GENE,
+    GENE_IF_TEXT,
     INDEX,
     MAYBE_SERIES,
+    ROW_NAMES,
     SERIES,
+    STATISTIC,
     SUMMARY,
     TIME,
     find_header,
@@ -85,8 +88,7 @@ def _read(
             header, *rows = _pivoted(header, rows)
         elif reading.gene_column or (reading.genes_in or _layout(header, rows)) == "rows":
             header, *rows = _transposed(header, rows, reading.gene_column, notes)
-    by_default = None if header.line else "mean"  # In rows, a repeated gene is several probes.
-    columns = Columns(header, rows, source, reading.repeated_genes or by_default)
+    columns = Columns(header, rows, source, reading.repeated_genes)
     levels = columns.levels()
     with located(source, 0):
         if times := reading.given_times():
@@ -137,10 +139,15 @@ def _without_summaries(header: Row, rows: list[Row], notes: list[Note]) -> tuple
 
 def _gene_column(header: Row, rows: Sequence[Row]) -> int | None:
     """Unless it is the first, it must hold names, since Clone or Locus could be a gene."""
-    named = (at for at, name in enumerate(header.cells) if GENE.fullmatch(name))
-    return next(
-        (at for at in named if not at or not any(is_number(r.cell(at)) for r in rows[:20])), None
+    if GENE.fullmatch(header.cell(0)):
+        return 0
+    named = (
+        at
+        for kind in (GENE, GENE_IF_TEXT)
+        for at, name in enumerate(header.cells)
+        if kind.fullmatch(name)
     )
+    return next((at for at in named if not any(is_number(r.cell(at)) for r in rows[:20])), None)
 
 
 def _layout(header: Row, rows: Sequence[Row]) -> Layout:
@@ -160,6 +167,12 @@ def _layout(header: Row, rows: Sequence[Row]) -> Layout:
     if down and not (across and all(map(is_number, measured))):
         return "columns"
     if across and not down:
+        bare = all(map(is_number, measured)) and read_times(measured[:1]) != [0]
+        if bare and not ROW_NAMES.fullmatch(header.cell(0)):
+            raise InputError(
+                "this could be a header of times, or a gene's levels. If it is the header, say "
+                "--genes-in rows. If not, add one"
+            )
         return "rows"
     raise InputError(
         f"it is not clear whether {listing(labels, most=3)} are genes or samples. "
@@ -214,27 +227,34 @@ def _transposed(
 
     Columns before the first numbered sample, or else before the first numbers, are annotations.
     """
-    named_by = _named_by(header, gene_column)
+    named_by = _named_by(header, rows, gene_column)
+    _refuse_mixed_series(header, rows, named_by)
     if max(map(_width, rows)) > len(header.cells):
         raise InputError("some rows have more cells than the header")
     if len(header.cells) * len(rows) > 10 * sum(len(row.cells) for row in rows):
         raise InputError("nearly all rows are far shorter than the header")
     columns = (at for at in range(1, len(header.cells)) if at != named_by)
-    numeric = [at for at in columns if any(is_number(row.cell(at)) for row in rows)]
+    with_numbers = [at for at in columns if any(is_number(row.cell(at)) for row in rows)]
+    numeric = [at for at in with_numbers if not STATISTIC.fullmatch(header.cells[at])]
     numbered = [at for at in numeric if re.search(r"\d", header.cells[at])]
     first = min(numbered if 2 * len(numbered) > len(numeric) else numeric, default=1)
     last, measured = max(numeric, default=0), set(numeric)
+    statistics = [at for at in with_numbers if at not in measured]
     while re.search(r"\d", header.cell(last + 1)) and all(
         is_missing(r.cell(last + 1)) for r in rows
     ):
         last += 1  # A sample that failed altogether.
     rows, names = _genes(rows, named_by, notes)
+    if len(numeric) == 1 and 2 * len(set(names)) <= len(names):
+        raise InputError(
+            "there is a row for each gene and sample, so one column must be called time"
+        )
     samples = [
         Row(at + 1, [header.cells[at], *(row.cell(at) for row in rows)])
         for at in range(first, last + 1)
-        if at != named_by and (header.cells[at] or at in measured)
+        if at != named_by and at not in statistics and (header.cells[at] or at in measured)
     ]
-    if others := [at for at in range(first) if at != named_by]:
+    if others := sorted({*range(first), *statistics} - {named_by}):
         skipped = listing(header.cells[at] or "one with no name" for at in others)
         text = f"These columns are read as annotations, and --gene-column can pick one: {skipped}."
         notes.append(Note(text, suspicious=any(at in measured for at in others)))
@@ -246,9 +266,23 @@ def _width(row: Row) -> int:
     return next((len(row.cells) - at for at, cell in enumerate(reversed(row.cells)) if cell), 0)
 
 
-def _named_by(header: Row, gene_column: str | None) -> int:
+def _refuse_mixed_series(header: Row, rows: Sequence[Row], named_by: int) -> None:
+    for at, name in enumerate(header.cells):
+        if SERIES.fullmatch(name) or MAYBE_SERIES.fullmatch(name):
+            pairs = {(row.cell(named_by), row.cell(at)) for row in rows}
+            if len(pairs) > len(dict(pairs)):
+                raise InputError(
+                    f"a gene has a row for each {name}. Give each {name} its own file, or its own "
+                    "columns with names such as WT_0h"
+                )
+
+
+def _named_by(header: Row, rows: Sequence[Row], gene_column: str | None) -> int:
+    """By default the first column, unless it holds no names and another is called gene."""
     if gene_column is None:
-        return 0
+        firsts = [row.cell(0) for row in rows]
+        are_names = len(set(firsts)) == len(firsts) and not all(map(is_number, firsts))
+        return 0 if are_names else _gene_column(header, rows) or 0
     if plain(gene_column) not in (names := list(map(plain, header.cells))):
         raise InputError(f"there is no column {gene_column}. {hint(gene_column, header.cells)}")
     return names.index(plain(gene_column))

@@ -20,6 +20,8 @@ _DOWN = re.compile(
     r"-1(\.0)?|-|-+\||neg(ative)?|down(-?regulat\w*)?|(inhibit|repress|suppress)\w*", re.I
 )
 
+_EVIDENCE = re.compile(r"[-+]?\d*\.\d+(e[-+]?\d+)?|(pmid|pubmed|doi)[:\s_]?\d.*", re.I)
+
 _Arcs = dict[tuple[str, int], None]
 """A node's regulators with their signs, in order."""
 
@@ -46,14 +48,15 @@ def read_sif(text: str, source: str, rule: str | None) -> Network:
 def _nodes(text: str, source: str) -> dict[str, _Arcs]:
     nodes: dict[str, _Arcs] = {}
     for position, (number, line) in enumerate(content_lines(text)):
-        cells = [
-            cell.strip() for cell in line.split("\t" if "\t" in line else None) if cell.strip()
-        ]
+        separator = next((mark for mark in "\t;," if mark in line), None)
+        cells = list(filter(None, (cell.strip().strip('"') for cell in line.split(separator))))
         if not position and len(cells) == 3 and plain(cells[2]) in ("target", "to"):
             continue
         with located(source, number):
             if len(cells) == 2:
                 raise InputError(f"expected 'source sign target', but found {line[:60]!r}")
+            if evidence := [cell for cell in cells[3:] if _EVIDENCE.fullmatch(cell)]:
+                raise InputError(f"{evidence[0]} would be one more target. Remove that column")
             nodes.setdefault(check_name(cells[0]), {})
             for target in cells[2:]:
                 nodes.setdefault(check_name(target), {})[cells[0], _sign(cells[1])] = None
@@ -62,7 +65,7 @@ def _nodes(text: str, source: str) -> dict[str, _Arcs]:
 
 def _sign(word: str) -> int:
     word = word.replace("\N{MINUS SIGN}", "-")
-    if not (_UP.fullmatch(word) or _DOWN.fullmatch(word)):
+    if not (_UP.fullmatch(word) or _DOWN.fullmatch(word)) or word.lower().endswith("by"):
         raise InputError(f"{word[:60]!r} is no sign. Write 1 or -1, or activates or inhibits")
     return 1 if _UP.fullmatch(word) else -1
 

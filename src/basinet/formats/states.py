@@ -15,6 +15,7 @@ from basinet.formats.table import (
     Row,
     frame_rows,
     is_number,
+    label_of,
     open_file,
     plain,
     read_bit,
@@ -159,7 +160,7 @@ def _grouped(rows: list[Row], labels: dict[str, int], source: str) -> list[list[
         with located(source, row.line):
             if not row.cell(grouping):
                 raise InputError("this row does not name its attractor. Every row must")
-        groups.setdefault(plain(row.cell(grouping)), []).append(row)
+        groups.setdefault(label_of(row.cell(grouping)), []).append(row)
     step = labels.get("step", labels.get("time"))
     for group in groups.values():
         if step is not None and all(is_number(row.cell(step)) for row in group):

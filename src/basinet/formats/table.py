@@ -22,6 +22,8 @@ LARGEST_NUMBER = 1e150  # Its square is still a float.
 _SEPARATORS = ",;\t|"
 _COMMENT = re.compile(r"#(?!N/A$)")
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))  # A cell may hold a long rule.
+_FIRST_HEADER = re.compile(r"(gene|time|sample|probe|symbol|target|regulator)\S*|id|name|t|", re.I)
+_TRUTHS = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "false": "0"}
 _FORMULA = tuple("=+-@\t\r")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,99}[.,]?[0-9]{0,99}|[.,][0-9]{1,99})([eE][-+]?[0-9]{1,3})?")
 _GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -41,6 +43,11 @@ class Row:
 def plain(name: str) -> str:
     """A header or label without the letter case, spacing and full stop that people vary."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
+
+
+def label_of(name: str) -> str:
+    """Like `plain`, for names in which a sign matters, such as CD4-."""
+    return " ".join(name.casefold().split()).rstrip(".")
 
 
 def read_bit(cell: str) -> str | None:
@@ -86,7 +93,10 @@ class File(NamedTuple):
                 "a series, name it with --sheet"
             )
         # Under a wrong separator, such as a decimal comma, a row of data can pass for a header.
-        return min(tables.values(), key=lambda t: (t[0].line, -len(t[0].cells)), default=[])
+        key = min(tables, key=lambda k: (tables[k][0].line, -len(tables[k][0].cells)), default=None)
+        if key is None:
+            return []
+        return _with_points(tables[key], self.source) if "," in self.text else tables[key]
 
     def rows(self, separator: str) -> list[Row]:
         file = io.StringIO(self.text, newline="")
@@ -104,6 +114,21 @@ class File(NamedTuple):
         return self.text or "\n".join(sheets)
 
 
+def _with_points(table: list[Row], source: str) -> list[Row]:
+    """One number such as 0,5 shows that 4,698 is a decimal too, and that 1.234 may not be."""
+    cells = [cell for row in table[1:] for cell in row.cells if "," in cell and is_number(cell)]
+    if all(map(_GROUPED_OR_DECIMAL.fullmatch, cells)):
+        return table
+    points = [cell for row in table[1:] for cell in row.cells if "." in cell and is_number(cell)]
+    if points and all(_GROUPED_OR_DECIMAL.fullmatch(cell.replace(".", ",")) for cell in points):
+        raise InputError(
+            f"{source} has decimal commas, so {points[0]} could be thousands or a decimal. Save it "
+            "without thousands separators"
+        )
+    pointed = {cell: cell.replace(",", ".") for cell in cells}
+    return [table[0], *(Row(row.line, [pointed.get(c, c) for c in row.cells]) for row in table[1:])]
+
+
 def open_file(path: str | os.PathLike[str], source: str = "") -> File:
     source = source or os.fspath(path)
     return File.of(read_bytes(Path(path), source), source)
@@ -112,13 +137,28 @@ def open_file(path: str | os.PathLike[str], source: str = "") -> File:
 def _tidied(lines: Iterable[tuple[int, list[str]]]) -> list[Row]:
     """Without empty rows, comments, and an empty margin."""
     rows = (
-        Row(line, [_as_written(cell.strip()) for cell in cells])
+        Row(line, _truths_as_bits([_as_written(cell.strip()) for cell in cells]))
         for line, cells in lines
         if any(cells)
     )
-    filled = [row for row in rows if any(row.cells) and not _COMMENT.match(row.cells[0])]
+    filled = [row for row in _header_uncommented(rows) if not _COMMENT.match(row.cells[0])]
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in filled), default=0)
     return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
+
+
+def _header_uncommented(rows: Iterable[Row]) -> list[Row]:
+    """NumPy, among others, writes # before the header."""
+    filled = [row for row in rows if any(row.cells)]
+    first = next((at for at, row in enumerate(filled) if not _COMMENT.match(row.cells[0])), 0)
+    if first and len(cells := filled[first - 1].cells) == len(filled[first].cells) > 1:
+        name = cells[0].lstrip("# ")
+        if (
+            _FIRST_HEADER.fullmatch(name)
+            and any(map(is_number, filled[first].cells))
+            and not _FIRST_HEADER.fullmatch(filled[first].cells[0])
+        ):
+            filled[first - 1] = Row(filled[first - 1].line, [name, *cells[1:]])
+    return filled
 
 
 def frame_rows(frame: Any) -> list[Row]:
@@ -141,6 +181,16 @@ def inert(cell: object) -> object:
 
 def _as_written(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell.startswith(_FORMULA, 1) else cell
+
+
+def _truths_as_bits(cells: list[str]) -> list[str]:
+    """In a row of TRUE and FALSE. Elsewhere, these could be names."""
+    if _TRUTHS.keys().isdisjoint(cells[1:]) or not all(
+        c in _TRUTHS or c in ("", "NA") for c in cells[2:]
+    ):
+        return cells
+    start = int(not all(cell in _TRUTHS for cell in cells))
+    return cells[:start] + [_TRUTHS.get(cell, cell) for cell in cells[start:]]
 
 
 def is_number(cell: str) -> bool:

@@ -9,22 +9,24 @@ from typing import NamedTuple
 
 from basinet.errors import InputError, listing
 
-UNIT = r"seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+UNIT = r"seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|wks?"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _NUMBER = r"(?<!\d)\d{1,30}(?:[.,]\d{1,30})?(?!\d)"
-_PREFIX = r"time|tp|t|day|sample|s"
+_PREFIX = r"(day|week|hour)|time|tp|t|sample|s"
+_MINUS = r"(?:(?<![^\s_])-)?"
 _PLAIN = re.compile(rf"(?:{_PREFIX})?[\s_]?(-?{_NUMBER}(?:e[-+]?\d\d?)?)\s?({UNIT})?", re.I)
 _ON_A_CLOCK = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _REPEAT_LETTER = re.compile(r"(?<=\d)[a-c]$", re.I)
 _WITH_UNIT = re.compile(
-    rf"{_NUMBER}\s?(?:{UNIT})(?![a-z])|(?<![a-z])(?:time|tp|t|day)_?{_NUMBER}", re.I
+    rf"{_MINUS}{_NUMBER}\s?(?:{UNIT})(?![a-z])|(?<![a-z])(?:time|tp|t|day ?|week ?)_?{_NUMBER}",
+    re.I,
 )
 
 
 def _read(cell: str) -> tuple[float, int | None] | None:
     """A number, and the seconds in its unit if it has one."""
     if plain := _PLAIN.fullmatch(cell):
-        number, unit = plain.groups()
+        number, unit = plain[2], plain[3] or plain[1]
         return float(number.replace(",", ".")), _SECONDS.get(unit[0].lower()) if unit else None
     if clock := _ON_A_CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())

@@ -82,6 +82,8 @@ class _Columns:
             first = self.settings.setdefault(word, position)  # Tie is also a gene.
         elif gene is None and _LIKE_THRESHOLD.match(word):
             raise InputError(f"the column {name} has no row. Did you mean threshold?")
+        elif gene is None and word in ("total", "sum"):
+            raise InputError(f"the column {name} has no row, and looks like a sum. Remove it")
         else:
             first = self.regulators.setdefault(gene or check_name(name), position)
         if first != position:

@@ -6,6 +6,7 @@ import numpy as np
 
 from basinet.errors import InputError, hint
 from basinet.formats.records import Record, Records, require_records
+from basinet.formats.table import is_number, label_of, read_number
 from basinet.runtime.jit import Flags
 
 INHIBIT, NONE, ACTIVATE = range(3)
@@ -17,7 +18,7 @@ _MEANINGS = {
     ("required", "yes", "true", "both", "+-", "?"): (INHIBIT, ACTIVATE),
     ("forbidden", "none", "no", "false", "0"): (NONE,),
     ("activates", "activate", "activation", "+", "1", "+1"): (ACTIVATE,),
-    ("inhibits", "inhibit", "inhibition", "-", "-1"): (INHIBIT,),
+    ("inhibits", "inhibit", "inhibition", "represses", "repression", "-", "-1"): (INHIBIT,),
     ("may-activate",): (NONE, ACTIVATE),
     ("may-inhibit",): (INHIBIT, NONE),
 }
@@ -26,7 +27,8 @@ _EFFECTS = {word: values for words, values in _MEANINGS.items() for word in word
 
 def read_effect(text: str) -> tuple[int, ...]:
     word = text.lower().replace("_", "-").replace(" ", "-").replace("\N{MINUS SIGN}", "-")
-    if (values := _EFFECTS.get(word.removesuffix(".0"))) is None:
+    word = str(read_number(text, "the effect")) if is_number(text) else word
+    if (values := _EFFECTS.get(word)) is None:
         raise InputError(f"{text!r} is not an effect. {hint(word, [w[0] for w in _MEANINGS])}")
     return values
 
@@ -42,8 +44,10 @@ class Knowledge:
     def add_groups(self, groups: Records, rules: Records) -> None:
         """Forbid connections between groups unless `rules` lists them. The diagonal stays free."""
         group_of: dict[str, str] = {}
+        spelled: dict[str, str] = {}
         for record in require_records(groups, "gene", "group"):
             gene, group = record.values
+            group = spelled.setdefault(label_of(group), group)
             with record.located():
                 self._select(gene)
                 if group_of.setdefault(gene, group) != group:
@@ -53,7 +57,9 @@ class Knowledge:
         permitted[0] = permitted[:, 0] = True
         for record in require_records(rules, "regulator", "target", optional="allowed"):
             with record.located():
-                regulator, target = (_group(name, names) for name in record.values[:2])
+                regulator, target = (
+                    _group(spelled.get(label_of(name), name), names) for name in record.values[:2]
+                )
                 permitted[target, regulator] = _is_yes(record.values[2])
         members = [names.index(group_of.get(gene, "")) for gene in self._genes]
         open_pairs = permitted[np.ix_(members, members)] | np.eye(len(members), dtype=np.bool_)

@@ -53,7 +53,9 @@ class Score:
 def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
     """A sign of 0 or `none` is no edge. Self-connections are not scored."""
     directed = read_records(truth, "regulator", "target", optional="effect")
-    records = read_records(truth, "gene_a", "gene_b") if directed is None else directed
+    records = (
+        read_records(truth, "gene_a", "gene_b", optional="effect") if directed is None else directed
+    )
     if records is None:
         raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
     index = {gene: position for position, gene in enumerate(genes)}

@@ -58,4 +58,6 @@ def agreements(
 ) -> Iterator[dict[str, Agreement]]:
     for number, calls in enumerate(expected):
         verdicts = {call: [t[number][call] for t in trials if call in t[number]] for call in calls}
-        yield {call: Agreement(sum(same), len(same)) for call, same in verdicts.items()}
+        yield {
+            call: Agreement(sum(same), len(same), len(trials)) for call, same in verdicts.items()
+        }

@@ -9,7 +9,7 @@ from basinet.dynamics.space import StateSpace
 from basinet.model.network import Network
 from basinet.mutants.phenotypes import HOLDS, Phenotype
 from basinet.mutants.result import Fate, Mutant, Outcome, Reach
-from basinet.mutants.solving import Clamps, Solved
+from basinet.mutants.solving import Clamps, Solved, unsettled
 from basinet.runtime.shares import Share
 
 _States = tuple[str, ...]
@@ -23,17 +23,23 @@ class Comparison:
     ) -> None:
         self._network, self._phenotypes, self._samples = network, phenotypes, samples
         self._space = StateSpace(network)
-        self._wild = as_attractors(self._space, wild.found, wild.hits, samples)
+        self._wild = as_attractors(
+            self._space, wild.found, wild.hits, samples, unsettled(wild, samples)
+        )
         self._wild_is_whole = not wild.found.cut_by
         self._inputs = [gene for gene in network.inputs if gene not in network.fixed]
 
     def mutant(self, clamps: Clamps, solved: Solved) -> Mutant:
         genes, space = self._network.genes, self._space
-        attractors = as_attractors(space, solved.found, solved.hits, self._samples)
+        attractors = as_attractors(
+            space, solved.found, solved.hits, self._samples, unsettled(solved, self._samples)
+        )
         states = space.size >> len(clamps)
         clamped = sorted(map(genes.index, clamps))
+        comparable = self._wild_is_whole or not solved.found.cut_by
         theirs, ours = (
-            [without_places(a.states, clamped) for a in side] for side in (self._wild, attractors)
+            [without_places(a.states, clamped) for a in side if comparable]
+            for side in (self._wild, attractors)
         )
         lost = _missing(self._wild, theirs, set(ours)) if not solved.found.cut_by else None
         gained = _missing(attractors, ours, set(theirs)) if self._wild_is_whole else None
@@ -85,7 +91,7 @@ class Comparison:
                     for holds in HOLDS
                 )
                 shares = tuple(Share(share, share, share) for share in exact)
-            elif total:
+            elif total and not unsettled(solved, self._samples):  # They would be no fair loss.
                 shares = tuple(Share.of(sizes[holds], total) for holds in HOLDS)
             reach[name] = Reach(possible, shares)
         return reach

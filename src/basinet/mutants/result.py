@@ -57,14 +57,15 @@ class Fate(Cycle):
 
 
 class Agreement(NamedTuple):
-    """Of the schedules under which a call could be made, so many `agree`."""
+    """Of the schedules `tried`, a call could be `decided` under some, and so many `agree`."""
 
     agree: int
     decided: int
+    tried: int
 
     @property
     def survives(self) -> bool | None:
-        return self.agree == self.decided if self.decided else None
+        return False if self.agree < self.decided else True if self.agree == self.tried else None
 
     def to_dict(self) -> Json:
         share = Share.of(self.agree, self.decided)._asdict() if self.decided else {}

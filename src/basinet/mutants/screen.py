@@ -1,7 +1,7 @@
 """Which knockouts and over-expressions change the attractors?"""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,7 +24,7 @@ from basinet.mutants.calls import agreements, calls_of, compare_under_drawn
 from basinet.mutants.comparing import Comparison
 from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
 from basinet.mutants.result import Mutant, Screen
-from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved
+from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved, unsettled
 from basinet.result import Certainty
 from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.memory import collector_paused
@@ -171,7 +171,8 @@ class _Run:
         self.plan, self._progress = plan, progress
         self.solved: dict[int, Solved] = {}
         self.trials: list[list[dict[str, bool]]] = []
-        self._compared: list[Mutant] | None = None
+        self._comparison: Comparison | None = None
+        self._compared: dict[int, Mutant] = {}
 
     def solve(self, farm: Farm) -> None:
         """The hard ones wait until all the others are done, and then have no limit."""
@@ -193,12 +194,13 @@ class _Run:
         results = farm.spread(stage, solver.solve_all, tasks, kinds=(Solved, Found, Cycles))
         for task, solved in tracked(results, label, len(runs), shown=self._progress):
             self.solved.update(zip(runs[task], solved, strict=True))
+            self._compare(runs[task])
 
     def vary_schedule(self, farm: Farm, schedules: int) -> None:
         if not schedules:
             return
         plan = self.plan._replace(counting=False, samples=0)
-        expected = list(map(calls_of, self._compare()))
+        expected = list(map(calls_of, self.findings()))
         trial = partial(
             compare_under_drawn,
             self._network,
@@ -212,20 +214,20 @@ class _Run:
         for _, verdicts in tracked(results, "Other schedules", schedules, shown=self._progress):
             self.trials.append(verdicts)
 
-    def _compare(self) -> list[Mutant]:
-        if self._compared is None:
+    def _compare(self, numbers: Collection[int]) -> None:
+        """As results arrive, so that a time limit covers this too."""
+        if 0 in numbers:
+            self._comparison = Comparison(
+                self._network, self.solved[0], self._phenotypes, self.plan.samples
+            )
+            numbers = self.solved
+        if self._comparison:
             with collector_paused():
-                comparison = Comparison(
-                    self._network, self.solved[0], self._phenotypes, self.plan.samples
-                )
-                solved = tracked(
-                    sorted(self.solved.items()), "Comparing", len(self.solved), shown=self._progress
-                )
-                self._compared = [comparison.mutant(self._mutants[at], one) for at, one in solved]
-        return self._compared
+                for at in numbers:
+                    self._compared[at] = self._comparison.mutant(self._mutants[at], self.solved[at])
 
     def findings(self) -> list[Mutant]:
-        compared = self._compare() if 0 in self.solved else []
+        compared = [self._compared[at] for at in sorted(self._compared)]
         if not self.trials:
             return compared
         robustness = agreements(list(map(calls_of, compared)), self.trials)
@@ -242,6 +244,7 @@ class _Run:
 def _certainty(run: _Run, *, finished: bool) -> Certainty:
     solved = run.solved.values()
     fateless = any(one.fate is not None and not one.fate.number for one in solved)
-    if not finished or fateless or any(one.found.cut_by for one in solved):
+    cut = any(one.found.cut_by or unsettled(one, run.plan.samples) for one in solved)
+    if not finished or fateless or cut:
         return "partial"
     return "sampled" if run.plan.samples or run.trials else "exact"

@@ -41,6 +41,11 @@ class Solved(NamedTuple):
     fate: Cycles | None
 
 
+def unsettled(solved: Solved, samples: int) -> int:
+    """The random states whose way to an attractor was too long to follow."""
+    return 0 if solved.hits is None else samples - int(solved.hits.sum())
+
+
 class MutantSolver:
     """One circuit serves all mutants: a clamp turns on a gene's switch, and sets its value.
 
@@ -115,9 +120,10 @@ class MutantSolver:
             return Solved(found, None, None)
         machine = Machine(self._step.restricted(range(self._size), setting))
         hits = fate = None
-        if plan.samples:
+        if plan.samples and not found.cut_by:  # A cut list gives no shares.
             random = np.random.default_rng(plan.seed)
-            hits = hits_of(found.cycles, sample_ends(machine, plan.samples, random, workers))
+            ends = sample_ends(machine, plan.samples, random, workers, plan.limits.cycle_length)
+            hits = hits_of(found.cycles, ends)
         if plan.start is not None:
             start = self._space.row(plan.start)
             end, closed = machine.settle(start, plan.limits.cycle_length, workers.check_time)

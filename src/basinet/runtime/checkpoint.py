@@ -5,7 +5,6 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
-from zipfile import BadZipFile
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -60,6 +59,8 @@ class Checkpoint:
             return False
         names = sorted(stored.keys() | self._identity.keys())
         if differing := [name for name in names if stored.get(name) != self._identity.get(name)]:
+            if stored.get("format") == FORMAT and not any(folder.glob("*.npz")):
+                return False  # That run was refused or stopped before it had anything to keep.
             what = listing("the model" if name == "input_hash" else name for name in differing)
             raise InputError(
                 f"the checkpoint {folder} is of another run, which differs in {what}. "
@@ -75,7 +76,7 @@ class Checkpoint:
                 with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                     name, tree = json.loads(arrays["tree"].tobytes())
                     value = _decoded(tree, arrays, by_name)
-            except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile):
+            except Exception:  # Which one depends on where the damage lies.
                 continue
             if name == path.name:
                 yield int(path.suffixes[-2][1:]), value

@@ -8,11 +8,11 @@ from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
 from copy import copy
 from functools import partial
-from operator import call
 from typing import Any, Self
 
 from basinet.errors import BasinetError, InputError, missing_extra
 from basinet.runtime.farm import WorkerLostError
+from basinet.runtime.workers import watch
 from basinet.version import __version__
 
 try:
@@ -83,7 +83,7 @@ class Cluster:
             # In a task, and not scattered, however large: it then outlives any worker.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
                 loaded = self._client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
-            yield partial(executor.submit, call, loaded)
+            yield partial(executor.submit, _while_wanted, loaded)
         except _GONE as error:
             raise BasinetError(
                 f"the cluster stopped answering ({type(error).__name__}). With --checkpoint, the "
@@ -112,6 +112,17 @@ class Cluster:
         for finish in [part("fill", partial(make, len(parts))) for part in parts]:
             finish()
         return parts
+
+
+def _while_wanted(function: Callable[[Any], Any], task: Any) -> Any:
+    """Dask cannot stop a running task. It only marks it, once its client cancels it or is gone."""
+    worker = distributed.get_worker()
+    mine, usual = worker.state.tasks[worker.get_current_task()], watch.abandoned
+    watch.abandoned = lambda: mine.state == "cancelled"
+    try:
+        return function(task)
+    finally:
+        watch.abandoned = usual
 
 
 def _connect(address: str) -> Any:

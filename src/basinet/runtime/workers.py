@@ -28,6 +28,15 @@ class PerThread(threading.local):
         return PerThread, ()
 
 
+class _Watch(threading.local):
+    """A cluster's worker sets this, so that a task stops once nobody waits for it."""
+
+    abandoned: Callable[[], bool] = staticmethod(lambda: False)
+
+
+watch = _Watch()
+
+
 class _Deadline:
     def __init__(self, seconds: float) -> None:
         self.at = time.monotonic() + seconds
@@ -70,7 +79,7 @@ class Workers:
         return _Alone(self._deadline)
 
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline.at:
+        if time.monotonic() > self._deadline.at or watch.abandoned():
             raise OutOfTimeError
 
     def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:

@@ -39,7 +39,7 @@ class Budget(NamedTuple):
 
     forced: bool
     holds_maps: bool
-    core_seconds: float = MOST_CORE_SECONDS
+    core_seconds: float = math.inf  # a tighter limit than the usual one
 
 
 class Split(NamedTuple):
@@ -105,10 +105,10 @@ def _check_cost(
 ) -> None:
     seconds = classes.core * per_class + classes.all * _PER_LABELLING
     size = _size(space, classes)
-    if seconds > budget.core_seconds and not budget.forced:
+    if seconds > (most := min(budget.core_seconds, MOST_CORE_SECONDS)) and not budget.forced:
         raise TooLargeError(
             f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
-            f"and the limit is {duration(budget.core_seconds)}. {_ADVICE}"
+            f"and the limit is {duration(most)}. {_ADVICE}"
         )
     if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
         raise TooLargeError(

@@ -178,6 +178,7 @@ class SampledRun:
             schedule_count=schedule_count(len(self._network.free)),
             samples=len(sample),
             incomplete=sum(not outcome.complete for outcome in sample),
+            open_counts=frozenset(one.cycle_count for one in sample if not one.complete),
             by_cycle_count=shares(outcome.cycle_count for outcome in sample),
             by_cycle_length=shares(length for outcome in sample for length in outcome.lengths),
             survival=tuple(self._survival(sample)) if sample else (),

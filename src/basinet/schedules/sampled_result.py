@@ -55,6 +55,7 @@ class SampledCensus(ModelResult):
     schedule_count: int
     samples: int
     incomplete: int
+    open_counts: frozenset[int]  # the numbers of cycles at which such a search stopped
     by_cycle_count: Mapping[int, Share]
     by_cycle_length: Mapping[int, Share]
     survival: tuple[SampledSurvival, ...]
@@ -69,11 +70,10 @@ class SampledCensus(ModelResult):
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "measure", "value", *Share._fields, "lower_bound"
-        for name, shares in (
-            ("cycle_count", self.by_cycle_count),
-            ("cycle_length", self.by_cycle_length),
-        ):
-            yield from ((name, key, *share, bool(self.incomplete)) for key, share in shares.items())
+        for key, share in self.by_cycle_count.items():
+            yield "cycle_count", key, *share, key in self.open_counts
+        for key, share in self.by_cycle_length.items():
+            yield "cycle_length", key, *share, bool(self.incomplete)
 
     def _fields(self) -> Json:
         return {
@@ -82,6 +82,7 @@ class SampledCensus(ModelResult):
             "samples": self.samples,
             "lower_bound": self.lower_bound,
             "incomplete": self.incomplete,
+            "open_counts": sorted(self.open_counts),
             "by_cycle_count": {str(n): row._asdict() for n, row in self.by_cycle_count.items()},
             "by_cycle_length": {str(n): row._asdict() for n, row in self.by_cycle_length.items()},
             "survival": [cycle.to_dict() for cycle in self.survival],

@@ -1,6 +1,6 @@
 """How a sampled `census` reads."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from basinet.errors import listing
 from basinet.runtime.shares import Share
@@ -20,7 +20,9 @@ def describe(result: SampledCensus) -> Page:
         [
             " ".join(_remarks(result)),
             _survival(result),
-            _shares("By number of limit cycles", "Cycles", result.by_cycle_count),
+            _shares(
+                "By number of limit cycles", "Cycles", result.by_cycle_count, result.open_counts
+            ),
             _shares("With at least one cycle of each length", "Length", result.by_cycle_length),
             *_moved(result, result.parallel),
         ],
@@ -33,7 +35,7 @@ def _finding(result: SampledCensus, parallel: Apart) -> str:
     return (
         f"{'Partial: time ran out. ' * (result.certainty == 'partial')}"
         f"{subject(result.network)} has {_cycles(parallel)} under parallel updating. It has a "
-        f"limit cycle under {'at least ' * bool(result.incomplete)}{percent_interval(some)} of "
+        f"limit cycle under {'at least ' * (0 in result.open_counts)}{percent_interval(some)} of "
         f"schedules (sampled: {result.samples:,} of {rough(result.schedule_count)}, "
         "with 95% intervals)."
     )
@@ -54,7 +56,7 @@ def _remarks(result: SampledCensus) -> Iterator[str]:
     if result.incomplete:
         yield (
             f"Under {result.incomplete:,} of them the search was not complete, so numbers of "
-            "cycles, and shares other than Identical, are lower bounds."
+            "cycles, and the shares by length and of alike cycles, are lower bounds."
         )
         if set(result.network.inputs).intersection(result.network.free):
             yield "Clamping inputs with --inputs or --fix would help."
@@ -79,8 +81,13 @@ def _survival(result: SampledCensus) -> Table:
     return short_table(title, header, align, rows, len(result.survival), note=note)
 
 
-def _shares(title: str, name: str, shares: Mapping[int, Share]) -> Table:
-    rows = ((f"{key:,}", percent_interval(share)) for key, share in shares.items())
+def _shares(
+    title: str, name: str, shares: Mapping[int, Share], least: Container[int] = ()
+) -> Table:
+    rows = (
+        ("at least " * (key in least) + f"{key:,}", percent_interval(share))
+        for key, share in shares.items()
+    )
     return short_table(title, (name, "Schedules"), ">>", rows, len(shares))
 
 

@@ -1,6 +1,7 @@
 """How `screen` reads."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from basinet.dynamics.cycle import Cycle, without_places
 from basinet.errors import listing
@@ -30,6 +31,8 @@ def describe(result: Screen) -> Page:
         f"Under {under(result.schedule)}, {changed:,} of {count(len(result.mutants), 'mutant')} of "
         f"{model} lose or gain an attractor{' (exact)' * (result.certainty != 'partial')}."
     )
+    if unknown := sum(map(_is_open, result.mutants)):
+        finding += f" For {unknown:,}, that is not known."
     settings: Sequence[Outcome | None] = wild.by_inputs
     if len(settings) > _MOST_SETTINGS:
         settings = [None]
@@ -43,6 +46,10 @@ def describe(result: Screen) -> Page:
     return Page(" ".join([*_cut_short(result, wild), finding]), parts)
 
 
+def _is_open(found: Mutant | Outcome) -> bool:
+    return not (found.lost or found.gained) and None in (found.lost, found.gained)
+
+
 def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
     if result.certainty != "partial":
         return
@@ -52,6 +59,13 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
     if cut := [mutant for mutant in (wild, *result.mutants) if mutant.cut_by]:
         cause = CAUSES["time" if cut[0].cut_by == "conflicts" else cut[0].cut_by or ""]
         yield f"Attractors may be missing for {listing((m.name for m in cut), 4)}: {cause}."
+        yield "Clamp more genes with --fix or --inputs, or choose mutants with --genes."
+    if any(
+        not m.cut_by and not r.shares
+        for m in (wild, *result.mutants)
+        for r in m.phenotypes.values()
+    ):
+        yield "Some random states took too long to settle, so some shares are not known."
     if result.schedules != (result.options["schedules"] or 0):
         yield f"Time ran out after {count(result.schedules, 'other schedule')}."
     if result.options["start"] and not all(mutant.fate for mutant in (wild, *result.mutants)):
@@ -98,13 +112,13 @@ def _percent(share: float) -> str:
 
 
 def _at(mutant: Mutant, setting: Outcome | None) -> Mutant | Outcome | None:
-    """A mutant that clamps an input appears under the setting that it agrees with."""
+    """A mutant that clamps an input can lose only what the wild type has at this setting."""
     if setting is None:
         return mutant
-    matching = (
-        o for o in mutant.by_inputs if setting.inputs.items() <= {**o.inputs, **mutant.fix}.items()
-    )
-    return next(matching, None)
+    found = next((o for o in mutant.by_inputs if o.inputs.items() <= setting.inputs.items()), None)
+    if found is None or found.lost is None or found.inputs == setting.inputs:
+        return found
+    return replace(found, lost=tuple(filter(set(setting.attractors).__contains__, found.lost)))
 
 
 def by_effect(
@@ -115,10 +129,12 @@ def by_effect(
 
     def shift(found: Mutant | Outcome) -> float:
         pairs = zip(found.phenotypes.values(), usual.phenotypes.values(), strict=True)
-        return sum(abs((ours.never or 0) - (theirs.never or 0)) for ours, theirs in pairs)
+        return sum(
+            abs(a.shares[2].share - b.shares[2].share) for a, b in pairs if a.shares and b.shares
+        )
 
     def changes(found: Mutant | Outcome) -> int:
-        return sum(1 if part is None else len(part) for part in (found.lost, found.gained))
+        return sum(len(part or ()) for part in (found.lost, found.gained))
 
     cases = [(mutant, found) for mutant in result.mutants if (found := _at(mutant, setting))]
     notable = [case for case in cases if changes(case[1]) or shift(case[1])]
@@ -131,13 +147,14 @@ def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
     rows = (
         (
             mutant.name,
-            _kinds(found.attractors),
+            "at least " * bool(mutant.cut_by) + _kinds(found.attractors),
             _kinds(found.lost),
             _kinds(found.gained),
             *map(_reach, found.phenotypes.values()),
         )
         for mutant, found in [(wild, setting or wild), *notable]
     )
+    doubt = ", or are not known" * (result.certainty == "partial")
     where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
     return short_table(
         f"Mutants with an effect{where}, the strongest first",
@@ -146,7 +163,7 @@ def _effects(result: Screen, wild: Mutant, setting: Outcome | None) -> Table:
         rows,
         len(notable) + 1,
         most=_MOST_MUTANTS,
-        note=f"{count(others, 'other mutant')} showed none.",
+        note=f"{count(others, 'other mutant')} showed none{doubt}.",
     )
 
 
@@ -194,7 +211,7 @@ def _robustness(result: Screen, wild: Mutant) -> Table | str:
         return f"{agreement.agree:,}/{agreement.decided:,}" if agreement else ""
 
     return short_table(
-        f"Calls that change with the update order: how many agree, of {tried}",
+        f"Calls that change or are left open: how many agree, of those decided among {tried}",
         ("Mutant", *(call.replace("_", " ", 1) for call in calls)),
         "<" + ">" * len(calls),
         ((mutant.name, *(cell(mutant, call) for call in calls)) for mutant in shaky),
