@@ -2,8 +2,8 @@
 
     python benchmarks/survey.py [--seed N] [--timeout SECONDS] [WORD ...]
 
-Only the cases that have each WORD in their name are run, such as `census` or `sparse`. Each is timed
-in a new process, stage by stage through Python, and then as a whole command.
+Only the cases that have each WORD in their name are run, such as `census` or `sparse`. Each is
+timed in a new process, stage by stage through Python, and then as a whole command.
 """
 
 import argparse
@@ -126,7 +126,8 @@ def measure(command, path, is_series, timeout):
         ["-m", "basinet", *words, *as_arguments(options_of(command, path, timeout))], limit
     )
     cells = " | ".join(f"{found[stage]:.2f}" if stage in found else "" for stage in STAGES)
-    return f"| {command} | {path.stem} | {found['outcome']} | {cells} | {seconds:.1f} | {megabytes:,.0f} |"
+    case = f"{command} | {path.stem} | {found['outcome']}"
+    return f"| {case} | {cells} | {seconds:.1f} | {megabytes:,.0f} |"
 
 
 def main():
