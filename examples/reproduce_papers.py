@@ -110,7 +110,9 @@ def ruz_census(sheet, network):
     paper = [6587, 3383, 6148, 2892, 919, 21, 63]
     sheet.compare("Table 4, by length from 2 to 8", paper, [row.counts.dynamics for row in rows])
     paper = [140.5, 321.7, 273.4, 298.1, 325.0, 363.3, 372.9]
-    sheet.compare("Table 4, mean basins", paper, [round(r.mean_basin.dynamics, 1) for r in rows])
+    means = [round(round(row.mean_basin.dynamics * 100) / 10) / 10 for row in rows]
+    sheet.compare("Table 4, mean basins", paper, means)
+    sheet.say("These are rounded to two decimals and then to one: 273.347 is printed as 273.4.")
     sheet.figure("ruz-table-4", quiet, "lengths")
 
 
