@@ -1,7 +1,6 @@
 """Networks and series of several kinds, at any size, from a seed."""
 
 import random
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -49,11 +48,11 @@ def many_inputs(size, rng):
 def long_cycles(size, _):
     """Twisted rings of 2, 3, 4 and more genes. Together they take their least common multiple."""
     rules = {}
-    for length in count(2):
-        if len(rules) + length > size:
-            return rules
+    length = 1
+    while len(rules) + (length := length + 1) <= size:
         ring = [f"r{length}_{at}" for at in range(length)]
         rules |= dict(zip(ring, [f"!{ring[-1]}", *ring[:-1]], strict=True))
+    return rules
 
 
 def many_attractors(size, _):

@@ -3,13 +3,12 @@
     python benchmarks/survey.py [--seed N] [--timeout SECONDS] [WORD ...]
 
 Only the cases that have each WORD in their name are run, such as `census` or `sparse`. Each is
-timed in a new process, stage by stage through Python, and then as a whole command.
+timed in a new process, stage by stage through Python, and then as a whole command. Needs GNU time.
 """
 
 import argparse
 import io
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -105,13 +104,10 @@ def stages(command, path, is_series, timeout):
 
 def run(arguments, limit):
     """The output, seconds and peak megabytes of a process."""
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as output:
-        command = ["timeout", "-s", "KILL", str(limit), sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL)
-        *_, usage = os.wait4(process.pid, 0)
-        output.seek(0)
-        return output.read(), time.perf_counter() - started, usage.ru_maxrss / 1000
+    command = ["timeout", "-s", "KILL", str(limit), sys.executable, *map(str, arguments)]
+    done = subprocess.run(["/usr/bin/time", "-f", "%e %M", *command], capture_output=True)
+    seconds, kilobytes = map(float, done.stderr.splitlines()[-1].split())
+    return done.stdout, seconds, kilobytes / 1000
 
 
 def measure(command, path, is_series, timeout):

@@ -16,8 +16,9 @@ import atheris
 
 with atheris.instrument_imports(include=["basinet.formats", "basinet.model"]):
     import basinet
-    from basinet.formats import ginml, load, mutants, records, sbml, series  # noqa: F401
-    from basinet.wiring.targets import read_targets
+    from basinet.ensembles.targets import read_targets
+    from basinet.formats import ginml, load, mutants, records, sbml  # noqa: F401
+    from basinet.formats.expression import read as series  # noqa: F401
 
 KIND = sys.argv.pop(1)
 FOLDER = tempfile.TemporaryDirectory()

@@ -14,11 +14,14 @@ if TYPE_CHECKING:
     from basinet.bundled import examples
     from basinet.dynamics.attractors import attractors
     from basinet.dynamics.simulate import simulate
+    from basinet.ensembles.ensemble import ensemble
     from basinet.errors import BasinetError, InputError, ModelWarning, TooLargeError
     from basinet.formats.load import load, load_series
     from basinet.inference.binarize import binarize
     from basinet.inference.infer import infer
     from basinet.inference.suggest import suggest
+    from basinet.inspection.convert import convert
+    from basinet.inspection.info import info
     from basinet.model.network import Network
     from basinet.model.rules import LogicalRule, ThresholdRule
     from basinet.model.schedule import Schedule
@@ -27,9 +30,6 @@ if TYPE_CHECKING:
     from basinet.reporting.report import report
     from basinet.schedules.census import census
     from basinet.schedules.orders import orders
-    from basinet.wiring.convert import convert
-    from basinet.wiring.ensemble import ensemble
-    from basinet.wiring.info import info
     from basinet.wiring.thresholds import thresholds
 
 # Names load on first use, so that `--help` and `info` never wait for Numba.
@@ -46,11 +46,11 @@ _HOMES = {
     "attractors": "dynamics.attractors",
     "binarize": "inference.binarize",
     "census": "schedules.census",
-    "convert": "wiring.convert",
-    "ensemble": "wiring.ensemble",
+    "convert": "inspection.convert",
+    "ensemble": "ensembles.ensemble",
     "examples": "bundled",
     "infer": "inference.infer",
-    "info": "wiring.info",
+    "info": "inspection.info",
     "load": "formats.load",
     "load_series": "formats.load",
     "orders": "schedules.orders",

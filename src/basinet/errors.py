@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -36,9 +37,18 @@ def missing_extra(feature: str, extra: str) -> BasinetError:
     )
 
 
+def check_at_least(name: str, value: int | None, least: int) -> None:
+    if value is not None and (not isinstance(value, Integral) or value < least):
+        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}")
+
+
 def check_seed(seed: int) -> None:
-    if seed < 0:
-        raise InputError(f"seed must be 0 or more, not {seed}")
+    check_at_least("seed", seed, 0)
+
+
+def check_choice(value: str, what: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{value} is not {what}. {hint(str(value), choices)}")
 
 
 def printable(text: str) -> str:

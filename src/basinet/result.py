@@ -69,6 +69,7 @@ class Result(ABC):
     certainty: Certainty = "exact"
     options: Mapping[str, object] = field(default_factory=dict)
     seed: int | None = None
+    other_sources: tuple[Path, ...] = ()
 
     @property
     @abstractmethod
@@ -82,7 +83,7 @@ class Result(ABC):
     @property
     def sources(self) -> tuple[Path, ...]:
         """The files that were read, which `save` never replaces."""
-        return self.subject.sources
+        return self.subject.sources + self.other_sources
 
     def _options(self) -> Json:
         return dict(self.options)

@@ -96,7 +96,7 @@ def test_fix_may_be_repeated(run):
         (["census", "mammalian", "--inputs", "2"], "0 or 1"),
         (["census", "mammalian", "--jobs", "0"], "at least 1"),
         (["census", "mammalian", "--timeout", "nan"], "positive"),
-        (["census", "mammalian", "--seed", "-1"], "0 or more"),
+        (["census", "mammalian", "--seed", "-1"], "at least 0"),
         (["census", "mammalian", "-o", "out.docx"], ".json or .csv"),
         (["census", "mammalian", "-o", "absent/out.csv"], "no folder"),
         (["orders", "mammalian", "--schedule", "(Rb)"], "leaves out"),

@@ -1,5 +1,6 @@
 """Ordinary files that are easy to read as something else."""
 
+import re
 import warnings
 
 import pytest
@@ -140,3 +141,20 @@ def test_groups_are_matched_whatever_their_case():
         return basinet.infer("budding-yeast-series", method="exact", **options).row_counts
 
     assert rows("LATE.") == rows("late") != rows("early")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "changed", "message"),
+    [
+        (r"(<qual:defaultTerm[^>]*/>)", r"\1\1", "two defaults"),
+        (r'<cn type="integer">\s*1', '<cn type="integer">0.5', "not a number of this type"),
+        (r"<and/>", "<and/>B", "text outside"),
+        (r'transitionEffect="assignmentLevel"', 'transitionEffect="Production"', "cannot read"),
+        (r"(?s)<qual:listOfFunctionTerms>.*?</qual:listOfFunctionTerms>", "", "partly specified"),
+    ],
+)
+def test_sbml_that_libsbml_would_read_as_another_model(tmp_path, pattern, changed, message):
+    basinet.convert(basinet.Network({"A": "B & C"}), path := tmp_path / "m.sbml")
+    path.write_text(re.sub(pattern, changed, path.read_text()))
+    with pytest.raises(InputError, match=message):
+        basinet.load(path)

@@ -11,7 +11,7 @@ from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
 from basinet.mutants import screen as screen_module
 from basinet.mutants.result import Agreement
-from basinet.schedules.drawing import draw_schedule
+from basinet.schedules.uniform import draw_schedule
 
 import oracles
 from strategies import networks, random_schedule

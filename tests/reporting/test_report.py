@@ -116,3 +116,27 @@ def test_a_bad_option_refuses_the_whole_report(arguments, message, tmp_path, mon
     assert main(["report", *arguments.split()]) == 2
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+def test_what_was_assumed_is_not_passed_off_as_a_finding(tmp_path):
+    prior = [("Mcm1", "Cln3", "activates")]
+    found = basinet.report(series="budding-yeast-series", prior=prior, steady_end=True)
+    assert "Mcm1 activates Cln3" not in str(found)
+    assert str(found).count("assumes prior knowledge of some connections, a steady state") == 2
+    found.save(tmp_path / "r.html")
+    assert "assumed prior knowledge" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_files_of_one_name_stay_apart_in_the_command(tmp_path):
+    paths = [tmp_path / name / "series.csv" for name in "ab"]
+    for path in paths:
+        path.parent.mkdir()
+        shutil.copy(CASES / "series.csv", path)
+    assert (
+        "--series 1/series.csv --series 2/series.csv" in basinet.report(series=paths).command_line
+    )
+
+
+def test_a_model_with_every_gene_clamped_has_nothing_that_fails():
+    found = basinet.report(basinet.Network({"A": "!A"}), fix="A=1")
+    assert (found.certainty, found.left_out["screen"]) == ("exact", "every gene is clamped")

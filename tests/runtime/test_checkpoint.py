@@ -11,9 +11,9 @@ import pytest
 
 import basinet
 from basinet import InputError
+from basinet.ensembles import sampling
 from basinet.runtime import checkpoint
 from basinet.runtime.checkpoint import Checkpoint
-from basinet.wiring import sampling
 
 from support import RUNS
 

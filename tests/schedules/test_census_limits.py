@@ -9,7 +9,7 @@ import pytest
 
 import basinet
 from basinet import Network, TooLargeError
-from basinet.dynamics import basins
+from basinet.dynamics import listing
 from basinet.runtime.workers import OutOfTimeError
 from basinet.schedules import plan, weights
 from basinet.schedules.tally import Tally
@@ -77,7 +77,7 @@ def test_exact_does_not_lift_the_limit_on_memory(monkeypatch):
 
 
 def test_too_many_attractors_are_refused(monkeypatch, mammalian):
-    monkeypatch.setattr(basins, "MOST_STATES_LISTED", 1000)
+    monkeypatch.setattr(listing, "MOST_STATES_LISTED", 1000)
     with pytest.raises(TooLargeError, match="too many to list"):
         basinet.census(mammalian, exact=True)
 

@@ -9,7 +9,7 @@ from hypothesis import given
 import basinet
 from basinet import Network
 from basinet.schedules import keeping, sampled
-from basinet.schedules.drawing import draw_schedule
+from basinet.schedules.uniform import draw_schedule
 
 import oracles
 from strategies import networks, random_network, random_schedule

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import ensemble_command, options, report_command, series_commands
+from basinet.cli import ensemble_command, options, report_command, running, series_commands
 
 if TYPE_CHECKING:
     from basinet.model.network import Network
@@ -32,12 +32,12 @@ cli.add_command(report_command.report)
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @click.option("--against", metavar="MODEL", help="Say whether this has the same dynamics.")
 def info(network: "Network", against: str | None, **given: Any) -> "Result":
     """Show what was read: genes, inputs and signed arcs."""
     rule = click.get_current_context().params["rule"]
-    other = None if against is None else options.read_model(against, rule)
+    other = None if against is None else running.read_model(against, rule)
     return basinet.info(network, against=other, **given)
 
 
@@ -50,14 +50,14 @@ def convert(model: str, output: Path, rule: str | None, as_json: bool, **given: 
 
     That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.
     """
-    network = options.read_model(model, rule)
-    options.present(
-        lambda: basinet.convert(network, output, **given), [], options.Outputs(as_json, None, None)
+    network = running.read_model(model, rule)
+    running.present(
+        lambda: basinet.convert(network, output, **given), [], running.Outputs(as_json, None, None)
     )
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @click.option(
     "--start",
     required=True,
@@ -73,7 +73,7 @@ def simulate(network: "Network", **given: Any) -> "Result":
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @options.schedule
 @click.option(
     "--method",
@@ -95,7 +95,7 @@ def attractors(network: "Network", **given: Any) -> "Result":
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @click.option("--double", is_flag=True, help="Try every pair of genes too.")
 @options.names("--genes", "Mutate only these genes.")
 @options.file("--mutants", "Try just these: one to a line, as A=0,B=1.")
@@ -114,7 +114,7 @@ def screen(network: "Network", **given: Any) -> "Result":
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @options.markers
 @click.option("--exact", is_flag=True, help="Count every schedule, however long that takes.")
 @click.option("--samples", type=int, metavar="N", help="Solve only N random schedules.")
@@ -126,7 +126,7 @@ def census(network: "Network", **given: Any) -> "Result":
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @options.schedule
 @options.jobs
 @options.timeout
@@ -136,7 +136,7 @@ def orders(network: "Network", **given: Any) -> "Result":
 
 
 @cli.command()
-@options.analysis
+@running.analysis
 @options.jobs
 @options.timeout
 def thresholds(network: "Network", **given: Any) -> "Result":
@@ -164,6 +164,6 @@ def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     if as_json:
         click.echo(json.dumps(view.to_dict(chosen)))
     elif name is None:
-        options.show(view.describe(chosen))
+        running.show(view.describe(chosen))
     elif not output:
         click.echo(chosen[0].path.read_text(encoding="utf-8"), nl=False)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import options
+from basinet.cli import options, running
 
 if TYPE_CHECKING:
     from basinet.result import Result
@@ -69,13 +69,13 @@ def ensemble(
     **given: Any,
 ) -> None:
     """Find other wirings with the same attractors, and the edges that all of them need."""
-    outputs, given = options.Outputs.taken_from(given), options.chosen(given)
-    network = None if model is None else options.read_model(model, rule)
+    outputs, given = running.Outputs.taken_from(given), running.chosen(given)
+    network = None if model is None else running.read_model(model, rule)
     sources = [*(network.sources if network else ()), *filter(None, [given.get("attractors")])]
 
     def analyse() -> "Result":
-        return options.saving_networks(
+        return running.saving_networks(
             networks, lambda: basinet.ensemble(network, progress=True, **given)
         )
 
-    options.present(analyse, sources, outputs)
+    running.present(analyse, sources, outputs)

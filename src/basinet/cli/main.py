@@ -10,7 +10,7 @@ import threading
 import click
 
 from basinet.cli.commands import cli
-from basinet.cli.options import CUT_SHORT
+from basinet.cli.running import CUT_SHORT
 from basinet.errors import BasinetError
 
 REFUSED, INTERRUPTED = 2, 130

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 import basinet
-from basinet.cli import options, series_commands
+from basinet.cli import options, running, series_commands
 
 
 @click.command()
@@ -20,14 +20,14 @@ from basinet.cli import options, series_commands
 @options.several([series_commands.reading, series_commands.truth, *series_commands.INFERENCE])
 def report(model: str | None, series: tuple[str, ...], rule: str | None, **given: Any) -> None:
     """Run every analysis that fits, and write one HTML page that works offline."""
-    outputs, given = options.Outputs.taken_from(given), options.chosen(given)
+    outputs, given = running.Outputs.taken_from(given), running.chosen(given)
     if model is None and not series:
         raise basinet.InputError("give a model, or time series with --series, or both")
-    network = None if model is None else options.read_model(model, rule)
+    network = None if model is None else running.read_model(model, rule)
     tables, sources = series_commands.read_series(series, given)
     if outputs.output is None and not outputs.as_json:
         outputs = outputs._replace(output=_unused_name(model or series[0]))
-    options.present(
+    running.present(
         lambda: basinet.report(network, series=tables or None, progress=True, **given),
         [*sources, *(network.sources if network else ())],
         outputs,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import basinet
-from basinet.cli import options
+from basinet.cli import options, running
 
 if TYPE_CHECKING:
     from basinet.model.series import Series
@@ -49,7 +49,7 @@ truth = options.file("--truth", "Score against regulator,target or gene_a,gene_b
 def read_series(names: Sequence[str], given: dict[str, Any]) -> tuple[list["Series"], list[Path]]:
     """The tables, read with the options that this takes from `given`, and every input file."""
     how = {name: given.pop(name) for name in _READING if name in given}
-    with options.warnings_shown():
+    with running.warnings_shown():
         tables = [basinet.load_series(name, **how) for name in names]
     files = [value for value in given.values() if isinstance(value, Path)]
     return tables, [*files, *(source for table in tables for source in table.sources)]
@@ -64,9 +64,9 @@ def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     @options.output
     @functools.wraps(function)
     def command(series: tuple[str, ...], **given: Any) -> None:
-        outputs = options.Outputs.taken_from(given)
+        outputs = running.Outputs.taken_from(given)
         tables, sources = read_series(series, given)
-        options.present(lambda: function(tables, **given), sources, outputs)
+        running.present(lambda: function(tables, **given), sources, outputs)
 
     return command
 
@@ -125,7 +125,7 @@ def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Resul
     drawn = given["samples"] or given["max_attractors"] or given["min_basin"]
     if networks and (not drawn or given["pool"] or given["target"]):
         raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
-    return options.saving_networks(networks, lambda: basinet.infer(series, progress=True, **given))
+    return running.saving_networks(networks, lambda: basinet.infer(series, progress=True, **given))
 
 
 @click.command()

@@ -68,7 +68,7 @@ class AsyncAttractors(ModelResult):
 
 
 def _settings(network: Network) -> int:
-    return 1 << len(set(network.inputs).intersection(network.free))
+    return 1 << len(network.free_inputs)
 
 
 def search_async(
@@ -97,7 +97,7 @@ def _aeon(network: Network, workers: Workers) -> Iterator[Iterator[AsyncAttracto
     question = {
         "rules": [plain_steps(network, gene) for gene in network.genes],
         "genes": network.genes,
-        "inputs": [gene for gene in network.inputs if gene in network.free],
+        "inputs": network.free_inputs,
         "most_states": MOST_STATES_SHOWN,
     }
     command = [sys.executable, "-P", str(Path(__file__).with_name("aeon_script.py"))]
@@ -113,7 +113,7 @@ def _answers(
     process: "subprocess.Popen[bytes]", question: bytes, workers: Workers
 ) -> Iterator[AsyncAttractor]:
     if process.stdin is None or process.stdout is None:
-        return
+        raise ValueError("the process has no pipes")
     with suppress(BrokenPipeError):
         process.stdin.write(question + b"\n")
         process.stdin.flush()

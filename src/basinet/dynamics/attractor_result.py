@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from basinet.dynamics.basins import refuse_long_list
 from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.listing import refuse_long_list
 from basinet.dynamics.search import Found, Method
 from basinet.dynamics.space import StateSpace
 from basinet.model.schedule import Schedule
 from basinet.result import Json, ModelResult, states_cell
-from basinet.runtime.jit import I64
+from basinet.runtime.arrays import I64
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.shares import Share, wilson
 

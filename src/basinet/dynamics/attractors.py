@@ -8,6 +8,7 @@ from basinet.dynamics.asynchronous import AsyncAttractors, search_async
 from basinet.dynamics.attractor_result import Attractors
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
+from basinet.dynamics.sampling import check_samples, hits_of, sample_ends
 from basinet.dynamics.search import (
     Found,
     can_count,
@@ -15,10 +16,9 @@ from basinet.dynamics.search import (
     find_attractors,
     limits_for,
 )
-from basinet.dynamics.shares import check_samples, hits_of, sample_ends
 from basinet.dynamics.step import Step, core_for_basins
 from basinet.dynamics.unrolling import Limits
-from basinet.errors import InputError, TooLargeError, check_seed, hint
+from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
 from basinet.model.network import Network
 from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
@@ -93,10 +93,8 @@ def attractors(
 
 
 def _check(method: str, samples: int | None, limit: int | None, seed: int) -> None:
-    if method not in METHODS:
-        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
-    if limit is not None and limit < 1:
-        raise InputError(f"limit must be at least 1, not {limit}")
+    check_choice(method, "a method", METHODS)
+    check_at_least("limit", limit, 1)
     check_samples(samples)
     check_seed(seed)
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.runtime.jit import U32, U64, helper, kernel
+from basinet.runtime.arrays import U32, U64
+from basinet.runtime.jit import helper, kernel
 
 UNROLL = 8
 MOST_BLOCKS_UNPOOLED = 3
@@ -27,7 +28,7 @@ class Graph(NamedTuple):
     queue: U32  # scratch
 
 
-class Found(NamedTuple):
+class Collected(NamedTuple):
     """Attractor a has `states[bounds[a] : bounds[a + 1]]`, starting from the smallest."""
 
     states: U32
@@ -50,7 +51,7 @@ class Images(NamedTuple):
     position: U32  # scratch, by state
 
 
-class Step(NamedTuple):
+class Flips(NamedTuple):
     """A network as tables over states, or over sets of genes."""
 
     flips: U32  # the genes that a parallel step would change
@@ -97,7 +98,7 @@ def drain(graph: Graph, size: int) -> int:
 
 
 @kernel
-def collect(graph: Graph, size: int, found: Found, count: int) -> int:
+def collect(graph: Graph, size: int, found: Collected, count: int) -> int:
     """Append the cycles that `drain` marked to the `count` attractors found, and recount."""
     states, successors, weights, waiting, queue = graph
     marked = np.uint32(0)
@@ -127,7 +128,7 @@ def collect(graph: Graph, size: int, found: Found, count: int) -> int:
 
 @kernel
 def solve_schedules(
-    step: Step, batch: Batch, first: int, images: Images, graph: Graph, found: Found
+    step: Flips, batch: Batch, first: int, images: Images, graph: Graph, found: Collected
 ) -> int:
     """Solve schedules from `first` on, until `found` might overflow. Return where it stopped."""
     _find_forks(batch.fine, batch.forks)
@@ -179,7 +180,7 @@ def _find_forks(schedules: U32, forks: U32) -> None:
 
 
 @helper
-def _advance(step: Step, blocks: U32, pending: int, images: Images, old: int, new: int) -> None:
+def _advance(step: Flips, blocks: U32, pending: int, images: Images, old: int, new: int) -> None:
     """Take the states of row `old` through `blocks`, into row `new`."""
     states = images.states[new, : images.sizes[old]]
     _apply(step.flips, blocks, images.states[old], states)
@@ -235,7 +236,7 @@ def _apply(flips: U32, blocks: U32, before: U32, after: U32) -> None:
 
 
 @helper
-def _fingerprint(step: Step, images: Images, level: int, image: U32, fingerprint: U64) -> None:
+def _fingerprint(step: Flips, images: Images, level: int, image: U32, fingerprint: U64) -> None:
     """The sum over all states of tag(state) * key(successor), twice over in 64 bits."""
     low = high = np.uint64(0)
     for index in range(len(image)):

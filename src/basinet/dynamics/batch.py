@@ -9,7 +9,7 @@ from basinet.dynamics.basin_kernels import UNROLL, Graph
 from basinet.dynamics.basins import cycles_of
 from basinet.dynamics.batch_kernels import Frame, Kept, Scratch, Sieve, lay_out
 from basinet.dynamics.packed import Cycles
-from basinet.runtime.jit import I8, I64, U32
+from basinet.runtime.arrays import I8, I64, U32
 from basinet.runtime.memory import require_memory
 from basinet.runtime.workers import PerThread
 

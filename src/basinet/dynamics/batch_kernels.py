@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.basin_kernels import Graph
+from basinet.runtime.arrays import I8, I64, U8, U32, U64
 from basinet.runtime.bits import ones
-from basinet.runtime.jit import I8, I64, U8, U32, U64, helper, kernel
+from basinet.runtime.jit import helper, kernel
 
 LARGEST_SUM = 127
 _TOP_BITS = np.uint64(0x8080808080808080)

@@ -10,13 +10,14 @@ from functools import partial
 import numpy as np
 
 from basinet.dynamics.basin_kernels import Graph
-from basinet.dynamics.basins import MOST_STATES_LISTED, cycles_of, room_for, trimmed
+from basinet.dynamics.basins import cycles_of, room_for, trimmed
+from basinet.dynamics.listing import MOST_STATES_LISTED
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.machine_kernels import BLOCK
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.walk_kernels import MOST_BITS, walk_table
 from basinet.errors import TooLargeError
-from basinet.runtime.jit import U32, U64
+from basinet.runtime.arrays import U32, U64
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import Workers

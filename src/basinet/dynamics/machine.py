@@ -1,14 +1,13 @@
 """A step made ready to run on many states. A state is a row of 32-bit words, lowest first."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from basinet.dynamics import machine_kernels as kernels
 from basinet.dynamics.machine_kernels import BLOCK, WIDTH, Lap, Program
 from basinet.dynamics.packed import Cycles, words_for
 from basinet.dynamics.step import Step
-from basinet.runtime.jit import U32, U64, Flags
+from basinet.runtime.arrays import U32, U64, Flags
+from basinet.runtime.workers import Pause
 
 _NARROW = 16
 _FIRST_LAP = 16
@@ -47,7 +46,7 @@ class Machine:
         states[:, -1] &= (1 << self.variables - 32 * (self.words - 1)) - 1
         return states
 
-    def settle(self, starts: U32, most_steps: int, pause: Callable[[], None]) -> tuple[U32, Flags]:
+    def settle(self, starts: U32, most_steps: int, pause: Pause) -> tuple[U32, Flags]:
         """The least state of each start's attractor, and whether that was reached.
 
         It is reached if neither the way there nor the cycle is longer than `most_steps`.
@@ -72,7 +71,7 @@ class Machine:
         kernels.settle(program, wires, planes, lap, steps, states, closed)
         return states, closed
 
-    def trace(self, firsts: U32, most_states: int, pause: Callable[[], None]) -> Cycles:
+    def trace(self, firsts: U32, most_states: int, pause: Pause) -> Cycles:
         """The cycles through these states, without the longest if they would hold too many."""
         owners, states = [np.arange(len(firsts))], [firsts]
         while len(owners[-1]) and (most_states := most_states - len(owners[-1])) >= 0:

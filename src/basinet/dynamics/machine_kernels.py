@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I32, U32, U64, Flags, helper, kernel
+from basinet.runtime.arrays import I32, U32, U64, Flags
+from basinet.runtime.jit import helper, kernel
 
 WIDTH = 128
 """Words in a plane: enough to repay a gate's overhead, few enough to stay in cache."""

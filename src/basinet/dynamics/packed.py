@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basinet.dynamics.walk_kernels import find_least, gather_turned
-from basinet.runtime.jit import I64, U8, U32
+from basinet.runtime.arrays import I64, U8, U32
 
 _STATE_BYTES = 4
 

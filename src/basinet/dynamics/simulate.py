@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from basinet.dynamics.cycle import Cycle, from_smallest
-from basinet.errors import InputError
+from basinet.errors import check_at_least
 from basinet.model.logic import Bits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state
+from basinet.model.settings import Settings, clamp, read_state, state_text
 from basinet.result import Json, ModelResult
 
 
@@ -62,18 +62,17 @@ def simulate(
     """
     network = clamp(network, fix, inputs)
     order = read_schedule(network, schedule)
-    if steps < 1:
-        raise InputError(f"steps must be at least 1, not {steps}")
+    check_at_least("steps", steps, 1)
     values = read_state(network, start)
-    state = _text(values)
+    state = state_text(values)
     visited: dict[str, tuple[str, ...]] = {}
     while state not in visited and len(visited) < steps:
         within = []
         for block in order.blocks:
             network.update(Bits(), values, block)
             if substeps:
-                within.append(_text(values))
-        visited[state], state = tuple(within), _text(values)
+                within.append(state_text(values))
+        visited[state], state = tuple(within), state_text(values)
     states = tuple(visited)
     return Trajectory(
         network=network,
@@ -84,7 +83,3 @@ def simulate(
         attractor=from_smallest(states[states.index(state) :]) if state in visited else None,
         substeps=tuple(visited.values()) if substeps else None,
     )
-
-
-def _text(values: dict[str, int]) -> str:
-    return "".join(map(str, values.values()))

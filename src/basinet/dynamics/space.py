@@ -12,7 +12,7 @@ from basinet.dynamics.packed import Cycles, pack, unpack
 from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
-from basinet.runtime.jit import I64, U8, U32
+from basinet.runtime.arrays import I64, U8, U32
 from basinet.runtime.workers import Workers
 
 
@@ -27,7 +27,7 @@ class StateSpace:
     @cached_property
     def inputs(self) -> int:
         """The inputs that are not clamped."""
-        return self.mask(gene for gene in self.network.inputs if gene in self.bit)
+        return self.mask(self.network.free_inputs)
 
     def mask(self, genes: Iterable[str]) -> int:
         return sum(self.bit[gene] for gene in genes)

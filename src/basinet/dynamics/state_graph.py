@@ -9,7 +9,7 @@ from basinet.dynamics.space import StateSpace, texts_of
 from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
-from basinet.runtime.jit import U32
+from basinet.runtime.arrays import U32
 
 MOST_STATES = 4096
 _STARTS = (256, 64, 16)

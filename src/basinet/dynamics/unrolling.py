@@ -5,7 +5,6 @@ of an attractor has predecessors without end, so once no such path exists, all a
 A path that does exist leads to a new attractor, or shows that the unrolling is too short.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +15,11 @@ from basinet.dynamics.machine import Machine
 from basinet.dynamics.machine_kernels import BLOCK
 from basinet.dynamics.packed import Cycles, pack, unpack
 from basinet.dynamics.step import Step
-from basinet.runtime.jit import I64, U32
+from basinet.runtime.arrays import I64, U32
+from basinet.runtime.workers import Pause
+from basinet.sat import solve
 
 _FIRST_DEPTH, _DEEPENING = 8, 1.5
-_CONFLICTS_PER_CALL = 1000
 _MOST_LITERALS = 100_000_000
 _QUICK_STEPS = 1 << 10
 _NEIGHBOURS_PER_ROUND = 16 * BLOCK
@@ -42,7 +42,7 @@ class IncompleteError(Exception):
 class Explorer:
     """The attractors found by following states. `found` stays usable after any error."""
 
-    def __init__(self, step: Step, limits: Limits, pause: Callable[[], None]) -> None:
+    def __init__(self, step: Step, limits: Limits, pause: Pause) -> None:
         self.step, self.limits, self.pause = step, limits, pause
         self.machine = Machine(step)
         self.found: list[Cycles] = []
@@ -107,9 +107,7 @@ def find_all(explorer: Explorer) -> None:
 class _Paths:
     """The solver's first variables are the last state. Each earlier state has the next ones."""
 
-    def __init__(
-        self, step: Step, solver: Solver, conflicts: float, pause: Callable[[], None]
-    ) -> None:
+    def __init__(self, step: Step, solver: Solver, conflicts: float, pause: Pause) -> None:
         self._variables, self._solver, self._pause = step.variables, solver, pause
         clauses, inner = clauses_of(step)
         by_length: dict[int, list[list[int]]] = {}
@@ -143,11 +141,10 @@ class _Paths:
 
     def last_state(self) -> U32 | None:
         """The end of some path, if there is one."""
-        while True:
-            self._pause()
-            if self._solver.accum_stats()["conflicts"] >= self._conflicts:
-                raise IncompleteError("conflicts")
-            self._solver.conf_budget(_CONFLICTS_PER_CALL)
-            if (solved := self._solver.solve_limited()) is not None:
-                break
+        solved = solve(self._solver, (), self._check_limits)
         return pack(np.array([self._solver.get_model()[: self._variables]]) > 0) if solved else None
+
+    def _check_limits(self) -> None:
+        self._pause()
+        if self._solver.accum_stats()["conflicts"] >= self._conflicts:
+            raise IncompleteError("conflicts")

@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from basinet.dynamics.basin_kernels import Found
-from basinet.runtime.jit import I64, U32, helper, kernel
+from basinet.dynamics.basin_kernels import Collected
+from basinet.runtime.arrays import I64, U32
+from basinet.runtime.jit import helper, kernel
 
 MOST_BITS = 31
 _LABELLED, _ON_PATH = np.uint32(1 << MOST_BITS), np.uint32(0xFFFFFFFF)
 
 
 @kernel
-def walk_table(table: U32, found: Found, longest: int) -> int:
+def walk_table(table: U32, found: Collected, longest: int) -> int:
     """Follow every state, and overwrite its successor with its attractor. Return their number.
 
     The free end of `found.states` holds the path, so a step that merges nothing needs no more room.

@@ -1,1 +1,1 @@
-"""One module a file format: text to model objects."""
+"""Files to networks, series and records, and networks to files. `load` picks the reader."""

@@ -3,7 +3,7 @@
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -26,19 +26,6 @@ if TYPE_CHECKING:
 
     from basinet.model.series import Series
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xls")
-_BY_CONTENT = (
-    ".bnet",
-    ".txt",
-    ".xml",
-    ".sbml",
-    ".ginml",
-    ".zginml",
-    ".aeon",
-    ".booleannet",
-    ".bnd",
-    ".cfg",
-)
 _MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
 _WEIGHTS_HEADER = re.compile(r'"?targets?"?\t.*\t', re.I)
 _LINES_SNIFFED = 10_000
@@ -77,17 +64,30 @@ def _suffix(path: Path) -> str:
 
 
 def read_model(data: bytes, suffix: str, source: str, rule: str | None = None) -> Network:
-    if suffix == ".sif":
-        return read_sif(decode(data, source), source, rule)
-    if suffix in _TABLES:
-        return read_weights(File.of(data, source))
-    if suffix not in _BY_CONTENT:
+    if suffix in (".bnd", ".cfg"):
+        raise _maboss(source)
+    if suffix not in _READERS:
         raise InputError(
-            f"{source} is not in a format that basinet reads. Models end in .bnet, .txt, .sbml, "
-            ".xml, .ginml, .zginml, .aeon or .sif, and weights in .csv, .tsv or .xlsx"
+            f"{source} is not in a format that basinet reads. Models end in {' '.join(_READERS)}"
         )
+    return _READERS[suffix](data, source, rule)
+
+
+def _by_content(data: bytes, source: str, _rule: str | None) -> Network:
     text = decode(_graph_in(data, source) if data.startswith(ZIP) else data, source)
     return _read_xml(text, source) if text.lstrip().startswith("<") else _read_lines(text, source)
+
+
+_TEXTS = (".bnet", ".txt", ".xml", ".sbml", ".ginml", ".zginml", ".aeon", ".booleannet")
+_READERS: dict[str, Callable[[bytes, str, str | None], Network]] = {
+    **dict.fromkeys(_TEXTS, _by_content),  # People give these one another's extensions.
+    ".sif": lambda data, source, rule: read_sif(decode(data, source), source, rule),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".xlsx", ".xls"),
+        lambda data, source, _: read_weights(File.of(data, source)),
+    ),
+}
+"""By extension: from a file's bytes, its name and `--rule` to its network."""
 
 
 def _graph_in(archive: bytes, source: str) -> bytes:
@@ -125,11 +125,15 @@ def _read_lines(text: str, source: str) -> Network:
         if _WEIGHTS_HEADER.match(line) and "," not in line:
             return read_weights(File(source, text))
         if _MABOSS.fullmatch(line):
-            raise InputError(
-                f"{source} is a MaBoSS file, in which rates and not logic define the dynamics. "
-                "That is not supported: export the model as .bnet or SBML-qual"
-            )
+            raise _maboss(source)
     return read_bnet(text, source)
+
+
+def _maboss(source: str) -> InputError:
+    return InputError(
+        f"{source} is a MaBoSS file, in which rates and not logic define the dynamics. "
+        "That is not supported: export the model as .bnet or SBML-qual"
+    )
 
 
 def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Series":
@@ -141,7 +145,7 @@ def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any)
     >>> load_series("budding-yeast-series")
     <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
     """
-    from basinet.formats import series as reader  # It needs NumPy.
+    from basinet.formats.expression import read as reader  # It needs NumPy.
 
     reading = reader.Reading(**options)
     if isinstance(series, str | os.PathLike):

@@ -13,6 +13,7 @@ from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name, contradicted_signs, multi_valued, usable_name
 from basinet.formats.mathml import Names, condition_steps
 from basinet.formats.text import located
+from basinet.formats.xml import read_tree
 from basinet.model.equivalence import can_hold
 from basinet.model.expression import FALSE, NOT, TRUE, Call, Step
 from basinet.model.network import Network, Note
@@ -20,8 +21,9 @@ from basinet.model.rules import LogicalRule
 
 _STACK_BYTES = 1 << 27
 _PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
+_NUMBERS = {True: re.compile(r"[-+]?\d+"), False: re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")}
 _SIGNS = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
-# libSBML drops what it cannot read, and only logs that. Other complaints are about harmless things.
+# libSBML drops what it cannot read, and only logs that. Real exports raise many other complaints.
 _LOSSES = {
     libsbml.InvalidMathElement,
     libsbml.DisallowedMathMLSymbol,
@@ -39,6 +41,9 @@ _LOSSES = {
     libsbml.QualMaxLevelMustBeInt,
     libsbml.QualInitialLevelMustBeInt,
     libsbml.QualConstantMustBeBool,
+    libsbml.QualInitalLevelNotNegative,
+    libsbml.QualInputTransEffectMustBeInputEffect,
+    libsbml.QualOutputTransEffectMustBeOutput,
 }
 
 
@@ -62,6 +67,9 @@ def _read(text: str, source: str) -> Network:
             "kinetic laws give no Boolean rules"
         )
     _refuse_losses(document, source)
+    if model.getNumRules() or model.getNumEvents():
+        raise InputError(f"{source} also has rules or events of core SBML, which are not supported")
+    _refuse_unlogged(text, source)
     species = _species(qual, source)
     genes, notes = _gene_names(species)
     if levels := [genes[key] for key, one in species.items() if _levels(one) > 1]:
@@ -87,6 +95,19 @@ def _refuse_losses(document: Any, source: str) -> None:
             raise InputError(
                 f"{source}, line {error.getLine()}: libSBML cannot read this ({cause})"
             )
+
+
+def _refuse_unlogged(text: str, source: str) -> None:
+    """libSBML passes over these without a word."""
+    for element in read_tree(text, source).iter():
+        name, inner = element.tag.rpartition(":")[2], (element.text or "").strip()
+        with located(source, int(element.attrib["line"])):
+            if sum(child.tag.endswith("defaultTerm") for child in element) > 1:
+                raise InputError("this rule has two defaults")
+            if name == "cn" and not _NUMBERS[element.get("type") == "integer"].fullmatch(inner):
+                raise InputError(f"{inner[:60]!r} is not a number of this type")
+            if name == "apply" and (inner or any((child.tail or "").strip() for child in element)):
+                raise InputError("this formula has text outside any <ci> or <cn>")
 
 
 def _species(qual: Any, source: str) -> dict[str, Any]:

@@ -5,12 +5,12 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from basinet.errors import InputError, hint, listing
@@ -172,6 +172,11 @@ def frame_rows(frame: Any) -> list[Row]:
         for row in [flat.columns, *cells]
     )
     return [Row(line, row) for line, row in enumerate(rows, start=1) if any(row)]
+
+
+def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
+    return (writer.writerow(map(inert, row)) for row in rows)
 
 
 def inert(cell: object) -> object:

@@ -1,7 +1,5 @@
 """The weights file: a row for each target and a column for each regulator."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -9,7 +7,7 @@ from math import lcm
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
-from basinet.formats.table import REMARKS, File, Row, inert, plain, read_number
+from basinet.formats.table import REMARKS, File, Row, csv_lines, plain, read_number
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule, plain_number
@@ -159,5 +157,4 @@ def weight_rows(network: Network) -> Iterator[Sequence[object]]:
 
 
 def weights_text(network: Network) -> str:
-    csv.writer(text := io.StringIO()).writerows(map(inert, row) for row in weight_rows(network))
-    return text.getvalue()
+    return "".join(csv_lines(weight_rows(network)))

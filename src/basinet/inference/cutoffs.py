@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from basinet.errors import InputError, hint
+from basinet.errors import check_choice
 from basinet.model.series import Series
-from basinet.runtime.jit import F64, Flags
+from basinet.runtime.arrays import F64, Flags
 
 _NULL_DRAWS, _MOST_NULL_SAMPLES = 2000, 500
 _ONE_SIDED = 1.645
@@ -37,8 +37,7 @@ METHODS: dict[str, Callable[[F64], F64]] = {
 
 def cutoffs(series: Series, method: str) -> F64:
     """A gene is on strictly above its cut-off, which comes from all of its known levels."""
-    if method not in METHODS:
-        raise InputError(f"{method} is not a way to binarise. {hint(method, METHODS)}")
+    check_choice(method, "a way to binarise", METHODS)
     if series.is_binary:  # The mean would turn off a gene that is always on.
         return np.full(len(series.genes), 0.5)
     # A gene at a time, since the order of a sum over a matrix depends on the column.

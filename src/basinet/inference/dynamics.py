@@ -8,7 +8,9 @@ from math import ceil
 import numpy as np
 
 from basinet.dynamics.batch import MOST_GENES, BatchSolver
-from basinet.errors import InputError, TooLargeError
+from basinet.ensembles.judge import Judge
+from basinet.ensembles.sampling import Sample, Sampler
+from basinet.errors import InputError, TooLargeError, check_at_least
 from basinet.inference.exact import system_for
 from basinet.inference.findings import GeneFindings
 from basinet.inference.knowledge import VALUES
@@ -17,10 +19,8 @@ from basinet.inference.problem import Problem
 from basinet.result import Json
 from basinet.rows.chains import Frequencies
 from basinet.rows.source import RowSource
-from basinet.runtime.jit import I8
+from basinet.runtime.arrays import I8
 from basinet.runtime.shares import Share
-from basinet.wiring.judge import Judge
-from basinet.wiring.sampling import Sample, Sampler
 
 DEFAULT_NETWORKS = 2000
 
@@ -59,8 +59,7 @@ class DynamicsFilter:
                 "Choose some with --genes"
             )
         states = 1 << len(problem.genes)
-        if max_attractors is not None and max_attractors < 1:
-            raise InputError(f"max_attractors must be at least 1, not {max_attractors}")
+        check_at_least("max_attractors", max_attractors, 1)
         if min_basin is not None and not 0 < min_basin <= states:
             raise InputError(
                 f"min_basin must be a share above 0, or a number of states up to {states:,}, "

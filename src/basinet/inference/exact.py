@@ -12,11 +12,10 @@ from basinet.inference.problem import Problem, Transition, chance_of_edge, signs
 from basinet.rows.chains import Frequencies, from_draws
 from basinet.rows.solve import Conflict, Possible, Prover
 from basinet.rows.survey import Survey, survey
-from basinet.rows.system import System
+from basinet.rows.system import System, signs_giving
+from basinet.runtime.arrays import F64
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import F64
-
-Pause = Callable[[], None]
+from basinet.runtime.workers import Pause
 
 
 def system_for(problem: Problem, target: int, bits: F64) -> System:
@@ -24,11 +23,10 @@ def system_for(problem: Problem, target: int, bits: F64) -> System:
 
     For a self-degrading gene a tie means off.
     """
-    before, after = bits[problem.starts, target], bits[problem.ends, target]
-    strict = after if problem.degrading[target] else before != after
-    inputs = problem.seen_by(target, bits) * (2 * after - 1)[:, None]
-    allowed = problem.allowed[target]
-    return System(VALUES, allowed, inputs.astype(np.int64), strict.astype(np.int64), problem.cap)
+    before, after = (bits[at, target].astype(np.int64) for at in (problem.starts, problem.ends))
+    at_tie = np.zeros_like(before) if problem.degrading[target] else before
+    demands = signs_giving(problem.seen_by(target, bits).astype(np.int64), after, at_tie)
+    return System(VALUES, problem.allowed[target], *demands, problem.cap)
 
 
 def uniform_baseline(problem: Problem, target: int) -> F64:

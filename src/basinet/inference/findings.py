@@ -9,7 +9,7 @@ import numpy as np
 from basinet.inference.problem import Transition
 from basinet.rows.chains import Frequencies
 from basinet.rows.solve import Possible
-from basinet.runtime.jit import F64, U8
+from basinet.runtime.arrays import F64, U8
 
 
 class Flip(NamedTuple):
@@ -50,6 +50,11 @@ class GeneFindings:
     determinations: Mapping[int, Determination] = field(default_factory=dict)
     conflicts: Mapping[int, Clash] = field(default_factory=dict)  # by part
     draws: U8 | None = None
+
+    @property
+    def forced(self) -> list[int]:
+        """The regulators that the data determine. The prior's own are no finding."""
+        return [regulator for regulator, why in self.determinations.items() if why.transitions]
 
     @property
     def minimal(self) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 
 from basinet.inference.graded_kernels import Fit, Regression, fit_extended
 from basinet.inference.problem import Problem
-from basinet.runtime.jit import F64, I64
+from basinet.runtime.arrays import F64, I64
 
 EFFECT_SPREAD = 0.35  # In units of the gene's unexplained variation.
 _DRIFT_STRENGTHS = np.array([0.05, 0.2, 1, 5])

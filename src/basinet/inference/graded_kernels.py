@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.rows.sparse_kernels import EMPTY
-from basinet.runtime.jit import F64, I64, Flags, helper, kernel
+from basinet.runtime.arrays import F64, I64, Flags
+from basinet.runtime.jit import helper, kernel
 
 _TINY = 1e-12
 

@@ -5,7 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from basinet.errors import InputError, TooLargeError, check_seed, hint, listing
+from basinet.errors import (
+    InputError,
+    TooLargeError,
+    check_choice,
+    check_seed,
+    listing,
+)
 from basinet.formats.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.data import Data, Names, gather
@@ -21,9 +27,9 @@ from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.series import Segments, Series
 from basinet.model.settings import split_names
 from basinet.result import Certainty
+from basinet.runtime.arrays import F64, Flags
 from basinet.runtime.farm import Farm
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import F64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
@@ -132,8 +138,7 @@ def infer(
 
 
 def _choose(method: str, data: Series, *, by_dynamics: bool) -> str:
-    if method not in METHODS:
-        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
+    check_choice(method, "a method", METHODS)
     if method != "auto":
         return method
     return "exact" if by_dynamics else "noisy" if data.is_binary else "graded"

@@ -7,7 +7,7 @@ import numpy as np
 from basinet.errors import InputError, hint
 from basinet.formats.records import Record, Records, require_records
 from basinet.formats.table import is_number, label_of, read_number
-from basinet.runtime.jit import Flags
+from basinet.runtime.arrays import Flags
 
 INHIBIT, NONE, ACTIVATE = range(3)
 """Positions along the last axis of every array over connections."""

@@ -16,8 +16,8 @@ from basinet.inference.weighing import LEARNING_ROUNDS, Costed, baseline, row_pr
 from basinet.result import Json
 from basinet.rows.chains import Frequencies
 from basinet.rows.sparse import RowPrior, Weighed
+from basinet.runtime.arrays import F64
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import F64
 from basinet.runtime.progress import tracked
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from basinet.inference.noisy_kernels import Observed, Scratch, fit_extended
 from basinet.inference.problem import Problem
-from basinet.runtime.jit import F64, I64
+from basinet.runtime.arrays import F64, I64
 
 UNRULY_ODDS = 0.05
 """That a gene follows no row, being driven from outside. Else it would inflate everyone's noise."""

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.rows.sparse_kernels import EMPTY
-from basinet.runtime.jit import F64, I64, U8, Flags, helper, kernel
+from basinet.runtime.arrays import F64, I64, U8, Flags
+from basinet.runtime.jit import helper, kernel
 
 _STEPS_PER_RESCALING = 24
 _FLOOR = 1e-100  # Far below anything that counts, and far above the slow subnormal numbers.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE
-from basinet.runtime.jit import F64, I64, Flags
+from basinet.runtime.arrays import F64, I64, Flags
 
 _Kind = TypeVar("_Kind", bound=np.generic)
 

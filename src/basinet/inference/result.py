@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -22,8 +23,8 @@ from basinet.model.rules import ThresholdRule
 from basinet.model.series import Series
 from basinet.result import Json, Result
 from basinet.rows.chains import CONVERGED
+from basinet.runtime.arrays import F64, I64
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import F64, I64
 
 Status = Literal["determined", "partial", "undetermined"]
 _STATUSES: dict[int, Status] = {1: "determined", 2: "partial", 3: "undetermined"}
@@ -47,6 +48,11 @@ class Connection(NamedTuple):
     possible: tuple[int, ...] | None = None
     explanation: tuple[Transition, ...] | None = None
     undone_by: Flip | None = None
+
+    @property
+    def leaning(self) -> int:
+        """The likelier sign."""
+        return 1 if (self.activate or 0) > (self.inhibit or 0) else -1
 
     def to_dict(self) -> Json:
         fields = self._asdict()
@@ -80,15 +86,10 @@ class Inference(Result):
     learned: Any  # what the method took from all genes together
     notes: tuple[str, ...]
     truth: Truth | None
-    other_sources: tuple[Path, ...]
 
     @property
     def subject(self) -> Series:
         return self.series
-
-    @property
-    def sources(self) -> tuple[Path, ...]:
-        return self.series.sources + self.other_sources
 
     @cached_property
     def presence(self) -> F64:
@@ -114,6 +115,27 @@ class Inference(Result):
     @cached_property
     def connections(self) -> tuple[Connection, ...]:
         return tuple(self.likeliest())
+
+    def determined(self) -> list[Connection]:
+        """Those that the data leave one value."""
+        return [self._connection(t, r) for t, found in self.findings.items() for r in found.forced]
+
+    def narrowed(self) -> list[Connection]:
+        """Those that the data leave two values of three."""
+        cells = (
+            (target, regulator)
+            for target, found in self.findings.items()
+            if found.possible
+            for regulator in np.flatnonzero(found.possible.not_ruled_out.sum(axis=1) == 2).tolist()
+        )
+        return [self._connection(*cell) for cell in cells if self.problem.allowed[cell].all()]
+
+    def likely(self) -> list[Connection]:
+        """Those between two genes that are likelier than not, and than the prior makes them."""
+        above = takewhile(lambda c: c.none is not None and c.none < 0.5, self.likeliest())
+        return [
+            c for c in above if c.regulator != c.target and 1 - (c.none or 0) > c.baseline + 1e-9
+        ]
 
     def connection(self, regulator: str, target: str) -> Connection:
         return self._connection(*self._cell(regulator, target))

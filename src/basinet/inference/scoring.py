@@ -10,7 +10,7 @@ from basinet.errors import InputError, listing
 from basinet.formats.records import Records, describe, read_records
 from basinet.inference.knowledge import NONE, read_effect
 from basinet.result import Json
-from basinet.runtime.jit import F64, Flags
+from basinet.runtime.arrays import F64, Flags
 
 TOPS = (5, 10, 15, 20, 25)
 

@@ -5,8 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import isnan, nan
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -18,8 +17,9 @@ from basinet.inference.methods import Exact, Job
 from basinet.inference.result import Inference
 from basinet.model.series import Series
 from basinet.result import Json, Result
+from basinet.rows.chains import Frequencies
+from basinet.runtime.arrays import F64, Flags
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import F64, Flags
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
 
@@ -57,10 +57,6 @@ class Suggestions(Result):
     def subject(self) -> Series:
         return self.inference.series
 
-    @property
-    def sources(self) -> tuple[Path, ...]:
-        return self.inference.sources
-
     @cached_property
     def _order(self) -> list[tuple[int, float]]:
         """Each connection whose outcome is open, as a cell of the matrix, with its information."""
@@ -68,7 +64,7 @@ class Suggestions(Result):
         information, best = np.zeros((2, size, size))
         is_open = np.zeros((size, size), np.bool_)
         for target, found in self.inference.findings.items():
-            if found.frequencies is not None:
+            if found.frequencies is not None and not self.inference.problem.lacks(target).all():
                 shares = found.frequencies.shares
                 information[target] = (shares * np.log2(1 / np.maximum(shares, 1e-300))).sum(axis=1)
                 is_open[target] = self._outcomes(target).sum(axis=1) > 1
@@ -95,8 +91,10 @@ class Suggestions(Result):
         for cell, information in self._order:
             target, regulator = divmod(cell, len(genes))
             found = self.inference.findings[target]
-            errors = found.frequencies.errors if found.frequencies else None
-            shares = found.frequencies.shares[regulator].tolist() if found.frequencies else []
+            every_share, errors, _ = cast(
+                Frequencies, found.frequencies
+            )  # Or it would not be open.
+            shares = every_share[regulator].tolist()
             scores = (
                 self.induced[target][regulator].tolist() if target in self.induced else [nan] * 3
             )
@@ -181,6 +179,7 @@ def suggestions_from(
         certainty=inference.certainty if len(induced) == len(fitted) else "partial",
         options={**inference.options, "by": by},
         seed=inference.seed,
+        other_sources=inference.other_sources,
         inference=inference,
         by=by,
         induced=induced,

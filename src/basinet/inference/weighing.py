@@ -1,6 +1,5 @@
 """What the noisy and graded methods share: a sparsity prior, and the weighing of one gene."""
 
-from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from basinet.errors import InputError
 from basinet.inference.problem import Problem, chance_of_edge, signs_allowed
 from basinet.rows.sparse import Likelihood, RowPrior, Weighed, weigh_all, weigh_by_chains
-from basinet.runtime.jit import F64
+from basinet.runtime.arrays import F64
 from basinet.runtime.shares import CHAINS
+from basinet.runtime.workers import Pause
 
 MOST_REGULATORS = 20
 LEARNING_ROUNDS = 3
@@ -49,7 +49,7 @@ def weigh(
     likelihood: Costed,
     prior: RowPrior,
     seed: list[int],
-    pause: Callable[[], None],
+    pause: Pause,
     *,
     learning: bool,
 ) -> Weighed:

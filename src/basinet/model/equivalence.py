@@ -26,8 +26,10 @@ def genes_on_where(function: Function, genes: Sequence[str]) -> set[str] | None:
         )
     from pysat.solvers import Solver
 
+    from basinet.sat import solve_or_refuse
+
     with Solver("cadical195", bootstrap_with=list(circuit.clauses())) as solver:
-        if not solver.solve([Circuit.dimacs(root)]):
+        if not solve_or_refuse(solver, [Circuit.dimacs(root)], "whether two rules agree"):
             return None
         true = set(solver.get_model())
     return {

@@ -81,7 +81,9 @@ def _by_solver(function: _Function, count: int, doubts: Sequence[_Effect]) -> It
         return
     from pysat.solvers import Solver
 
-    circuit = Circuit(2 * count)
+    from basinet.sat import solve_or_refuse
+
+    circuit, question = Circuit(2 * count), f"which of a rule's {count} regulators have an effect"
     off, on = circuit.variables[:count], circuit.variables[count:]
     when_off, when_on = function(circuit, off), function(circuit, on)
     differs = [circuit.xor(a, b) for a, b in zip(off, on, strict=True)]
@@ -90,5 +92,5 @@ def _by_solver(function: _Function, count: int, doubts: Sequence[_Effect]) -> It
             falls = sign < 0
             required = [off[index] ^ 1, on[index], when_off ^ (not falls), when_on ^ falls]
             required += [literal ^ 1 for literal in differs[:index] + differs[index + 1 :]]
-            if solver.solve([Circuit.dimacs(literal) for literal in required]):
+            if solve_or_refuse(solver, list(map(Circuit.dimacs, required)), question):
                 yield index, sign

@@ -111,6 +111,10 @@ class Network:
         """The genes that always hold their value, clamped or not."""
         return tuple(gene for gene in self.genes if self._holds_value(gene))
 
+    @cached_property
+    def free_inputs(self) -> tuple[str, ...]:
+        return tuple(gene for gene in self.inputs if gene not in self.fixed)
+
     def _holds_value(self, gene: str) -> bool:
         rule = self.rules.get(gene)
         if isinstance(rule, LogicalRule) and gene not in rule.regulators:

@@ -30,6 +30,15 @@ def read_settings(network: Network, settings: Settings) -> dict[str, int]:
     return values
 
 
+def settings_text(values: Mapping[str, int]) -> str:
+    return ",".join(f"{gene}={value}" for gene, value in values.items())
+
+
+def state_text(values: Mapping[str, int]) -> str:
+    """From every gene's value, in order."""
+    return "".join(map(str, values.values()))
+
+
 def clamp(network: Network, fix: Settings | None, inputs: int | None) -> Network:
     """Apply the `fix` and `inputs` options. A gene clamped by name keeps that value."""
     if not isinstance(network, Network):
@@ -63,7 +72,7 @@ def as_arguments(options: Mapping[str, object]) -> Iterator[str]:
         if value is True:
             yield flag
         elif isinstance(value, Mapping):
-            yield from as_arguments({name: [f"{gene}={on}" for gene, on in value.items()]})
+            yield from as_arguments({name: settings_text(value)})
         elif isinstance(value, list | tuple):
             yield from as_arguments({name: ",".join(map(str, value))})
         elif value is not None and value is not False and value != "":

@@ -8,7 +8,7 @@ from basinet.mutants.phenotypes import Phenotype
 from basinet.mutants.result import Agreement, Mutant
 from basinet.mutants.solving import Clamps, MutantSolver, Plan
 from basinet.runtime.workers import Workers
-from basinet.schedules.drawing import draw_schedule
+from basinet.schedules.uniform import draw_schedule
 
 Calls = dict[str, object]
 

@@ -27,7 +27,7 @@ class Comparison:
             self._space, wild.found, wild.hits, samples, unsettled(wild, samples)
         )
         self._wild_is_whole = not wild.found.cut_by
-        self._inputs = [gene for gene in network.inputs if gene not in network.fixed]
+        self._inputs = network.free_inputs
 
     def mutant(self, clamps: Clamps, solved: Solved) -> Mutant:
         genes, space = self._network.genes, self._space

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from basinet.dynamics.attractor_result import Attractor
 from basinet.dynamics.cycle import Cycle
 from basinet.model.schedule import Schedule
+from basinet.model.settings import settings_text
 from basinet.mutants.phenotypes import HOLDS, Holds
 from basinet.result import Json, ModelResult, states_cell
 from basinet.runtime.shares import Share
@@ -114,7 +114,7 @@ class Mutant(_Findings):
 
     @property
     def name(self) -> str:
-        return ",".join(f"{gene}={value}" for gene, value in self.fix.items()) or "wild type"
+        return settings_text(self.fix) or "wild type"
 
     def to_dict(self) -> Json:
         return {
@@ -139,11 +139,6 @@ class Screen(ModelResult):
     unsolved: tuple[Mapping[str, int], ...]
     samples: int | None
     schedules: int
-    other_sources: tuple[Path, ...]
-
-    @property
-    def sources(self) -> tuple[Path, ...]:
-        return self.network.sources + self.other_sources
 
     def mutant(self, values: Mapping[str, int] | None = None, /, **more: int) -> Mutant:
         """The one with these clamps: `mutant(Rb=0)`."""
@@ -194,7 +189,7 @@ class Screen(ModelResult):
 
 def _cells(outcome: Outcome, numbers_per_share: int) -> Iterator[object]:
     cycles = sum(attractor.length > 1 for attractor in outcome.attractors)
-    yield ",".join(f"{gene}={value}" for gene, value in outcome.inputs.items())
+    yield settings_text(outcome.inputs)
     yield from (len(outcome.attractors) - cycles, cycles)
     yield from (None if part is None else len(part) for part in (outcome.lost, outcome.gained))
     for reach in outcome.phenotypes.values():

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from basinet.dynamics.packed import Cycles
+from basinet.dynamics.sampling import check_samples
 from basinet.dynamics.search import Found, can_count
-from basinet.dynamics.shares import check_samples
 from basinet.dynamics.step import Step, core_for_basins
 from basinet.dynamics.unrolling import Limits
 from basinet.errors import InputError, TooLargeError, check_seed
 from basinet.formats.mutants import Mutants, read_mutants
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state, split_names
+from basinet.model.settings import Settings, clamp, read_state, split_names, state_text
 from basinet.mutants.calls import agreements, calls_of, compare_under_drawn
 from basinet.mutants.comparing import Comparison
 from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
@@ -30,7 +30,7 @@ from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
-from basinet.schedules.drawing import check_schedule_count
+from basinet.schedules.uniform import check_schedule_count
 
 MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
@@ -75,7 +75,7 @@ def screen(
     check_samples(samples)
     check_schedule_count(schedules)
     wanted = _wanted(network, mutants, split_names(genes), double=double)
-    first = None if start is None else "".join(map(str, read_state(network, start).values()))
+    first = None if start is None else state_text(read_state(network, start))
     plan = _plan(network, order, len(wanted), bool(phenotypes), samples)._replace(
         seed=seed, start=first
     )
@@ -124,7 +124,7 @@ def _wanted(
     number = (
         len(mutants) if listed is not None else 2 * len(chosen) + 4 * comb(len(chosen), 2) * double
     )
-    free_inputs = len(set(network.inputs).intersection(network.free))
+    free_inputs = len(network.free_inputs)
     if number << free_inputs > MOST_OUTCOMES:
         raise TooLargeError(
             f"{number:,} mutants, each under every setting of {free_inputs} free inputs, are more "

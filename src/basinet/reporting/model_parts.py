@@ -9,11 +9,13 @@ from typing import Any
 
 from basinet.dynamics.attractor_result import Attractors
 from basinet.dynamics.attractors import attractors
+from basinet.ensembles.ensemble import ensemble
 from basinet.errors import missing_extra
+from basinet.inspection.info import info
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
 from basinet.model.schedule import ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state
+from basinet.model.settings import Settings, clamp, read_state, state_text
 from basinet.mutants.phenotypes import Phenotypes, read_phenotypes
 from basinet.mutants.screen import screen
 from basinet.reporting.parts import Parts
@@ -22,8 +24,6 @@ from basinet.schedules.census import census, is_within, read_markers
 from basinet.schedules.orders import orders
 from basinet.schedules.plan import MOST_GENES
 from basinet.schedules.sampled import usual_samples
-from basinet.wiring.ensemble import ensemble
-from basinet.wiring.info import info
 from basinet.wiring.thresholds import thresholds
 
 NAMES = ("info", "attractors", "census", "orders", "async", "thresholds", "ensemble", "screen")
@@ -49,14 +49,14 @@ class ModelQuestion:
     def arguments(self) -> dict[str, Any]:
         """Refuse a bad option before any work, and give the others as the command takes them."""
         network, order = self.network, read_schedule(self.network, self.schedule)
-        start = None if self.start is None else read_state(network, self.start).values()
+        start = None if self.start is None else state_text(read_state(network, self.start))
         phenotypes = read_phenotypes(network, self.phenotype)
         return {
             "fix": dict(network.fixed),
             "schedule": str(order) if len(order.blocks) > 1 else None,
             "markers": list(read_markers(network, self.markers)),
             "phenotype": {name: dict(one.values) for name, one in phenotypes.items()},
-            "start": start and "".join(map(str, start)),
+            "start": start,
         }
 
     def answer(self, parts: Parts) -> None:
@@ -75,10 +75,14 @@ class ModelQuestion:
         rewire = partial(ensemble, network, size=_NETWORKS, tie=_tie(network), seed=seed, **under)
         parts.run("ensemble", rewire, unknown or _against_ensemble(network, lengths))
         asked = {"phenotype": self.phenotype, "start": self.start, "seed": seed, **under}
-        parts.run("screen", partial(screen, network, **asked), unknown or _against_screen(lengths))
+        parts.run(
+            "screen",
+            partial(screen, network, **asked),
+            unknown or _against_screen(network, lengths),
+        )
 
     def _with_few_inputs(self, parts: Parts) -> Network:
-        free = set(self.network.inputs).intersection(self.network.free)
+        free = self.network.free_inputs
         if len(free) <= _MOST_FREE_INPUTS:
             return self.network
         start = {} if self.start is None else read_state(self.network, self.start)
@@ -127,7 +131,7 @@ def _against_ensemble(network: Network, lengths: list[int]) -> str | None:
     return None if genes else "every gene is clamped"
 
 
-def _against_screen(lengths: list[int]) -> str | None:
+def _against_screen(network: Network, lengths: list[int]) -> str | None:
     if (number := len(lengths)) > _MOST_ATTRACTORS_SCREENED:
         return f"there are {number:,} attractors, and a report takes {_MOST_ATTRACTORS_SCREENED:,}"
-    return None
+    return None if network.free else "every gene is clamped"

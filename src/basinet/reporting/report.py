@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from basinet.errors import InputError, check_seed
@@ -12,7 +11,7 @@ from basinet.inference.data import Data, tables_of
 from basinet.model.network import Network
 from basinet.model.schedule import ScheduleLike
 from basinet.model.series import Series
-from basinet.model.settings import Settings, as_arguments, clamp
+from basinet.model.settings import Settings, as_arguments, clamp, settings_text
 from basinet.mutants.phenotypes import Phenotypes
 from basinet.reporting import model_parts, series_parts
 from basinet.reporting.model_parts import ModelQuestion
@@ -21,7 +20,7 @@ from basinet.reporting.series_parts import SeriesQuestion
 from basinet.result import Certainty, Json, Result
 from basinet.runtime.workers import Workers
 
-_ORDER = (*model_parts.NAMES, "binarize", "infer", "exact", "suggest")
+_ORDER = (*model_parts.NAMES, *series_parts.NAMES)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -35,15 +34,10 @@ class Report(Result):
     failed: Mapping[str, str]
     remarks: tuple[str, ...]
     command_line: str
-    other_sources: tuple[Path, ...]
 
     @property
     def subject(self) -> Network | Series:
         return self.subjects[0]
-
-    @property
-    def sources(self) -> tuple[Path, ...]:
-        return (*(path for one in self.subjects for path in one.sources), *self.other_sources)
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield "part", "outcome", "reason"
@@ -114,7 +108,7 @@ def report(
         failed=parts.failed,
         remarks=tuple(parts.remarks),
         command_line=_command_line(model, data, {**options, "seed": seed, "timeout": timeout}),
-        other_sources=tuple(filter(None, files)),
+        other_sources=(*filter(None, files), *(data.subject.sources if data else ())),
     )
 
 
@@ -143,8 +137,10 @@ def _command_line(
     """MODEL and SERIES stand for what was made in Python."""
     words = ["basinet", "report", *(model.network.origin or ["MODEL"] if model else [])]
     origins = [table.origin or ("SERIES",) for table in data.tables] if data else []
-    words += [word for name, *_ in origins for word in ("--series", name)]
+    names = [name for name, *_ in origins]
+    for number, name in enumerate(names, start=1):  # Files of one name go in numbered folders.
+        words += "--series", name if names.count(name) == 1 else f"{number}/{name}"
     words += [word for _, *reading in origins[:1] for word in reading]
     for name, values in options.pop("phenotype", {}).items():
-        words += "--phenotype", f"{name}:{','.join(f'{gene}={on}' for gene, on in values.items())}"
+        words += "--phenotype", f"{name}:{settings_text(values)}"
     return shlex.join([*words, *as_arguments(options)])

@@ -19,7 +19,7 @@ from basinet.model.settings import split_names
 from basinet.reporting.parts import Parts
 from basinet.runtime.farm import Farm
 
-NAMES = ("binarize", "infer", "suggest", "exact")
+NAMES = ("binarize", "infer", "exact", "suggest")
 OPTIONS = (
     "method",
     "segments",
@@ -78,7 +78,7 @@ class SeriesQuestion:
         if options.get("method") != "exact":
             options |= {"method": "exact", "noise": None}
             large = f"there are {len(genes):,} genes, and a report takes {_MOST_GENES_EXACT}"
-            unless = large * (len(genes) > _MOST_GENES_EXACT)
+            unless = large if len(genes) > _MOST_GENES_EXACT else None
             parts.run("exact", partial(infer, self.tables, **options), unless)
 
     def _genes(self, parts: Parts) -> list[str]:

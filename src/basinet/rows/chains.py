@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import F64, U8
+from basinet.runtime.arrays import F64, U8
 from basinet.runtime.shares import STUDENT, wilson
 
 _LEAST_VARIANCE = 0.01  # Disagreement about a value that is almost never taken does not count.

@@ -5,7 +5,8 @@ The last few entries are not walked: all their combinations, the *endings*, are 
 a bit each. Merging wins on structured data, and the endings bound the cost on the rest.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from math import prod
 from typing import Any
 
@@ -22,8 +23,9 @@ from basinet.rows.count_kernels import (
     tighten,
 )
 from basinet.rows.system import System
-from basinet.runtime.jit import I32, I64, U8, U64, Flags
+from basinet.runtime.arrays import I32, I64, U8, U64, Flags
 from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import Pause
 
 MOST_STATES = 40_000_000
 _COUNTABLE_ENTRIES = 32
@@ -47,9 +49,7 @@ def states_allowed(entries: int) -> int:
 class RowCount:
     """`total` rows fit, and `counts[j, v]` of them have value v in entry j. Both are exact."""
 
-    def __init__(
-        self, system: System, most_states: int, pause: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, system: System, most_states: int, pause: Pause = lambda: None) -> None:
         """`pause` is called between steps, and may raise to abandon the count."""
         gains, deficits = system.gains()
         if deficits.max(initial=0) > LARGEST_DEFICIT or len(gains) > _MOST_ENTRIES:
@@ -66,7 +66,7 @@ class RowCount:
         self._ways = self._count(pause)
         self.total = int(self._ways[0][0])
 
-    def _walk(self, gains: I64, deficits: I64, most_states: int, pause: Callable[[], None]) -> U8:
+    def _walk(self, gains: I64, deficits: I64, most_states: int, pause: Pause) -> U8:
         paired = len(deficits) <= _MOST_PAIRED and 2 * deficits.max() <= LARGEST_DEFICIT
         rests = _rests(gains[self._head + self._tail], paired=paired)
         states = _packed(deficits[None])[: int((deficits <= gains.max(axis=1).sum(axis=0)).all())]
@@ -78,7 +78,7 @@ class RowCount:
             self._children.append(children)
         return states.view(np.uint8)
 
-    def _count(self, pause: Callable[[], None]) -> list[NDArray[Any]]:
+    def _count(self, pause: Pause) -> list[NDArray[Any]]:
         """Fill `counts`, and return the ways to finish from each state of each layer.
 
         Every array has one more place at its end, which child -1 lands on.
@@ -233,3 +233,10 @@ def _bit_sets(flags: Flags) -> U64:
     padded = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 128) * 128), np.uint8)
     padded[..., : packed.shape[-1]] = packed
     return padded.view(np.uint64)
+
+
+def count_within_reach(system: System, pause: Pause, effort: float = 1) -> RowCount | None:
+    """`effort` scales the states that the count may keep."""
+    with suppress(OutOfReachError):
+        return RowCount(system, int(effort * states_allowed(len(system.allowed))), pause)
+    return None

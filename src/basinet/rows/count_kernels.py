@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.runtime.arrays import I32, I64, U8, U32, U64, Flags
 from basinet.runtime.bits import nth_one, ones
-from basinet.runtime.jit import I32, I64, U8, U32, U64, Flags, helper, kernel
+from basinet.runtime.jit import helper, kernel
 
 LARGEST_DEFICIT = 127
 _GUARDS = np.uint64(0x8080808080808080)  # The bit above each deficit catches its borrow.

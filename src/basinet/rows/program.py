@@ -5,8 +5,8 @@ from contextlib import suppress
 import numpy as np
 
 from basinet.rows.system import System
+from basinet.runtime.arrays import U8
 from basinet.runtime.highs import Program, UndecidedError
-from basinet.runtime.jit import U8
 
 
 def solve_program(system: System, nodes: int) -> tuple[U8 | None, int]:

@@ -11,8 +11,9 @@ from basinet.rows.program import solve_program
 from basinet.rows.supports import SupportCount
 from basinet.rows.system import System
 from basinet.rows.wander import come_upon
+from basinet.runtime.arrays import U8, Flags
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import U8, Flags
+from basinet.runtime.workers import Pause
 
 _MOST_PAIR_TERMS = 50_000_000
 _QUICK_COUNT = 100_000
@@ -46,12 +47,12 @@ class Prover:
     would make results vary from machine to machine.
     """
 
-    def __init__(self, rows: U8, seconds: float, pause: Callable[[], None]) -> None:
+    def __init__(self, rows: U8, seconds: float, pause: Pause) -> None:
         self.rows, self._seconds, self._pause = rows, seconds, pause
         self._random = np.random.default_rng(0)
 
     @classmethod
-    def fresh(cls, like: System, seconds: float, pause: Callable[[], None]) -> "Prover":
+    def fresh(cls, like: System, seconds: float, pause: Pause) -> "Prover":
         return cls(np.empty((0, len(like.allowed)), np.uint8), seconds, pause)
 
     def spend(self, seconds: float) -> None:

@@ -1,17 +1,15 @@
 """A supply of a system's rows, by the best means that reaches them."""
 
-from collections.abc import Callable
-from contextlib import suppress
-
 import numpy as np
 
-from basinet.rows.count import OutOfReachError, RowCount, states_allowed
+from basinet.rows.count import RowCount, count_within_reach
 from basinet.rows.solve import Prover
 from basinet.rows.supports import SupportCount
 from basinet.rows.system import System
 from basinet.rows.wander import wander_rows
-from basinet.runtime.jit import I8
+from basinet.runtime.arrays import I8
 from basinet.runtime.shares import CHAINS
+from basinet.runtime.workers import Pause
 
 _SOLVER_SECONDS = 5
 _FEWEST_SWEEPS = 200
@@ -24,7 +22,7 @@ class RowSource:
     Raises `UndecidedError` if it cannot even tell whether there is a row.
     """
 
-    def __init__(self, system: System, pause: Callable[[], None], effort: float = 1) -> None:
+    def __init__(self, system: System, pause: Pause, effort: float = 1) -> None:
         """`effort` scales the states that a count may keep."""
         self.system, self._pause = system, pause
         self.entries = len(system.allowed)
@@ -32,9 +30,7 @@ class RowSource:
         if SupportCount.suits(system):
             self._counted = SupportCount(system)
         elif system.allowed.any(axis=1).all():
-            with suppress(OutOfReachError):
-                most_states = int(effort * states_allowed(len(system.allowed)))
-                self._counted = RowCount(system, most_states, pause)
+            self._counted = count_within_reach(system, pause, effort)
         self.total = None if self._counted is None else self._counted.total
         if self.total is None:
             self._known = Prover.fresh(system, _SOLVER_SECONDS, pause).find(system)

@@ -5,7 +5,7 @@ fills unused places. Everything rests on one question to the likelihood: how wel
 fit with each further term?
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import product
 from math import comb
 from typing import NamedTuple, Protocol
@@ -14,8 +14,9 @@ import numpy as np
 
 from basinet.rows.chains import Frequencies, from_chains
 from basinet.rows.sparse_kernels import EMPTY, add_prior, add_weights, redraw
-from basinet.runtime.jit import F64, I64, Flags
+from basinet.runtime.arrays import F64, I64, Flags
 from basinet.runtime.shares import CHAINS
+from basinet.runtime.workers import Pause
 
 _CELLS_PER_CALL = 1 << 16
 _TYPICAL_ROWS = 32
@@ -79,7 +80,7 @@ class Weighed(NamedTuple):
     typical: I64  # a few rows that stand for the whole posterior
 
 
-def weigh_all(likelihood: Likelihood, prior: RowPrior, pause: Callable[[], None]) -> Weighed:
+def weigh_all(likelihood: Likelihood, prior: RowPrior, pause: Pause) -> Weighed:
     """Exact frequencies. A row is met once: as a *stem*, plus its last optional term."""
     required = np.array(list(product(*prior.required_terms())), np.int64)
     optional = prior.terms(prior.optional)
@@ -131,7 +132,7 @@ def weigh_by_chains(
     prior: RowPrior,
     sweeps: int,
     random: np.random.Generator,
-    pause: Callable[[], None],
+    pause: Pause,
 ) -> Weighed:
     """Redraw one place of the row at a time, among all terms: this adds, drops or swaps.
 

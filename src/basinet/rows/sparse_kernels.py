@@ -5,7 +5,8 @@
 
 import numpy as np
 
-from basinet.runtime.jit import F64, I64, helper, kernel
+from basinet.runtime.arrays import F64, I64
+from basinet.runtime.jit import helper, kernel
 
 EMPTY = -1
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.runtime.arrays import I64, U8, U64
 from basinet.runtime.bits import nth_one, ones
-from basinet.runtime.jit import I64, U8, U64, helper, kernel
+from basinet.runtime.jit import helper, kernel
 
 SLOT_BITS = 18
 

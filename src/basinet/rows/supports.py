@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from basinet.rows.support_kernels import SLOT_BITS, Patterns, Tests, count_rows, pick_rows
 from basinet.rows.system import System
-from basinet.runtime.jit import I64, U8, U64, Flags
+from basinet.runtime.arrays import I64, U8, U64, Flags
 
 _MOST_PATTERNS, _MOST_SUPPORTS, _MOST_TESTS = 6_000_000, 1_000_000, 64
 _SECONDS_PER_COUNT, _SECONDS_PER_SUPPORT = 4e-4, 5e-7

@@ -1,18 +1,17 @@
 """All that can be known about a system's rows: counted if possible, and otherwise sampled."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from basinet.rows.chains import Frequencies, from_chains, shares_of
-from basinet.rows.count import OutOfReachError, RowCount, states_allowed
+from basinet.rows.count import count_within_reach
 from basinet.rows.solve import Possible, Prover, short_conflict
 from basinet.rows.system import System
 from basinet.rows.wander import wander_rows
+from basinet.runtime.arrays import U8
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import U8
+from basinet.runtime.workers import Pause
 
 _WITNESSES = 256
 _CHAIN_WORK, _FEWEST_SWEEPS, _MOST_SWEEPS = 20_000_000, 100, 4000
@@ -34,7 +33,7 @@ def survey(
     draws: int,
     seconds: float,
     random: np.random.Generator,
-    pause: Callable[[], None],
+    pause: Pause,
 ) -> Survey:
     """Also draws rows: `draws` if asked, which are independent where the count is exact.
 
@@ -45,8 +44,7 @@ def survey(
     empty = Survey(0, None, nothing, none, Prover(none, seconds, pause))
     if short_conflict(system) is not None:
         return empty
-    with suppress(OutOfReachError):
-        counted = RowCount(system, states_allowed(len(system.allowed)), pause)
+    if counted := count_within_reach(system, pause):
         if not counted.total:
             return empty
         # Witnesses steer the solver, so they must not depend on the seed.
@@ -65,7 +63,7 @@ def _sample(
     draws: int,
     seconds: float,
     random: np.random.Generator,
-    pause: Callable[[], None],
+    pause: Pause,
 ) -> Survey | None:
     cells = len(system.allowed) * (len(system.needs) + 50)
     sweeps = max(min(_CHAIN_WORK // cells, _MOST_SWEEPS), _FEWEST_SWEEPS, draws)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from basinet.runtime.jit import I8, I64, U8, Flags
+from basinet.runtime.arrays import I8, I64, U8, Flags
 
 
 @dataclass(frozen=True)
@@ -89,3 +89,8 @@ class System:
         worst = terms.min(axis=1, where=allowed, initial=np.abs(terms).max(initial=0))
         gains, deficits = np.where(allowed, terms - worst[:, None, :], 0), needs - worst.sum(axis=0)
         return np.ascontiguousarray(gains[:, :, deficits > 0]), deficits[deficits > 0]
+
+
+def signs_giving(terms: I64, bits: I64, bits_at_zero: I64) -> tuple[I64, I64]:
+    """The `inputs` and `needs` under which each sum is positive for a 1, and negative for a 0."""
+    return terms * (2 * bits - 1)[:, None], (bits != bits_at_zero).astype(np.int64)

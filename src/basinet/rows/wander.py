@@ -1,13 +1,12 @@
 """Random walks over a system's rows: to sample them uniformly, or just to come upon some."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from basinet.rows.system import System
 from basinet.rows.wander_kernels import wander
-from basinet.runtime.jit import I64, U8
+from basinet.runtime.arrays import I64, U8
 from basinet.runtime.shares import CHAINS
+from basinet.runtime.workers import Pause
 
 _ROUNDS = 24
 _WANTED_FITS = 0.3
@@ -36,9 +35,7 @@ class _Walk:
         return visited[fitted]
 
 
-def wander_rows(
-    system: System, sweeps: int, random: np.random.Generator, pause: Callable[[], None]
-) -> list[U8]:
+def wander_rows(system: System, sweeps: int, random: np.random.Generator, pause: Pause) -> list[U8]:
     """For each of several independent chains, the rows that fit among so many visits.
 
     The penalty for not fitting is first tuned until a fair share of visits fit. A chain may come

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.runtime.jit import F64, I32, U8, Flags, kernel
+from basinet.runtime.arrays import F64, I32, U8, Flags
+from basinet.runtime.jit import kernel
 
 
 @kernel

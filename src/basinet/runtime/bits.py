@@ -1,4 +1,4 @@
-"""Bit counting for kernels in any file. After a change here, delete their `__pycache__`."""
+"""Bit counting for kernels in any file."""
 
 import numpy as np
 

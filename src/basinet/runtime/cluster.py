@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from basinet.errors import BasinetError, InputError, missing_extra
 from basinet.runtime.farm import WorkerLostError
-from basinet.runtime.workers import watch
+from basinet.runtime.workers import Pause, watch
 from basinet.version import __version__
 
 try:
@@ -29,7 +29,7 @@ _GONE = (distributed.KilledWorker, CancelledError, distributed.client.FutureCanc
 class Cluster:
     """A client that is given stays open, and one that is made from an address does not."""
 
-    def __init__(self, scheduler: Any, pause: Callable[[], None]) -> None:
+    def __init__(self, scheduler: Any, pause: Pause) -> None:
         self._owned, self._pause = isinstance(scheduler, str), pause
         self._client: Any = _connect(scheduler) if self._owned else scheduler
         if not isinstance(self._client, distributed.Client):

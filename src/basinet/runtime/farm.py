@@ -72,7 +72,7 @@ class Farm(Workers):
         tasks: Iterable[Task],
         *,
         kinds: Sequence[type] = (),
-        on_restored: Callable[[int, Value], object] = lambda number, value: None,
+        on_restored: Callable[[Value], object] = lambda value: None,
     ) -> Iterator[tuple[int, Value]]:
         """Each task's number and result: first all that were kept, and then as they finish.
 
@@ -81,7 +81,7 @@ class Farm(Workers):
         done = set()
         for number, value in self._checkpoint.read(stage, kinds) if self._checkpoint else ():
             self.check_time()
-            on_restored(number, value)
+            on_restored(value)
             done.add(number)
             yield number, value
         left = (pair for pair in enumerate(tasks) if pair[0] not in done)

@@ -1,13 +1,13 @@
 """Linear and integer programs, solved by HiGHS."""
 
-from typing import TYPE_CHECKING
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import highspy
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from basinet.runtime.jit import F64
+from basinet.runtime.arrays import F64
 
 
 class UndecidedError(Exception):
@@ -17,7 +17,8 @@ class UndecidedError(Exception):
 class Program:
     """Minimise `costs` over variables from 0 to `largest`. Constraints may be added between runs.
 
-    HiGHS works in floating point, so callers check what it finds in integers.
+    HiGHS works in floating point, so callers check any solution in integers. That there is
+    none, or none smaller, is taken on trust, for small whole coefficients.
     """
 
     def __init__(self, costs: ArrayLike, largest: float = np.inf) -> None:
@@ -51,8 +52,12 @@ class Program:
             matrix[rows, columns],
         )
 
-    def solve(self) -> "F64 | None":
+    def solve(self) -> F64 | None:
         """The best values, or None if there are none."""
+        if threading.current_thread() is threading.main_thread():
+            # HiGHS fixes its settings for each thread that calls it, and this is the user's.
+            with ThreadPoolExecutor(1) as own:
+                return own.submit(self.solve).result()
         self._solver.run()
         status = self._solver.getModelStatus()
         if status == highspy.HighsModelStatus.kInfeasible:

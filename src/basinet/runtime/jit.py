@@ -1,34 +1,57 @@
 """The one place where kernels get their compiler options."""
 
+import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import numpy as np
 from numba.core import event
-from numpy.typing import NDArray
-
-U8 = NDArray[np.uint8]
-I8 = NDArray[np.int8]
-U32 = NDArray[np.uint32]
-U64 = NDArray[np.uint64]
-I32 = NDArray[np.int32]
-I64 = NDArray[np.int64]
-F64 = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from numba.core.caching import FunctionCache
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile on first use, cache on disk, and run without the GIL.
+    """Compile on first use, cache on disk if that is possible, and run without the GIL.
 
     Kernels allocate nothing: callers hand them every buffer. That lets Numba drop its
     reference counting, whose atomic operations would cost as much as a short inner loop.
-    A kernel calls only helpers in `bits` or its own file, which alone the cache watches.
     """
-    return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    # Numba watches only a kernel's own file, and reads its index before it checks even that. So
+    # the cache's files are named after all compiled code, and an upgrade never opens an old one.
+    function.__qualname__ += f"_{_digest()}"
+    compiled = numba.njit(**_OPTIONS)(function)
+    try:
+        compiled._cache = _Cache(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
+        _CompileNotice.advice = "To keep it, set NUMBA_CACHE_DIR to a folder that can be written."
+    return cast(_Function, compiled)
+
+
+@cache
+def _digest() -> str:
+    here = Path(__file__)
+    sources = [here, here.with_name("bits.py"), *sorted(here.parents[1].glob("*/*_kernels.py"))]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:10]
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A damaged file or a full disk costs only the time to compile."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with suppress(Exception):
+            return super().load_overload(signature, context)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
 
 
 def helper(function: _Function) -> _Function:
@@ -44,14 +67,12 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_n
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """Explains the first run's wait. Numba sends this event only when its cache has missed."""
 
-    given = False
+    given, advice = False, "It takes a few seconds, and is kept for later runs."
 
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("basinet."):
             self.given = True
-            logging.getLogger("basinet").warning(
-                "Compiling for this machine. It takes a few seconds, and is kept for later runs."
-            )
+            logging.getLogger("basinet").warning(f"Compiling for this machine. {self.advice}")
 
     def on_end(self, ended: Any) -> None:
         """Numba requires this method."""

@@ -1,13 +1,12 @@
 """Estimated shares, with 95% intervals."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-if TYPE_CHECKING:
-    from basinet.runtime.jit import F64, I64
+from basinet.runtime.arrays import F64, I64
 
 CHAINS = 8
 STUDENT = 2.365  # The 95% quantile for the mean of eight chains.
@@ -24,7 +23,7 @@ class Share(NamedTuple):
         return cls(*map(float, wilson(hits, trials)))
 
 
-def wilson(hits: ArrayLike, trials: ArrayLike) -> "tuple[F64, F64, F64]":
+def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[F64, F64, F64]:
     """The shares of independent trials, and the ends of Wilson's intervals."""
     shares, pull = np.divide(hits, trials), np.divide(_NORMAL**2, trials)
     middle = (shares + pull / 2) / (1 + pull)
@@ -33,7 +32,7 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> "tuple[F64, F64, F64]":
     return shares, np.where(shares > 0, low, 0), np.where(shares < 1, high, 1)
 
 
-def chain_shares(hits: "I64", lengths: Sequence[int]) -> "tuple[F64, F64, F64]":
+def chain_shares(hits: I64, lengths: Sequence[int]) -> tuple[F64, F64, F64]:
     """Like `wilson`, from each chain's hits. The more the chains differ, the less they count."""
     total, chains = sum(lengths), len(lengths)
     shares = hits.sum(axis=0) / total

@@ -9,10 +9,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Any, Self, TypeVar
 
-from basinet.errors import InputError
+from basinet.errors import InputError, check_at_least
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
+Pause = Callable[[], None]
+"""Long work calls this now and then. It raises `OutOfTimeError` if the work should stop."""
 
 _WAKE_SECONDS = 0.1
 
@@ -55,8 +57,7 @@ class Workers:
     """A pool of `jobs` threads, at most one a core, and a clock that starts when it is made."""
 
     def __init__(self, jobs: int | None = None, timeout: float | None = None) -> None:
-        if jobs is not None and jobs < 1:
-            raise InputError(f"jobs must be at least 1, not {jobs}")
+        check_at_least("jobs", jobs, 1)
         if timeout is not None and not timeout > 0:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
         self.jobs = min(jobs or _cores(), _cores())

@@ -10,11 +10,11 @@ from basinet.model.settings import Settings, clamp, split_names
 from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.workers import OutOfTimeError
 from basinet.schedules.census_result import Census
-from basinet.schedules.drawing import check_schedule_count
 from basinet.schedules.exact import ExactRun
 from basinet.schedules.plan import Budget
 from basinet.schedules.sampled import SampledRun
 from basinet.schedules.sampled_result import SampledCensus
+from basinet.schedules.uniform import check_schedule_count
 
 
 def census(

@@ -83,6 +83,7 @@ class Variant:
     cycle: Occurrence
     shared_states: tuple[str, ...]
     distances: tuple[int, ...]
+    turn: int  # this state of it matches the parallel cycle's first
     single_flips: tuple[Flip, ...]
 
     def to_dict(self) -> Json:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I64, U32, Flags, helper, kernel
+from basinet.runtime.arrays import I64, U32, Flags
+from basinet.runtime.jit import helper, kernel
 
 
 class Pieces(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import U32
+from basinet.runtime.arrays import U32
 from basinet.schedules.class_kernels import Path, Pieces, coarsen, mark_pieces, walk
 from basinet.schedules.counting import schedule_count
 from basinet.schedules.graph import Interactions, unions

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.runtime.jit import U64
+from basinet.runtime.arrays import U64
 
 Integers = NDArray[Any]
 """`uint64` where the values are known to fit, and otherwise Python's integers."""

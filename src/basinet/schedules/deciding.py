@@ -1,19 +1,19 @@
 """Which orderings keep a cycle, decided by SAT where the schedules are too many to count."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from pysat.formula import IDPool
 from pysat.solvers import Solver
 
 from basinet.model.cover import cover
+from basinet.runtime.workers import Pause
+from basinet.sat import solve
 from basinet.schedules.keeping import Demand, Orderings
-
-_CONFLICTS_PER_CALL = 2000
 
 
 def decide_orders(
-    demands: Sequence[Demand], pairs: Sequence[tuple[str, str]], pause: Callable[[], None]
+    demands: Sequence[Demand], pairs: Sequence[tuple[str, str]], pause: Pause
 ) -> Orderings:
     """The possible orders of each of the `pairs`, which include those of the demands."""
     names = IDPool()
@@ -39,21 +39,12 @@ def decide_orders(
                 (ordered, (b, a), [before(b, a)]),
                 (together, (a, b), [-before(a, b), -before(b, a)]),
             ):
-                if pair not in known and _solve(solver, wish, pause):
+                if pair not in known and solve(solver, wish, pause):
                     true = set(solver.get_model())  # One schedule answers for every pair.
                     for x, y in pairs:
                         seen = {p for p in ((x, y), (y, x)) if before(*p) in true}
                         (ordered if seen else together).update(seen or {(x, y), (y, x)})
     return Orderings(None, frozenset(ordered), frozenset(together))
-
-
-def _solve(solver: Solver, assumptions: list[int], pause: Callable[[], None]) -> bool:
-    solved = None
-    while solved is None:
-        pause()
-        solver.conf_budget(_CONFLICTS_PER_CALL)
-        solved = solver.solve_limited(assumptions)
-    return bool(solved)
 
 
 def _triangles(pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str, str]]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.basins import ScheduleSolver
+from basinet.dynamics.many_schedules import ScheduleSolver
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.search import LIMITS, find_attractors
 from basinet.dynamics.space import StateSpace
@@ -16,8 +16,8 @@ from basinet.dynamics.step import Step
 from basinet.errors import BasinetError
 from basinet.model.network import Network
 from basinet.model.schedule import read_schedule
+from basinet.runtime.arrays import U64
 from basinet.runtime.farm import Farm, WorkerLostError
-from basinet.runtime.jit import U64
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
@@ -146,7 +146,7 @@ class ExactRun:
             partial(self._tools.harvest, seen, farm.keeps_results),
             self._tasks(split),
             kinds=(Harvest, Summary, Cycles, AttractorSums, Groups),
-            on_restored=lambda number, harvest: seen.claim(None, harvest.claimed),
+            on_restored=lambda harvest: seen.claim(None, harvest.claimed),
         )
         with Progress("Census", expected, shown=progress) as shown:
             for _, harvest in harvests:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from basinet.dynamics.space import StateSpace
-from basinet.runtime.jit import U32
+from basinet.runtime.arrays import U32
 
 
 def bits_of(mask: int) -> Iterator[int]:

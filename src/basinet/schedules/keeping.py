@@ -14,7 +14,7 @@ import numpy as np
 from basinet.errors import TooLargeError
 from basinet.model.logic import Bits, truth_columns
 from basinet.model.network import Network
-from basinet.runtime.jit import I64, U32, U64, Flags
+from basinet.runtime.arrays import I64, U32, U64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import Workers

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.space import StateSpace
-from basinet.runtime.jit import I64, Flags
+from basinet.runtime.arrays import I64, Flags
 
 Integers = NDArray[Any]
 Labeller = Callable[[Cycles], Integers]

@@ -6,7 +6,8 @@ Any of them may form the next block.
 
 import numpy as np
 
-from basinet.runtime.jit import U32, U64, Flags, kernel
+from basinet.runtime.arrays import U32, U64, Flags
+from basinet.runtime.jit import kernel
 
 
 @kernel

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.basin_kernels import MOST_BLOCKS_UNPOOLED
-from basinet.dynamics.basins import ScheduleSolver, refuse_long_list
+from basinet.dynamics.listing import refuse_long_list
+from basinet.dynamics.many_schedules import ScheduleSolver
 from basinet.dynamics.space import StateSpace
 from basinet.errors import TooLargeError
 from basinet.model.influence import MOST_TABULATED

@@ -16,15 +16,15 @@ from basinet.dynamics.step import Step
 from basinet.dynamics.unrolling import Limits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, read_schedule
+from basinet.runtime.arrays import I64
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import I64
 from basinet.runtime.progress import Progress, tracked
 from basinet.runtime.shares import Share, wilson
 from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules.counting import schedule_count
-from basinet.schedules.drawing import draw_schedule
 from basinet.schedules.likeness import SAME_GENES, SAME_ORDER, in_order_labels, labellers
 from basinet.schedules.sampled_result import Apart, SampledCensus, SampledSurvival
+from basinet.schedules.uniform import draw_schedule
 
 _SAMPLES, _SAMPLES_IF_LARGE, _LARGE = 1000, 200, 40
 _LIMITS = Limits(attractors=5000, states=500_000, conflicts=10_000, cycle_length=1 << 14)
@@ -132,9 +132,8 @@ class SampledRun:
         self._drawn: dict[int, list[Outcome]] = {}
         self._moved: dict[int, list[Outcome]] = {}
         inputs = network.inputs  # Their place changes nothing.
-        self._movable = [gene for gene in network.free if gene not in inputs] * (
-            len(network.free) > 1
-        )
+        movable = [gene for gene in network.free if gene not in inputs]
+        self._movable = movable if len(network.free) > 1 else []
 
     def count(self, *, progress: bool) -> None:
         network, farm = self._network, self._farm

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from basinet.runtime.jit import U8, U64, Flags
+from basinet.runtime.arrays import U8, U64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.schedules.tally_kernels import insert_new
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import U64, Flags
+from basinet.runtime.arrays import U64, Flags
 from basinet.schedules.graph import Interactions
 
 MOST_GENES_ESTIMATED = 64

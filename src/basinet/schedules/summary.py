@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.basins import Solved
+from basinet.dynamics.many_schedules import Solved
 from basinet.dynamics.packed import Cycles
-from basinet.runtime.jit import I64, U32
+from basinet.runtime.arrays import I64, U32
 from basinet.schedules.likeness import Labeller
 from basinet.schedules.tally_kernels import AttractorSums, identify, sum_attractors, sum_groups
 

@@ -7,8 +7,8 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.dynamics.basins import refuse_long_list
-from basinet.runtime.jit import I64
+from basinet.dynamics.listing import refuse_long_list
+from basinet.runtime.arrays import I64
 from basinet.schedules.summary import Summary
 from basinet.schedules.units import Counts, Limbs
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I64, U32, U64, Flags, helper, kernel
+from basinet.runtime.arrays import I64, U32, U64, Flags
+from basinet.runtime.jit import helper, kernel
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

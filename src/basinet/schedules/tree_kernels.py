@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I64, U32, U64, Flags, helper, kernel
+from basinet.runtime.arrays import I64, U32, U64, Flags
+from basinet.runtime.jit import helper, kernel
 
 _EARLIER, _LEVEL, _LATER = 1, 2, 4
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I64, Flags
+from basinet.runtime.arrays import I64, Flags
 from basinet.schedules.counting import Integers, schedule_count
 from basinet.schedules.graph import Interactions
 

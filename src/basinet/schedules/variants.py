@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.space import StateSpace
-from basinet.runtime.jit import I64, U8, U32
+from basinet.runtime.arrays import I64, U8, U32
 from basinet.schedules.census_result import Flip, Occurrence, Variant
 from basinet.schedules.likeness import settings
 
@@ -53,21 +53,22 @@ class Kin:
 
     def _variants(self, cycle: U32, states: set[str], indices: list[int]) -> Iterator[Variant]:
         others = self._cycles.take(np.array(indices)).states.reshape(-1, len(cycle))
-        distances = _distances(cycle, others).tolist()
-        for index, other, apart in zip(indices, others, distances, strict=True):
+        distances, turns = (part.tolist() for part in _distances(cycle, others))
+        for index, other, apart, turn in zip(indices, others, distances, turns, strict=True):
             found = self._attractors[index]
             shared = tuple(state for state in found.states if state in states)
-            yield Variant(found, shared, tuple(apart), single_flips(self._space, other))
+            yield Variant(found, shared, tuple(apart), turn, single_flips(self._space, other))
 
 
-def _distances(cycle: U32, others: U32) -> U8:
-    """Hamming distances, state by state, with `cycle` turned to lie closest to each row."""
+def _distances(cycle: U32, others: U32) -> tuple[U8, I64]:
+    """Hamming distances by state, with `cycle` turned to lie closest to each row, and the turns."""
     best: U8 = np.bitwise_count(others ^ cycle)
+    turns = np.zeros(len(others), np.int64)
     for turn in range(1, len(cycle)):
         distances = np.bitwise_count(others ^ np.roll(cycle, turn))
         closer = _remoteness(distances) < _remoteness(best)
-        best[closer] = distances[closer]
-    return best
+        best[closer], turns[closer] = distances[closer], turn
+    return best, turns
 
 
 def _remoteness(distances: U8) -> I64:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import I64, U32, U64, helper, kernel
+from basinet.runtime.arrays import I64, U32, U64
+from basinet.runtime.jit import helper, kernel
 
 
 class Starts(NamedTuple):

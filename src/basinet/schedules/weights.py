@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basinet.runtime.jit import U32, U64
+from basinet.runtime.arrays import U32, U64
 from basinet.schedules.counting import Integers, interleave, lanes_needed, moduli, placements_from
 from basinet.schedules.graph import Interactions, bits_of
 from basinet.schedules.tree_kernels import Scratch, Trees, count_placements

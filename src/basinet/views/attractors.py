@@ -26,7 +26,7 @@ _MOST_CYCLES_SHOWN = 3
 _WIDEST_STATE = 60
 _METHODS = {
     "exhaustive": "Every state was visited.",
-    "sat": "The attractors come from a complete search by SAT, which does not count basins.",
+    "sat": "The search was complete, by SAT where needed. It does not count basins.",
 }
 
 
@@ -52,7 +52,11 @@ def describe(result: Attractors | AsyncAttractors) -> Page:
         if len(result.genes) <= _WIDEST_STATE // 2
     ]
     order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(shown))
-    return Page(finding, [_table(result, shown), *steps, " ".join(_remarks(result)), order])
+    return Page(
+        finding,
+        [_table(result, shown), *steps, " ".join(_remarks(result)), order],
+        not found.cut_by,
+    )
 
 
 def _finding(
@@ -63,7 +67,7 @@ def _finding(
         return f"Under {updating}, {model} has {kinds} (exact)."
     number = result.attractor_count or result.at_least
     total = f"{'exactly' if result.attractor_count else 'at least'} {rough(number, 10**15)}"
-    inputs = len(set(result.network.inputs).intersection(result.network.free))
+    inputs = len(result.network.free_inputs)
     advice = "Clamp some genes with --fix."
     if inputs:
         advice = (

@@ -1,8 +1,8 @@
 """How `convert` reads."""
 
+from basinet.inspection.convert import Converted
 from basinet.views.page import Page, short_table
 from basinet.views.words import count, subject
-from basinet.wiring.convert import Converted
 
 _MOST_NAMES = 40
 

@@ -4,6 +4,9 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.edges import Edge
+from basinet.ensembles.result import Ensemble
+from basinet.ensembles.targets import StatePair
 from basinet.errors import listing
 from basinet.model.rules import ThresholdRule
 from basinet.rows.chains import CONVERGED
@@ -19,9 +22,6 @@ from basinet.views.words import (
     subject,
     under,
 )
-from basinet.wiring.edges import Edge
-from basinet.wiring.ensemble_result import Ensemble
-from basinet.wiring.targets import Step
 
 _MOST_EDGES, _MOST_GENES, _MOST_STEPS = 20, 30, 4
 _CLEARLY = 0.1
@@ -146,7 +146,7 @@ def _guarantee(result: Ensemble) -> Iterator[str]:
             yield "The chains disagree about some edges, whose intervals are wide for that reason."
 
 
-def _steps(steps: Sequence[Step]) -> str:
+def _steps(steps: Sequence[StatePair]) -> str:
     return listing((f"{a}>{b}" if a != b else f"{a}(fixed)" for a, b in steps), _MOST_STEPS)
 
 
@@ -155,15 +155,7 @@ def _cycles(cycles: Sequence[Cycle]) -> str:
 
 
 def _effect(edge: Edge) -> str:
-    if not (edge.inhibit and edge.activate):
-        return ""
-    return (
-        "inhibits"
-        if not edge.activate.share
-        else "activates"
-        if not edge.inhibit.share
-        else "either"
-    )
+    return {1: "activates", -1: "inhibits", 0: "either"}[edge.sign] if edge.present else ""
 
 
 def _mandatory(result: Ensemble) -> Table:
@@ -177,7 +169,7 @@ def _mandatory(result: Ensemble) -> Table:
     shown = [edge for edge in result.edges if edge.proof]
     shown += [edge for edge in result.edges if edge.mandatory is None and result.size]
     rows = ((e.regulator, e.target, _effect(e), *_written(result, e), reason(e)) for e in shown)
-    header = ("Regulator", "Target", "In the sample", *_written(result, None), "Forced by")
+    header = ("Regulator", "Target", "Nearly always", *_written(result, None), "Forced by")
     return short_table(
         "Mandatory edges", header, "<" * len(header), rows, len(shown), most=2 * _MOST_EDGES
     )

@@ -1,15 +1,14 @@
 """Write results to files, whole or not at all."""
 
-import csv
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from types import MappingProxyType, SimpleNamespace
+from types import MappingProxyType
 
 from basinet.errors import InputError
-from basinet.formats.table import inert
+from basinet.formats.table import csv_lines
 from basinet.formats.weights import weights_text
 from basinet.model.network import Network
 from basinet.result import Result
@@ -29,11 +28,6 @@ def result_rows(result: Result) -> Iterator[Sequence[object]]:
     if result.certainty == "exact":
         return rows
     return chain([(*next(rows), "certainty")], ((*row, result.certainty) for row in rows))
-
-
-def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
-    return (writer.writerow(map(inert, row)) for row in rows)
 
 
 def _page_text(result: Result) -> Iterable[str]:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import singledispatch
-from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from basinet.dynamics.asynchronous import AsyncAttractors
+from basinet.ensembles.edges import Edge
+from basinet.ensembles.result import Ensemble
 from basinet.errors import listing
 from basinet.inference.result import Inference
 from basinet.mutants.result import Screen
@@ -13,13 +16,12 @@ from basinet.result import Certainty, Result
 from basinet.schedules.census_result import Census
 from basinet.schedules.sampled_result import SampledCensus
 from basinet.views.ensemble import favoured_edges
-from basinet.views.infer import EFFECTS, determined_by_data
+from basinet.views.infer import EFFECTS, assumptions
 from basinet.views.screen import by_effect
 from basinet.views.words import count, genes_with, percent_interval, whole_percent
-from basinet.wiring.edges import Edge
-from basinet.wiring.ensemble_result import Ensemble
 
-_MOST_NAMED, _EXACT = 5, " (exact)"
+_MOST_NAMED = 5
+_VERBS = {**EFFECTS, 0: "affects"}
 
 
 class Topic(NamedTuple):
@@ -29,7 +31,7 @@ class Topic(NamedTuple):
     question: str = ""
 
 
-TOPICS = {
+_TOPICS = {
     "info": Topic("The model"),
     "simulate": Topic("The trajectory"),
     "attractors": Topic("Attractors", "Where does the model settle?"),
@@ -46,6 +48,10 @@ TOPICS = {
 }
 
 
+def topic_of(name: str) -> Topic:
+    return _TOPICS.get(name, Topic(name.capitalize()))
+
+
 class Finding(NamedTuple):
     part: str
     question: str
@@ -55,18 +61,15 @@ class Finding(NamedTuple):
 
 def findings_of(name: str, result: Result) -> Iterator[Finding]:
     is_exact_method = isinstance(result, Inference) and result.method == "exact"
-    question = TOPICS["exact" if is_exact_method else name].question
+    question = topic_of("exact" if is_exact_method else name).question
     if question and isinstance(result, Ensemble) and result.size:
         yield Finding(name, question, _mandatory(result), "exact")
         yield Finding(name, "Which other edges are likely?", _common(result), result.certainty)
     elif question:
-        finding = result.page().finding  # It can be exact, where details of the result are not.
-        certainty: Certainty = (
-            "exact" if _EXACT in finding and result.certainty == "sampled" else result.certainty
-        )
-        yield Finding(
-            name, question, " ".join([unmarked(finding, certainty), *_more(result)]), certainty
-        )
+        page = result.page()
+        certainty = "exact" if page.exact_alone else result.certainty
+        answer = " ".join([unmarked(page.finding, certainty), *_more(result)])
+        yield Finding(name, question, answer, certainty)
 
 
 def unmarked(finding: str, certainty: Certainty) -> str:
@@ -84,7 +87,10 @@ def _about_asynchrony(result: AsyncAttractors) -> Iterator[str]:
     largest = max(result.attractors, key=lambda one: one.length, default=None)
     if largest and largest.length > 1:
         moving = genes_with(result.genes, largest.pattern, "*", most=12)
-        yield f"The largest has {count(largest.length, 'state')}, and {moving} change in it."
+        yield (
+            f"The largest has {count(largest.length, 'state')}, over which these genes change: "
+            f"{moving}."
+        )
 
 
 @_more.register
@@ -123,26 +129,37 @@ def _about_screen(result: Screen) -> Iterator[str]:
 
 @_more.register
 def _about_inference(result: Inference) -> Iterator[str]:
-    if result.method == "exact" and result.conflicts:
+    if np.isnan(result.presence).all():
+        return
+    yield from _determined(result) if result.method == "exact" else _likely(result)
+    if assumed := assumptions(result):
+        yield f"This assumes {listing(assumed)}."
+
+
+def _determined(result: Inference) -> Iterator[str]:
+    determined = result.determined()
+    edges = [
+        f"{c.regulator} {EFFECTS[c.leaning]} {c.target}" for c in determined if c.possible != (0,)
+    ]
+    if result.conflicts:
         yield "So some bits are wrong, or the rule is too simple, and none of this is firm."
-        return
-    if result.method == "exact":
-        edges = [c for c in determined_by_data(result) if c.possible and c.possible[0]]
-        named = (f"{c.regulator} {EFFECTS[sum(c.possible or ())]} {c.target}" for c in edges)
-        if edges:
-            yield f"The determined edges: {listing(named, 2 * _MOST_NAMED)}."
-        return
-    between = (c for c in result.likeliest() if c.regulator != c.target and c.none is not None)
+    elif edges:
+        yield f"The determined edges: {listing(edges, 2 * _MOST_NAMED)}."
+    if not result.conflicts and len(edges) < len(determined):
+        yield f"Determined to be absent: {len(determined) - len(edges):,}."
+
+
+def _likely(result: Inference) -> Iterator[str]:
     if likeliest := [
-        f"{c.regulator} {EFFECTS[1 if (c.activate or 0) > (c.inhibit or 0) else -1]} {c.target} "
+        f"{c.regulator} {EFFECTS[c.leaning]} {c.target} "
         f"({whole_percent(1 - max(c.none or 0, 1e-3))})"
-        for c in islice(between, _MOST_NAMED)
+        for c in result.likely()[:_MOST_NAMED]
     ]:
         yield f"The likeliest: {listing(likeliest)}."
     if score := next(iter((result.scores or {}).values()), None):
         yield (
-            f"Against the known edges, average precision is {score.average_precision:.2f}, where "
-            f"chance gives {score.chance:.2f}."
+            f"Against the known edges, with signs ignored, average precision is "
+            f"{score.average_precision:.2f}, where chance gives {score.chance:.2f}."
         )
 
 
@@ -160,7 +177,9 @@ def _mandatory(result: Ensemble) -> str:
         )
     written = [edge for edge in result.edges if edge.written is not None]
     if spared := sum(edge.mandatory is False for edge in written):
-        text += f" Of the model's {len(written):,} edges, {spared:,} can each be done without."
+        text += (
+            f" Of the {len(written):,} written in the model, {spared:,} can each be done without."
+        )
     if undecided := sum(edge.mandatory is None for edge in result.edges):
         text += f" For {count(undecided, 'edge')} it is undecided."
     return text
@@ -170,7 +189,7 @@ def _common(result: Ensemble) -> str:
     edges, usual = favoured_edges(result)
     sample = f"Among {count(result.size, 'such network')}"
     named = (
-        f"{_named(edge)} ({whole_percent(edge.frequency or 0)}"
+        f"{edge.regulator} {_VERBS[edge.sign]} {edge.target} ({whole_percent(edge.frequency or 0)}"
         f"{', not in the model' * (edge.written is None)})"
         for edge in edges
     )

@@ -15,16 +15,17 @@ from basinet.views.words import count, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
 _MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
-_LIKELY = 0.5
 
 
 def describe(result: Inference) -> Page:
-    determined = determined_by_data(result)
+    determined = result.determined()
     finding = (
         _exact_finding(result, determined) if result.method == "exact" else _weighed_finding(result)
     )
+    if np.isnan(result.presence).all() and not result.conflicts:
+        finding = ""
     return Page(
-        cut_short(result) + finding,
+        (cut_short(result) + finding).strip(),
         [
             " ".join(remarks(result)),
             _determined_table(determined),
@@ -46,29 +47,9 @@ def cut_short(result: Inference) -> str:
     return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
 
 
-def determined_by_data(result: Inference) -> list[Connection]:
-    """Those that the data determine. The prior's own are no finding."""
-    genes = result.problem.genes
-    return [
-        result.connection(genes[regulator], genes[target])
-        for target, found in result.findings.items()
-        for regulator, why in found.determinations.items()
-        if why.transitions
-    ]
-
-
 def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
     fragile = sum(bool(connection.fragile) for connection in determined)
-    narrowed = sum(
-        int(
-            (
-                (found.possible.not_ruled_out.sum(axis=1) == 2)
-                & result.problem.allowed[target].all(axis=1)
-            ).sum()
-        )
-        for target, found in result.findings.items()
-        if found.possible
-    )
+    narrowed = len(result.narrowed())
     text = (
         f"If every bit is right, {result.series.name} determines "
         f"{count(len(determined), 'connection')} "
@@ -83,21 +64,32 @@ def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
 
 
 def _weighed_finding(result: Inference) -> str:
-    others = ~np.eye(len(result.genes), dtype=np.bool_)
-    likely = sum(
-        int(
-            (
-                (result.presence[target] > np.maximum(_LIKELY, found.baseline + 1e-9))
-                & others[target]
-            ).sum()
-        )
-        for target, found in result.findings.items()
-    )
+    likely = len(result.likely())
     return (
         f"In {result.series.name}, the {result.method} method finds "
         f"{count(likely, 'connection')} between genes more likely than not ({result.certainty}). "
         "These are probabilities under its model, and none is determined."
     )
+
+
+def assumptions(result: Inference) -> list[str]:
+    """What the user told the method, on which every finding rests."""
+    problem, options = result.problem, result.options
+    degrading = (
+        "every gene"
+        if problem.degrading.all()
+        else listing(np.array(problem.genes)[problem.degrading], 4)
+    )
+    given = {
+        "prior knowledge of some connections": options["knowledge_hash"],
+        f"at most {problem.cap} regulators a gene": problem.cap is not None,
+        f"self-degradation of {degrading}": problem.degrading.any() and result.method != "graded",
+        "a steady state at the end of each series": options["steady_end"],
+        "a given update order": problem.blocks.any(),
+        "series solved apart and mixed equally": options["pool"],
+        "that steps with missing levels can be left out": problem.missing.any(),
+    }
+    return [phrase for phrase, holds in given.items() if holds]
 
 
 def remarks(result: Inference) -> Iterator[str]:
@@ -195,7 +187,7 @@ def _likeliest(result: Inference) -> Table:
         "Only a frequency well above the prior's is evidence. --json and -o give all connections."
     )
     title = "The likeliest other connections" if exact else "The likeliest connections"
-    return short_table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, 0, note=note)
+    return short_table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, None, note=note)
 
 
 def _pairs(result: Inference) -> Table:
@@ -205,7 +197,9 @@ def _pairs(result: Inference) -> Table:
     )
     header = ("Gene", "Gene", "Score", "Prior alone")
     title = "The best pairs, both directions added"
-    return short_table(title, header, "<<>>", rows, 0, most=_MOST_PAIRS)
+    return short_table(
+        title, header, "<<>>", rows, None, most=_MOST_PAIRS, note="--json gives all pairs."
+    )
 
 
 def _rows(result: Inference) -> Table:

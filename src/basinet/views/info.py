@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from basinet.errors import listing
+from basinet.inspection.comparison import Comparison
+from basinet.inspection.info import Info
 from basinet.model.rules import BOTH, ThresholdRule
 from basinet.views.page import Page, Table, short_table
 from basinet.views.words import count, gene_order, genes_with, subject
-from basinet.wiring.comparison import Comparison
-from basinet.wiring.info import Info
 
 _MOST_GENES = 40
 _LONGEST_RULE = 70

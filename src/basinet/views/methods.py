@@ -4,7 +4,10 @@ from functools import singledispatch
 
 from basinet.dynamics.asynchronous import AsyncAttractors
 from basinet.dynamics.attractor_result import Attractors
+from basinet.ensembles.result import Ensemble
+from basinet.errors import listing
 from basinet.inference.binarize import Binarized
+from basinet.inference.methods import CAPS
 from basinet.inference.result import Inference
 from basinet.inference.suggest import Suggestions
 from basinet.mutants.result import Screen
@@ -13,13 +16,13 @@ from basinet.schedules.census_result import Census
 from basinet.schedules.orders import Orders
 from basinet.schedules.sampled_result import SampledCensus
 from basinet.views.ensemble import bounds_of
-from basinet.views.words import count, under
-from basinet.wiring.ensemble_result import Ensemble
+from basinet.views.infer import assumptions
+from basinet.views.words import count, subject, under
 from basinet.wiring.thresholds import Thresholds
 
 _INFERENCE = {
-    "exact": "Determined connections come from all rows of -1, 0 and 1 that make every "
-    "transition, a gene keeping its value at a tie (Higa et al. 2011, BMC Proceedings 5:S5).",
+    "exact": "Determined connections come from the rows of -1, 0 and 1 that make every "
+    "transition (Higa et al. 2011, BMC Proceedings 5:S5).",
     "noisy": "Sparse rows of -1, 0 and 1 were weighed by their likelihood under a threshold rule "
     "with wrongly measured bits.",
     "graded": "Sparse rows of -1, 0 and 1 were weighed by how well a linear model with those signs "
@@ -34,7 +37,9 @@ _DRAWN = {
 
 def method_of(result: Result) -> str:
     text = _method(result)
-    return text + " That analysis was cut short." * (bool(text) and result.certainty == "partial")
+    if text and result.certainty == "partial":
+        return f"The {result.command} analysis was cut short, and is incomplete."
+    return text
 
 
 @singledispatch
@@ -44,8 +49,15 @@ def _method(_: Result) -> str:
 
 @_method.register
 def _attractors(result: Attractors) -> str:
-    how = "visiting every state" if result.method == "exhaustive" else "a search with a SAT solver"
-    text = f"Attractors under {under(result.schedule)} were found by {how}."
+    how = (
+        "visiting every state"
+        if result.method == "exhaustive"
+        else "a complete search, with a SAT solver for large feedback cores"
+    )
+    text = (
+        f"Attractors of {subject(result.network)} under {under(result.schedule)} were found by "
+        f"{how}."
+    )
     if result.samples:
         text += f" Basins were estimated from {count(result.samples, 'random state')}."
     return text
@@ -85,11 +97,11 @@ def _thresholds(_: Thresholds) -> str:
 
 @_method.register
 def _ensemble(result: Ensemble) -> str:
+    text = f"{bounds_of(result)} An edge is called mandatory only where that is proven."
+    if not result.size:
+        return text
     drawn = f"{count(result.size, 'network was', 'networks were')} {_DRAWN[result.guarantee]}"
-    return (
-        f"{f'Among threshold networks with the same attractors, {drawn}. ' * bool(result.size)}"
-        f"{bounds_of(result)} An edge is called mandatory only where that is proven."
-    )
+    return f"Among threshold networks with the same attractors, {drawn}. {text}"
 
 
 @_method.register
@@ -110,7 +122,13 @@ def _binarize(result: Binarized) -> str:
 @_method.register
 def _infer(result: Inference) -> str:
     sampled = " Frequencies were estimated by sampling." * (result.certainty == "sampled")
-    return _INFERENCE[result.method] + sampled
+    assumed = assumptions(result)
+    if result.problem.cap is None and result.method in CAPS:
+        assumed.append(f"at most {CAPS[result.method]} regulators a gene, besides any required")
+    spans = listing(f"{first}-{last}" for first, last in result.series.ranges())
+    text = f"{_INFERENCE[result.method]}{sampled} That used samples {spans} of "
+    text += count(len(result.genes), "gene")
+    return f"{text}, and assumed {listing(assumed)}." if assumed else f"{text}."
 
 
 @_method.register

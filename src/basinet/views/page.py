@@ -47,22 +47,26 @@ def short_table(
     header: Sequence[str],
     align: str,
     rows: Iterable[Sequence[str]],
-    total: int,
+    total: int | None,
     *,
     most: int = MOST_ROWS,
     note: str = "",
 ) -> Table:
-    """The first rows of `total`, saying so if some are left out."""
+    """The first rows of `total`, saying so if that is known and some are left out."""
     rows = iter(rows)
-    return Table(title, header, align, list(islice(rows, most)), note, total, rows)
+    return Table(title, header, align, list(islice(rows, most)), note, total or 0, rows)
 
 
 @dataclass(frozen=True)
 class Page:
-    """Every string is plain text: names from a file are never read as markup."""
+    """Every string is plain text: names from a file are never read as markup.
+
+    The finding can be `exact_alone`, where only details of the result are sampled.
+    """
 
     finding: str
     parts: Sequence[Table | str]
+    exact_alone: bool = False
 
     def show(self, console: rich.console.Console) -> None:
         console.print(Text(self.finding, style="bold"), soft_wrap=not console.is_terminal)

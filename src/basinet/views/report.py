@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from basinet.errors import listing
 from basinet.reporting.report import Report
-from basinet.views.findings import TOPICS, findings_of
+from basinet.views.findings import findings_of, topic_of
 from basinet.views.page import Page
 
 
@@ -25,4 +25,4 @@ def title(result: Report) -> str:
 def omissions(result: Report) -> Iterator[str]:
     yield from result.remarks
     for verb, reasons in (("left out", result.left_out), ("failed", result.failed)):
-        yield from (f"{TOPICS[name].title}: {verb}, as {why}." for name, why in reasons.items())
+        yield from (f"{topic_of(name).title}: {verb}, as {why}." for name, why in reasons.items())

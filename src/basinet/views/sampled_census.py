@@ -58,7 +58,7 @@ def _remarks(result: SampledCensus) -> Iterator[str]:
             f"Under {result.incomplete:,} of them the search was not complete, so numbers of "
             "cycles, and the shares by length and of alike cycles, are lower bounds."
         )
-        if set(result.network.inputs).intersection(result.network.free):
+        if result.network.free_inputs:
             yield "Clamping inputs with --inputs or --fix would help."
 
 

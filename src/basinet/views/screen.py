@@ -29,7 +29,8 @@ def describe(result: Screen) -> Page:
     changed = sum(bool(mutant.lost or mutant.gained) for mutant in result.mutants)
     finding = (
         f"Under {under(result.schedule)}, {changed:,} of {count(len(result.mutants), 'mutant')} of "
-        f"{model} lose or gain an attractor{' (exact)' * (result.certainty != 'partial')}."
+        f"{model} lose or gain an attractor of the other "
+        f"genes{' (exact)' * (result.certainty != 'partial')}."
     )
     if unknown := sum(map(_is_open, result.mutants)):
         finding += f" For {unknown:,}, that is not known."
@@ -43,7 +44,9 @@ def describe(result: Screen) -> Page:
         _fates(result, wild),
         _robustness(result, wild),
     ]
-    return Page(" ".join([*_cut_short(result, wild), finding]), parts)
+    return Page(
+        " ".join([*_cut_short(result, wild), finding]), parts, result.certainty != "partial"
+    )
 
 
 def _is_open(found: Mutant | Outcome) -> bool:

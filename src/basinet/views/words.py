@@ -107,7 +107,7 @@ def genes_with(genes: Sequence[str], pattern: str, symbol: str, most: int = 30) 
 def label(network: Network, cycle: Cycle) -> str:
     """A cycle by its length and the setting of the free inputs."""
     values = dict(zip(network.genes, map(int, cycle.states[0]), strict=True))
-    setting = {gene: values[gene] for gene in network.inputs if gene not in network.fixed}
+    setting = {gene: values[gene] for gene in network.free_inputs}
     return f"{kind(cycle)} at {assignments(setting)}" if setting else kind(cycle)
 
 

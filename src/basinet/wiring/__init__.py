@@ -1,1 +1,1 @@
-"""Questions about who regulates whom."""
+"""Rules as integer weights: `thresholds`."""

@@ -1,6 +1,6 @@
 """The smallest weights that make a rule, or states which show that no weights can."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
@@ -14,7 +14,9 @@ from basinet.model.logic import Circuit, Logic
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
 from basinet.runtime.highs import Program, UndecidedError
+from basinet.runtime.workers import Pause
 
+_LARGEST_TRUSTED = 1e8  # Beyond it, HiGHS's tolerances could hide smaller weights.
 _CONFLICTS, _CONFLICTS_PER_WISH = 5000, 50
 _NODES, _ROUNDS = 20_000, 5000
 _SLACK = 1e-6
@@ -32,7 +34,7 @@ class Witness(NamedTuple):
     off: tuple[str, ...]
 
 
-def fit(network: Network, gene: str, pause: Callable[[], None]) -> ThresholdRule | Witness:
+def fit(network: Network, gene: str, pause: Pause) -> ThresholdRule | Witness:
     """The rule with the least sum of |weights| and |threshold|, ties off, given the clamps.
 
     Raises `UndecidedError` if the rule is too intricate.
@@ -47,9 +49,7 @@ def fit(network: Network, gene: str, pause: Callable[[], None]) -> ThresholdRule
         raise UndecidedError from None
 
 
-def as_weights(
-    network: Network, gene: str, tie: str, pause: Callable[[], None]
-) -> ThresholdRule | None:
+def as_weights(network: Network, gene: str, tie: str, pause: Pause) -> ThresholdRule | None:
     """The gene's rule under this tie rule: as it stands if possible, and otherwise fitted."""
     rule = network.rule_of(gene)
     if isinstance(rule, ThresholdRule) and rule.tie == tie:
@@ -103,7 +103,7 @@ class _Function:
         return Witness(tuple(places), texts(on), texts(off))
 
 
-def _two_and_two(function: _Function, pause: Callable[[], None]) -> Witness | None:
+def _two_and_two(function: _Function, pause: Pause) -> Witness | None:
     """The shortest kind of witness: two states that are on, and off once they swap some genes."""
     count = len(function.names)
     circuit = Circuit(3 * count)
@@ -148,7 +148,7 @@ class _Separation(Program):
         return None if parts is None else np.subtract(*parts.reshape(2, -1)).tolist()
 
 
-def _separate(function: _Function, pause: Callable[[], None]) -> ThresholdRule | Witness:
+def _separate(function: _Function, pause: Pause) -> ThresholdRule | Witness:
     """Fit a few states, add those that the fit gets most wrong, and repeat.
 
     Fractions are allowed until no state is wrong, since they find the telling states sooner.
@@ -162,6 +162,8 @@ def _separate(function: _Function, pause: Callable[[], None]) -> ThresholdRule |
         if (numbers := program.numbers()) is None:
             return _balance(function, used)
         *weights, threshold = map(round, numbers) if whole else numbers
+        if max(map(abs, numbers)) > _LARGEST_TRUSTED:
+            break
         if wrong := list(_most_wrong(diagram, root, weights, threshold)):
             program.add(*zip(*wrong, strict=True))
             used += wrong

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from basinet.dynamics.asynchronous import AsyncAttractors
 from basinet.dynamics.attractor_result import Attractor, Attractors
 from basinet.dynamics.state_graph import state_graph
 from basinet.views.figures.catalog import NothingToDrawError
@@ -26,9 +27,9 @@ from basinet.views.figures.drawing import (
 )
 from basinet.views.figures.routing import Points
 from basinet.views.figures.states import basin_label
-from basinet.views.words import count, rough
+from basinet.views.words import count, rough, under
 
-_MOST_BASINS = 12
+_MOST_BASINS, _MOST_RANKED = 12, 256
 _WHOLE, _SMALLEST, _LABEL_WIDTH, _LABEL_HEIGHT = 1.1, 0.16, 0.85, 0.36
 _COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
 
@@ -40,23 +41,25 @@ class _Basin(NamedTuple):
     size: int
 
 
-def state_space(result: Attractors) -> Drawing:
+def state_space(result: Attractors | AsyncAttractors) -> Drawing:
     if not isinstance(result, Attractors):
         raise NothingToDrawError("asynchronous updating has no basins")
     graph = state_graph(result.network, result.schedule, result.seed or 0)
     if graph is None:
         raise NothingToDrawError("the trajectories are too long to draw")
     basins = sorted(_basins(graph.successors), key=lambda basin: -basin.size)
-    shown, drawing = basins[:_MOST_BASINS], Drawing()
+    known = {
+        basin.rings[0][0]: _attractor(result, basin, sampled=bool(graph.starts))
+        for basin in basins[:_MOST_RANKED]
+    }
+    ranked = sorted(basins[:_MOST_RANKED], key=lambda basin: -_share(known[basin.rings[0][0]]))
+    shown, drawing = ranked[:_MOST_BASINS], Drawing()
     total = sum(basin.size for basin in shown)
     radii = [max(_WHOLE * sqrt(basin.size / total), _SMALLEST) for basin in shown]
     for basin, radius, corner, colour in zip(shown, radii, _corners(radii), cycle(_COLOURS)):
         axes = drawing.panel(*corner, 2 * radius, 2 * radius)
         _draw(axes, basin, graph.successors, colour)
-        drawn = Attractor(tuple(basin.rings[0]), None if graph.starts else basin.size)
-        text = basin_label(
-            result, (graph.starts and result.attractor_through(drawn.states[0])) or drawn
-        )
+        text = basin_label(result, known[basin.rings[0][0]])
         axes.text(0.5, -0.015 / radius, text, ha="center", va="top", transform=axes.transAxes)
     note = f"All {count(result.state_count, 'state')}, each joined to its successor."
     if graph.starts:
@@ -64,12 +67,30 @@ def state_space(result: Attractors) -> Drawing:
             f"The ways from {graph.starts} random states of {rough(result.state_count)}, which "
             "may miss small basins."
         )
-    more = f"The {len(shown)} largest of {len(basins):,} basins{' met' * bool(graph.starts)}. " * (
-        shown != basins
+    met = " met" if graph.starts else ""
+    more = (
+        f"The {len(shown)} largest of {len(basins):,} basins{met}. "
+        if len(shown) < len(basins)
+        else ""
     )
     key = stroke("white", "a state of the attractor", marker="o", mec=INK, mew=0.8, ls="")
     note += " The shares are exact." * bool(graph.starts and result.found.basins is not None)
-    return drawing.finish("sampled" if graph.starts else "exact", more + note, [key])
+    return drawing.finish(
+        "sampled" if graph.starts else "exact",
+        f"Under {under(result.schedule)}. {more}{note}",
+        [key],
+    )
+
+
+def _attractor(result: Attractors, basin: _Basin, *, sampled: bool) -> Attractor:
+    states = tuple(basin.rings[0])
+    if not sampled:
+        return Attractor(states, basin.size)
+    return result.attractor_through(states[0]) or Attractor(states, None)
+
+
+def _share(attractor: Attractor) -> float:
+    return attractor.basin or (attractor.share.share if attractor.share else 0)
 
 
 def _basins(successors: Mapping[str, str]) -> Iterator[_Basin]:
@@ -94,10 +115,10 @@ def _corners(radii: Sequence[float]) -> Iterator[tuple[float, float]]:
     """In rows, with the labels of a row on one line."""
     widths = [max(2 * radius + 0.1, _LABEL_WIDTH) for radius in radii]
     room = min(max(sqrt(sum(width**2 for width in widths) * 1.8), 3.5), PAGE)
-    left, top, tallest = 0.0, 0.0, radii[0]
-    for radius, width in zip(radii, widths, strict=True):
+    left, top, tallest = 0.0, 0.0, max(radii)
+    for at, (radius, width) in enumerate(zip(radii, widths, strict=True)):
         if left + width > room:
-            left, top, tallest = 0, top + 2 * tallest + _LABEL_HEIGHT, radius
+            left, top, tallest = 0, top + 2 * tallest + _LABEL_HEIGHT, max(radii[at:])
         yield left + width / 2 - radius, top + 2 * (tallest - radius)
         left += width
 
@@ -138,6 +159,6 @@ def _draw(axes: Axes, basin: _Basin, successors: Mapping[str, str], colour: str)
     axes.plot(*steps[::3].T, ".", color=colour, ms=2 if basin.size > 150 else 3.5, mew=0)
     ring = np.array([at[state] for state in (*attractor, attractor[0])])
     size = 3.6 if len(attractor) < 20 else 2
-    axes.plot(*ring.T, "o-", color=INK, mfc="white", mew=0.8, lw=0.8, ms=size)
+    axes.plot(*ring.T, "o-", color=INK, mfc="white", mew=0.8, lw=0.8, ms=size, clip_on=False)
     axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()

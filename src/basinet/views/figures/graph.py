@@ -53,10 +53,14 @@ class Link(NamedTuple):
 
 
 def draw_graph(
-    genes: Sequence[str], links: Sequence[Link], shaded: Collection[str] = ()
+    genes: Sequence[str],
+    links: Sequence[Link],
+    unlinked: Collection[str] = (),
+    shaded: Collection[str] = (),
 ) -> Drawing:
-    """In SVG, the box of `genes[n]` has the id `gene-n`. Leave out a gene by giving it no name."""
-    drawn = [gene for gene in genes if gene]
+    """The linked genes, and any `unlinked`. In SVG, the box of `genes[n]` has the id `gene-n`."""
+    wanted = {*unlinked, *(gene for link in links for gene in (link.regulator, link.target))}
+    drawn = [gene for gene in genes if gene in wanted]
     box = {gene: number for number, gene in enumerate(drawn)}
     links = sorted(links, key=lambda link: (link.pen.width, link.pen))
     pairs = [(box[link.regulator], box[link.target]) for link in links]
@@ -76,7 +80,7 @@ def draw_graph(
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
         axes.text(x, y, label, ha="center", va="center_baseline", size=FONT - 1, bbox=backing)
     for number, gene in enumerate(genes):
-        if gene:
+        if gene in wanted:
             _draw_box(axes, number, gene, centres[box[gene]], sizes[box[gene]], gene in shaded)
     return drawing
 

@@ -1,6 +1,5 @@
 """Figures of what time series say about each connection."""
 
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from basinet.inference.findings import GeneFindings
 from basinet.inference.knowledge import ACTIVATE, INHIBIT, VALUES
 from basinet.inference.result import Connection, Inference
 from basinet.inference.suggest import Suggestions
-from basinet.runtime.jit import F64, Flags
+from basinet.runtime.arrays import F64, Flags
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -31,14 +30,13 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
-from basinet.views.figures.wiring import linked
 from basinet.views.infer import EFFECTS
 from basinet.views.words import whole_percent
 
 _COLOURS = (VERMILION, PALE, BLUE)
 _MOST_TARGETS, _MOST_REGULATORS, _MOST_LINKS = 24, 36, 150
 _BAR = (0.15, 0.3)
-_LIKELY, _SURE = 0.5, 0.9
+_SURE = 0.9
 
 
 class _Table(NamedTuple):
@@ -84,9 +82,7 @@ def _table(result: Inference) -> _Table:
 
 
 def _determined(found: GeneFindings) -> Flags:
-    """By the data, and not by the prior."""
-    forced = [at for at, why in found.determinations.items() if why.transitions]
-    return np.isin(np.arange(len(found.baseline)), forced)
+    return np.isin(np.arange(len(found.baseline)), found.forced)
 
 
 def _marks(table: _Table) -> list[Artist]:
@@ -140,14 +136,13 @@ def _stacks(table: _Table, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
 
 def graph(result: Inference) -> Drawing:
     if result.method == "exact":
-        narrowed = (c for c in result.likeliest() if c.possible and _is_finding(result, c))
-        links = sorted(map(_narrowed, narrowed), key=lambda link: -link.pen.width)
+        edges = (c for c in (*result.determined(), *result.narrowed()) if any(c.possible or ()))
+        links = list(map(_narrowed, edges))
         names, note = ("determined", "partial"), "A partial connection has this sign or is absent"
         note += ", or with a dot has either sign." if any(not k.sign for k in links) else "."
     else:
-        likely = takewhile(lambda c: c.none is not None and c.none < _LIKELY, result.likeliest())
-        links = [_weighed(c) for c in likely if 1 - (c.none or 0) > c.baseline + 1e-9]
-        names = (f"probability over {_SURE}", f"over {_LIKELY}")
+        links = list(map(_weighed, result.likely()))
+        names = (f"probability over {_SURE}", "over 0.5")
         note = f"By the {result.method} method, which determines nothing."
     if not links:
         raise NothingToDrawError("no connection is narrowed down, or more likely than not")
@@ -155,14 +150,7 @@ def graph(result: Inference) -> Drawing:
     links = links[:_MOST_LINKS]
     keys = [Pen(INK, 1.9).key(names[0]), Pen(INK, 0.6).key(names[1])]
     keys += [Pen(BLUE).key("activates", 1), Pen(VERMILION).key("inhibits", -1)]
-    return draw_graph(linked(result, links), links).finish(result.certainty, note, keys)
-
-
-def _is_finding(result: Inference, connection: Connection) -> bool:
-    """Whether the data rule out a value that the prior allows, and leave an edge possible."""
-    cell = tuple(map(result.problem.genes.index, (connection.target, connection.regulator)))
-    possible = connection.possible or ()
-    return any(possible) and len(possible) < result.problem.allowed[cell].sum()
+    return draw_graph(result.genes, links).finish(result.certainty, note, keys)
 
 
 def _narrowed(connection: Connection) -> Link:
@@ -171,12 +159,13 @@ def _narrowed(connection: Connection) -> Link:
 
 
 def _weighed(connection: Connection) -> Link:
-    sign = 1 if (connection.activate or 0) > (connection.inhibit or 0) else -1
+    sign = connection.leaning
     sure = 1 - (connection.none or 0) > _SURE
     return Link(*connection[:2], sign, Pen(SIGN_COLOURS[sign], 1.9 if sure else 0.6))
 
 
 def truth(result: Inference) -> Drawing:
+    _table(result)  # It refuses a ranking of nothing.
     scores = {kind: one for kind, one in (result.scores or {}).items() if one.true_positive_rate}
     if not scores:
         raise NothingToDrawError("it needs --truth, and at least five connections to rank")
@@ -186,11 +175,13 @@ def truth(result: Inference) -> Drawing:
         tops, rates = zip(*score.true_positive_rate.items(), strict=True)
         keys += axes.plot(tops, rates, marker=marker, color=colour, label=kind, clip_on=False)
         keys.append(axes.axhline(score.chance, color=colour, ls="--", lw=0.8, label="its chance"))
-        axes.set_xticks(tops)
+    axes.set(xticks=sorted({top for one in scores.values() for top in one.true_positive_rate}))
     axes.set(ylim=(0, 1), xlabel="Connections taken from the top of the ranking")
     axes.set_title("True-positive rate")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return drawing.finish(result.certainty, f"By the {result.method} method.", keys)
+    return drawing.finish(
+        result.certainty, f"By the {result.method} method. Signs are not scored.", keys
+    )
 
 
 def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Drawing:

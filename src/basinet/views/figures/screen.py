@@ -20,6 +20,7 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.screen import by_effect
+from basinet.views.words import under
 
 _MOST_MUTANTS, _MOST_PHENOTYPES = 40, 4
 _WIDTH, _GAP = 0.72, 0.27
@@ -40,8 +41,8 @@ def effects(result: Screen) -> Drawing:
         result.phenotypes
     )
     note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"
-    note += f", and the {_MOST_MUTANTS} strongest are drawn" * (len(notable) > _MOST_MUTANTS)
-    note += ". 0 is a knockout, and 1 an over-expression."
+    note += f" (the {_MOST_MUTANTS} strongest are drawn)" * (len(notable) > _MOST_MUTANTS)
+    note += f" under {under(result.schedule)}. 0 is a knockout, and 1 an over-expression."
     note += " Phenotypes are shares of all states." * bool(result.phenotypes)
     return drawing.finish(result.certainty, note, keys)
 

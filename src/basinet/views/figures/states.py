@@ -1,6 +1,7 @@
 """States and levels as heat maps, with a row for each gene and a column for each step."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from basinet.dynamics.simulate import Trajectory
 from basinet.inference.binarize import Binarized
 from basinet.result import Result
 from basinet.schedules.census_result import Census
+from basinet.schedules.sampled_result import SampledCensus
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -25,7 +27,7 @@ from basinet.views.figures.drawing import (
     swatch,
     width_of,
 )
-from basinet.views.words import count, kind, percent, rough, whole_percent
+from basinet.views.words import count, kind, percent, rough, under, whole_percent
 
 _MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
 _STEP, _GAP = 0.105, 0.07
@@ -85,7 +87,10 @@ def attractors(result: Attractors | AsyncAttractors) -> Drawing:
 
     largest = result.largest(_MOST_STRIPS)
     sized = any(one.basin or one.share for one in largest)
-    note = "A column is a step." + " Shares are of all states, the largest basin first." * sized
+    note = (
+        f"A column is a step, under {under(result.schedule)}."
+        + " Shares are of all states, the largest basin first." * sized
+    )
     strips = [_Strip(basin_label(result, one), one.states) for one in largest]
     return _strips(result, strips, result.found.cycles.number, note)
 
@@ -93,18 +98,25 @@ def attractors(result: Attractors | AsyncAttractors) -> Drawing:
 def basin_label(result: Attractors, one: Attractor) -> str:
     if one.basin:
         return f"{kind(one)}\n{percent(one.basin, result.state_count)}"
-    return kind(one) + (f"\nabout {whole_percent(one.share.share)}" if one.share else "")
+    return kind(one) + (
+        f"\n~{whole_percent(one.share.share)}".replace("~<", "<") if one.share else ""
+    )
 
 
 def trajectory(result: Trajectory) -> Drawing:
     entry = len(result.states) - (result.attractor.length if result.attractor else 0)
-    strips = [_Strip(count(entry, "step"), result.states[:entry])] * bool(entry)
+    within = result.substeps or [()] * len(result.states)
+    steps = [[state, *parts[:-1]] for state, parts in zip(result.states, within, strict=True)]
+    strips = [_Strip(count(entry, "step"), list(chain(*steps[:entry])))] if entry else []
     if result.attractor:
-        strips.append(_Strip(kind(result.attractor), result.states[entry:]))
-    return _strips(result, strips, len(strips), "A column is a step, from the start on.")
+        strips.append(_Strip(kind(result.attractor), list(chain(*steps[entry:]))))
+    column = "the state after a block" if result.substeps else "a step"
+    return _strips(
+        result, strips, len(strips), f"A column is {column}, under {under(result.schedule)}."
+    )
 
 
-def variants(result: Census) -> Drawing:
+def variants(result: Census | SampledCensus) -> Drawing:
     varied = (
         [cycle for cycle in result.survival if cycle.variants] if isinstance(result, Census) else []
     )
@@ -114,17 +126,10 @@ def variants(result: Census) -> Drawing:
     strips = [_Strip(f"parallel\n{rough(cycle.identical.schedules)}", cycle.states)]
     for variant in cycle.variants[:_MOST_STRIPS]:
         title = f"variant\n{rough(variant.cycle.counts.schedules)}"
-        strips.append(_Strip(title, _turned_toward(variant.cycle.states, cycle.states)))
+        states = variant.cycle.states
+        strips.append(_Strip(title, states[variant.turn :] + states[: variant.turn]))
     note = f"Each {kind(cycle)} with these inputs, under the number of schedules that have it."
     return _strips(result, strips, 1 + cycle.variant_count, note)
-
-
-def _turned_toward(states: Sequence[str], others: Sequence[str]) -> Sequence[str]:
-    def distance(turned: Sequence[str]) -> int:
-        return sum(map(str.__ne__, "".join(turned), "".join(others)))
-
-    turns = range(min(len(states), _MOST_COLUMNS))
-    return min(([*states[turn:], *states[:turn]] for turn in turns), key=distance)
 
 
 def expression(result: Binarized) -> Drawing:

@@ -1,12 +1,14 @@
 """Figures of a model's edges, and of an ensemble's."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from basinet.ensembles.edges import Edge
+from basinet.ensembles.result import Ensemble
 from basinet.model.network import Arc, Network
-from basinet.result import ModelResult, Result
+from basinet.result import ModelResult
 from basinet.schedules.orders import PLACINGS, Orders
 from basinet.views.ensemble import favoured_edges
 from basinet.views.figures import grid
@@ -27,8 +29,6 @@ from basinet.views.figures.drawing import (
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
 from basinet.views.orders import PHRASES
 from basinet.views.words import count, label, whole_percent
-from basinet.wiring.edges import Edge
-from basinet.wiring.ensemble_result import Ensemble
 
 _MOST_GENES, _MOST_ARCS = 200, 700
 _SIGNS = {1: "activates", -1: "inhibits", 0: "does both"}
@@ -58,7 +58,7 @@ def network(result: ModelResult) -> Drawing:
     pens = {sign: Pen(colour) for sign, colour in SIGN_COLOURS.items()}
     links = [Link(*arc[:3], pens[arc.sign]) for arc in arcs if kept.issuperset(arc[:2])]
     shaded = kept.intersection([*model.inputs, *model.fixed])
-    drawing = draw_graph([gene * (gene in kept) for gene in model.genes], links, shaded)
+    drawing = draw_graph(model.genes, links, kept, shaded)
     signs = {link.sign for link in links}
     keys = [pens[sign].key(name, sign) for sign, name in _SIGNS.items() if sign in signs]
     inputs = [swatch(PALE, "input or clamp" if model.fixed else "input")] * bool(shaded)
@@ -92,18 +92,12 @@ def orderings(result: Orders) -> Drawing:
             values[genes.index(target), genes.index(regulator)] = list(kinds).index(allowed)
     drawing, *_ = grid.matrix(genes, genes, values, colours)
     keys = [swatch(colours[at], kind) for at, kind in enumerate(kinds.values()) if at in values]
+    first = f", the first of {len(result.cycles):,}" if result.cycles[1:] else ""
     note = (
         "When a regulator must update, relative to its target, to keep the "
-        f"{label(result.network, result.cycles[0])}"
-        f"{f', the first of {len(result.cycles):,}' * (len(result.cycles) > 1)}."
+        f"{label(result.network, result.cycles[0])}{first}."
     )
     return drawing.finish(result.certainty, note, keys)
-
-
-def _sign(edge: Edge) -> int:
-    """The sign that nine in ten of the networks with the edge agree on, or else 0."""
-    inhibit, activate = (share.share if share else 0 for share in (edge.inhibit, edge.activate))
-    return 1 if activate > 9 * inhibit else -1 if inhibit > 9 * activate else 0
 
 
 def ensemble_edges(result: Ensemble) -> Drawing:
@@ -116,7 +110,7 @@ def ensemble_edges(result: Ensemble) -> Drawing:
         new = has_model and edge.written is None
         pen = Pen(ORANGE if new else INK, 1.9 if edge.proof else 0.6, dashed=new)
         share = "" if edge.proof else whole_percent(edge.frequency or 0)
-        return Link(edge.regulator, edge.target, _sign(edge), pen, share)
+        return Link(edge.regulator, edge.target, edge.sign, pen, share)
 
     links = list(map(link, [*(edge for edge in result.edges if edge.proof), *shown]))
     if not links:
@@ -128,12 +122,7 @@ def ensemble_edges(result: Ensemble) -> Drawing:
         f"{which}edges are clearly above the {usual:.0%} that any edge has, in "
         f"{count(result.size, 'network')}. Arrows activate, bars inhibit, and dots do either."
     )
-    return draw_graph(linked(result, links), links).finish(result.certainty, note, keys)
-
-
-def linked(result: Result, links: Iterable[Link]) -> list[str]:
-    named = {gene for link in links for gene in (link.regulator, link.target)}
-    return [gene for gene in result.genes if gene in named]
+    return draw_graph(result.genes, links).finish(result.certainty, note, keys)
 
 
 def ensemble_matrix(result: Ensemble) -> Drawing:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from basinet.dynamics.attractor_result import Attractors
 from basinet.errors import printable
+from basinet.formats.table import csv_lines
 from basinet.reporting.parts import reason_for
 from basinet.reporting.report import Report
 from basinet.result import Json, Result, states_cell
@@ -20,9 +21,9 @@ from basinet.schedules.census_result import Census
 from basinet.schedules.units import Counts
 from basinet.version import __version__
 from basinet.views import report
-from basinet.views.export import csv_lines, result_rows
+from basinet.views.export import result_rows
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
-from basinet.views.findings import TOPICS, findings_of, unmarked
+from basinet.views.findings import findings_of, topic_of, unmarked
 from basinet.views.html.svg import inline
 from basinet.views.methods import method_of
 from basinet.views.page import Table
@@ -88,13 +89,15 @@ def _sections(parts: Mapping[str, Result], notes: list[str]) -> Iterator[_Sectio
     """Whatever cannot be shown is added to the `notes`."""
     has_network = False
     for name, result in parts.items():
-        names = [one for one in FIGURES[result.command] if one != "network" or not has_network]
+        names = [
+            one for one in FIGURES.get(result.command, ()) if one != "network" or not has_network
+        ]
         has_network |= "network" in names
         try:
             page = result.page()
             yield _Section(
                 name,
-                TOPICS[name].title,
+                topic_of(name).title,
                 result.certainty,
                 unmarked(page.finding, result.certainty),
                 list(_pictures(name, result, names, notes)),
@@ -103,7 +106,7 @@ def _sections(parts: Mapping[str, Result], notes: list[str]) -> Iterator[_Sectio
                 isinstance(result, Census),
             )
         except Exception as error:
-            notes.append(f"{TOPICS[name].title}: not shown, because of {reason_for(error)}.")
+            notes.append(f"{topic_of(name).title}: not shown, because of {reason_for(error)}.")
 
 
 def _pictures(

@@ -13,18 +13,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.bees import Run
+from basinet.ensembles.edges import Edge, cycles_json, steps_json
+from basinet.ensembles.family import Family
+from basinet.ensembles.search import Obstacle
+from basinet.ensembles.targets import Targets
 from basinet.errors import InputError
 from basinet.model.network import Network
 from basinet.model.rules import plain_number
 from basinet.result import Json, Result
-from basinet.runtime.jit import I8
+from basinet.runtime.arrays import I8
 from basinet.runtime.shares import Share
-from basinet.wiring.bees import Run
-from basinet.wiring.edges import Edge, cycles_json, steps_json
-from basinet.wiring.family import Family
 from basinet.wiring.fitting import as_weights
-from basinet.wiring.search import Obstacle
-from basinet.wiring.targets import Targets
 
 
 class Leanest(NamedTuple):

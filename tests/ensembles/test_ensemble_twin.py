@@ -9,7 +9,7 @@ from math import prod
 import pytest
 
 import basinet
-from basinet.wiring import sampling
+from basinet.ensembles import sampling
 
 import oracles
 from strategies import random_network, random_schedule

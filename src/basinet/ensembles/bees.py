@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.ensembles.bee_kernels import Colony, Hive, Log, Task, fly
+from basinet.ensembles.sampling import Sample
+from basinet.ensembles.search import Search
 from basinet.errors import InputError
-from basinet.runtime.jit import F64, I8, I64
+from basinet.runtime.arrays import F64, I8, I64
 from basinet.runtime.progress import Progress
-from basinet.wiring.bee_kernels import Colony, Hive, Log, Task, fly
-from basinet.wiring.sampling import Sample
-from basinet.wiring.search import Search
 
 PENALTY = 0.5
 _ITERATIONS_PER_CALL = 250

@@ -8,7 +8,7 @@ import numpy as np
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
 from basinet.errors import InputError
-from basinet.runtime.jit import I64
+from basinet.runtime.arrays import I64
 from basinet.runtime.workers import Workers
 
 MOST_SAMPLES = 100_000_000

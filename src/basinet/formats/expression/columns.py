@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name
-from basinet.formats.headers import (
+from basinet.formats.expression.headers import (
     GENE,
     INDEX,
     MAYBE_SERIES,
@@ -18,10 +18,10 @@ from basinet.formats.headers import (
     TIME,
     is_missing,
 )
-from basinet.formats.runs import Timing, mean_of_known
+from basinet.formats.expression.runs import Timing, mean_of_known
+from basinet.formats.expression.times import Samples, is_time, read_labels, read_times
 from basinet.formats.table import LARGEST_NUMBER, Row, is_number, read_number
 from basinet.formats.text import located
-from basinet.formats.times import Samples, is_time, read_labels, read_times
 from basinet.model.network import Note
 
 
@@ -32,7 +32,10 @@ class Columns:
         """`repeats` says what to do about a gene that is there twice."""
         self._source, self._transposed = source, not header.line
         # In rows, a repeated gene is several probes.
-        self._repeats, self._repeats_chosen = repeats or "mean" * self._transposed, bool(repeats)
+        self._repeats, self._repeats_chosen = (
+            repeats or ("mean" if self._transposed else None),
+            bool(repeats),
+        )
         self._place = "column" if self._transposed else "line"
         self.rows = [row for row in rows if self._transposed or not _is_heading(row, header)]
         self._headings = {row.line for row in rows} - {row.line for row in self.rows}

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.judge import Judge
+from basinet.ensembles.search import Search
+from basinet.ensembles.solver import Unavoidable
+from basinet.ensembles.targets import StatePair
+from basinet.runtime.arrays import I8
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import I8
-from basinet.wiring.judge import Judge
-from basinet.wiring.search import Search
-from basinet.wiring.solver import Unavoidable
-from basinet.wiring.targets import Step
 
-_ROW_SECONDS, _SOLVER_SECONDS, _MOST_SOLVER_SECONDS = 5, 20, 10
+_ROW_SECONDS, _SECONDS_IN_ALL, _SECONDS_PER_EDGE = 5, 20, 10
 _SWAPS = 16
 
 ForcedBy = Literal["transitions", "no_other_attractors"]
@@ -25,7 +25,7 @@ class Proof(NamedTuple):
     """Without the edge, no row makes these `steps`, or one of the `extra` attractors arises."""
 
     forced_by: ForcedBy
-    steps: tuple[Step, ...] = ()
+    steps: tuple[StatePair, ...] = ()
     extra: tuple[Cycle, ...] = ()
 
 
@@ -87,7 +87,7 @@ class Necessity:
     def _by_solver(self, search: Search, judge: Judge, cell: Cell) -> Proof | I8 | None:
         systems = list(search.family.systems)
         systems[cell[0]] = search.family.without(*cell)
-        seconds = min(_SOLVER_SECONDS / len(self._doubts), _MOST_SOLVER_SECONDS)
+        seconds = min(_SECONDS_IN_ALL / len(self._doubts), _SECONDS_PER_EDGE)
         with suppress(UndecidedError):
             found = search.solver(judge, seconds, systems).solve(self._networks[:, 0])
             return (

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from basinet.formats.load import load
+from basinet.inspection.comparison import Comparison, compare
 from basinet.model.network import Arc, Network, Note
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult
-from basinet.wiring.comparison import Comparison, compare
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -19,11 +18,6 @@ class Info(ModelResult):
     arcs: tuple[Arc, ...]
     notes: tuple[Note, ...]
     against: Comparison | None
-    other_sources: tuple[Path, ...]
-
-    @property
-    def sources(self) -> tuple[Path, ...]:
-        return self.network.sources + self.other_sources
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield Arc._fields

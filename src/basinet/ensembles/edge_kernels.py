@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from basinet.runtime.jit import I8, I64, helper, kernel
+from basinet.runtime.arrays import I8, I64
+from basinet.runtime.jit import helper, kernel
 
 
 @kernel

@@ -11,7 +11,7 @@ from basinet.errors import InputError, listing
 from basinet.formats.states import States, read_states
 from basinet.model.network import Network
 
-Step = tuple[str, str]
+StatePair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Targets:
     def digest(self) -> str:
         return hashlib.sha256(repr((self.network.digest, self.cycles)).encode()).hexdigest()
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[StatePair]:
         return [step for cycle in self.cycles for step in cycle.steps()]
 
 

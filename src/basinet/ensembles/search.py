@@ -6,6 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.batch import BatchSolver
+from basinet.ensembles.family import Family
+from basinet.ensembles.judge import Judge
+from basinet.ensembles.solver import NetworkSolver
+from basinet.ensembles.targets import StatePair
+from basinet.ensembles.walk import Walk
 from basinet.model.logic import Bits
 from basinet.model.rules import ThresholdRule
 from basinet.model.schedule import Schedule
@@ -13,15 +18,10 @@ from basinet.model.settings import read_state
 from basinet.rows.solve import Prover
 from basinet.rows.source import RowSource
 from basinet.rows.system import System
+from basinet.runtime.arrays import I8, U32
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import I8, U32
 from basinet.runtime.workers import Workers
-from basinet.wiring.family import Family
 from basinet.wiring.fitting import as_weights, separable
-from basinet.wiring.judge import Judge
-from basinet.wiring.solver import NetworkSolver
-from basinet.wiring.targets import Step
-from basinet.wiring.walk import Walk
 
 _CONFLICT_SECONDS = 20
 _COUNTING_EFFORT, _LEAST_EFFORT = 0.1, 0.002
@@ -35,7 +35,7 @@ class Obstacle(NamedTuple):
     steps for a kept input: the targets then lack some setting of those inputs.
     """
 
-    steps: tuple[Step, ...]
+    steps: tuple[StatePair, ...]
     minimal: bool
     beyond_any_bounds: bool
 

@@ -1,15 +1,12 @@
-"""Expression tables in any layout, turned into one with a row for each sample."""
+"""Tables with genes in rows, or a row for each gene and time, as a row for each sample."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats import geo
 from basinet.formats.checks import usable_name
-from basinet.formats.columns import Columns
-from basinet.formats.headers import (
+from basinet.formats.expression.headers import (
     GENE,
     GENE_IF_TEXT,
     INDEX,
@@ -17,124 +14,16 @@ from basinet.formats.headers import (
     ROW_NAMES,
     SERIES,
     STATISTIC,
-    SUMMARY,
     TIME,
-    find_header,
     is_missing,
 )
-from basinet.formats.runs import arrange
-from basinet.formats.table import File, Row, frame_rows, is_number, plain
-from basinet.formats.text import located
-from basinet.formats.times import Samples, is_time, read_times
+from basinet.formats.expression.times import is_time, read_times
+from basinet.formats.table import Row, is_number, plain
 from basinet.model.network import Note
-from basinet.model.series import Series
-from basinet.model.settings import split_names
 
 Layout = Literal["rows", "columns"]
 
-_CHOICES = {
-    "genes_in": ("rows", "columns"),
-    "replicates": ("mean", "series"),
-    "repeated_genes": ("mean", "first"),
-}
 _DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec)(-\d+)?|\d{4}-\d\d-\d\d( 00:00:00)?", re.I)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """What a table may leave open."""
-
-    genes_in: Layout | None = None
-    gene_column: str | None = None
-    sheet: str | None = None
-    times: str | Sequence[float] | None = None
-    replicates: Literal["mean", "series"] | None = None
-    repeated_genes: Literal["mean", "first"] | None = None
-
-    def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{name} can be {' or '.join(choices)}, not {value!r}")
-
-    def given_times(self) -> list[float] | None:
-        if self.times is None:
-            return None
-        cells = split_names(self.times if isinstance(self.times, str) else map(str, self.times))
-        if not (times := read_times(cells)):
-            raise InputError(f"times must be like 0,10,20 or 0h,1h,2h, not {listing(cells, 4)!r}")
-        return times
-
-
-def read_file(file: File, reading: Reading) -> Series:
-    if geo.is_series_matrix(file.text):
-        table, samples = geo.read_matrix(file, needs_times=reading.times is None)
-        return _read(table, file.source, reading, samples)
-    return _read(file.table(find_header, reading.sheet), file.source, reading)
-
-
-def read_frame(frame: Any, reading: Reading) -> Series:
-    return _read(frame_rows(frame), "the DataFrame", reading)
-
-
-def _read(
-    table: Sequence[Row], source: str, reading: Reading, samples: Samples | None = None
-) -> Series:
-    """The series in a table whose first row is its header."""
-    header, rows = _tidied(table, source)
-    notes: list[Note] = []
-    header, rows = _without_summaries(header, rows, notes)
-    with located(source, header.line):
-        if _is_long(header, rows):
-            header, *rows = _pivoted(header, rows)
-        elif reading.gene_column or (reading.genes_in or _layout(header, rows)) == "rows":
-            header, *rows = _transposed(header, rows, reading.gene_column, notes)
-    columns = Columns(header, rows, source, reading.repeated_genes)
-    levels = columns.levels()
-    with located(source, 0):
-        if times := reading.given_times():
-            samples = Samples(samples.series if samples else columns.series_labels(), times)
-        if samples and not len(samples.times) == len(samples.series) == len(levels):
-            raise InputError(
-                f"{len(levels):,} samples have levels, and {len(samples.times):,} times"
-            )
-        timing = columns.timing(samples)
-        levels, runs, remarks = arrange(levels, timing, reading.replicates)
-    return Series(tuple(columns.genes), levels, runs, source, (*notes, *columns.notes, *remarks))
-
-
-def _tidied(table: Sequence[Row], source: str) -> tuple[Row, list[Row]]:
-    header, *rows = table or [Row(0, [])]
-    rows = [row for row in rows if row.cells != header.cells]  # Pasted blocks repeat it.
-    if not rows:
-        raise InputError(
-            f"{source} is not an expression table, which has a header such as 'time,A,B' "
-            "and then a row of numbers for each sample"
-        )
-    if all(len(row.cells) == len(header.cells) + 1 for row in rows) and any(
-        r.cells[-1] for r in rows
-    ):
-        header = Row(header.line, ["", *header.cells])  # R leaves out the corner.
-    numbered = all(is_number(row.cells[0]) for row in rows) and not is_number(rows[0].cell(1))
-    if GENE.fullmatch(header.cell(1)) and (
-        not header.cell(0) or (numbered and INDEX.fullmatch(header.cell(0)))
-    ):
-        header, *rows = (Row(row.line, row.cells[1:]) for row in (header, *rows))  # Row numbers.
-    return header, rows
-
-
-def _without_summaries(header: Row, rows: list[Row], notes: list[Note]) -> tuple[Row, list[Row]]:
-    """A last row or column called Total, Mean or the like is neither a gene nor a sample."""
-    dropped, width = [], _width(header)
-    while len(rows) > 1 and SUMMARY.fullmatch(rows[-1].cell(0)):
-        dropped.append(rows.pop().cell(0))
-    while width > 2 and SUMMARY.fullmatch(header.cells[width - 1]) and not _is_long(header, rows):
-        width -= 1
-        dropped.append(header.cells[width])
-    if width < _width(header):
-        header, *rows = (Row(row.line, row.cells[:width]) for row in (header, *rows))
-    if dropped:
-        notes.append(Note(f"Left out, as they sum up the others: {listing(dropped)}."))
-    return header, rows
 
 
 def _gene_column(header: Row, rows: Sequence[Row]) -> int | None:
@@ -150,7 +39,7 @@ def _gene_column(header: Row, rows: Sequence[Row]) -> int | None:
     return next((at for at in named if not any(is_number(r.cell(at)) for r in rows[:20])), None)
 
 
-def _layout(header: Row, rows: Sequence[Row]) -> Layout:
+def layout_of(header: Row, rows: Sequence[Row]) -> Layout:
     labels, genes = [row.cell(0) for row in rows], _gene_column(header, rows)
     if genes == 0:
         return "rows"
@@ -180,11 +69,11 @@ def _layout(header: Row, rows: Sequence[Row]) -> Layout:
     )
 
 
-def _is_long(header: Row, rows: Sequence[Row]) -> bool:
+def is_long(header: Row, rows: Sequence[Row]) -> bool:
     return _gene_column(header, rows) is not None and any(map(TIME.fullmatch, header.cells))
 
 
-def _pivoted(header: Row, rows: Sequence[Row]) -> list[Row]:
+def pivoted(header: Row, rows: Sequence[Row]) -> list[Row]:
     """From a row for each gene and time. A sample's "line" is the first that mentions it."""
     genes = _gene_column(header, rows) or 0
     kinds = (TIME, SERIES, MAYBE_SERIES)
@@ -220,7 +109,7 @@ def _pivoted(header: Row, rows: Sequence[Row]) -> list[Row]:
     return [Row(header.line, [*labels, *names]), *body]
 
 
-def _transposed(
+def transposed(
     header: Row, rows: Sequence[Row], gene_column: str | None, notes: list[Note]
 ) -> list[Row]:
     """Columns become samples, and a sample's "line" is its column's number.
@@ -229,7 +118,7 @@ def _transposed(
     """
     named_by = _named_by(header, rows, gene_column)
     _refuse_mixed_series(header, rows, named_by)
-    if max(map(_width, rows)) > len(header.cells):
+    if max(map(width_of, rows)) > len(header.cells):
         raise InputError("some rows have more cells than the header")
     if len(header.cells) * len(rows) > 10 * sum(len(row.cells) for row in rows):
         raise InputError("nearly all rows are far shorter than the header")
@@ -262,7 +151,7 @@ def _transposed(
     return [Row(0, [labels, *names]), *samples]
 
 
-def _width(row: Row) -> int:
+def width_of(row: Row) -> int:
     return next((len(row.cells) - at for at, cell in enumerate(reversed(row.cells)) if cell), 0)
 
 

@@ -1,12 +1,13 @@
 """Move between networks by redrawing one gene's row at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from basinet.ensembles.judge import Judge
 from basinet.rows.source import RowSource
-from basinet.runtime.jit import I8
-from basinet.wiring.judge import Judge
+from basinet.runtime.arrays import I8
+from basinet.runtime.workers import Pause
 
 _POOL = 4096
 _PROPOSALS = 32
@@ -23,7 +24,7 @@ class Walk:
         sources: Sequence[RowSource],
         judge: Judge,
         random: np.random.Generator,
-        pause: Callable[[], None],
+        pause: Pause,
     ) -> None:
         self._sources, self._judge, self._random, self._pause = sources, judge, random, pause
         self._pools: dict[RowSource, I8] = {}

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.edge_kernels import count_edges
+from basinet.ensembles.family import Family
+from basinet.ensembles.necessity import ForcedBy, Proof
+from basinet.ensembles.targets import StatePair
 from basinet.result import Json
-from basinet.runtime.jit import I8, I64
+from basinet.runtime.arrays import I8, I64
 from basinet.runtime.shares import Share
-from basinet.wiring.edge_kernels import count_edges
-from basinet.wiring.family import Family
-from basinet.wiring.necessity import ForcedBy, Proof
-from basinet.wiring.targets import Step
 
 
 class Edge(NamedTuple):
@@ -35,6 +35,12 @@ class Edge(NamedTuple):
     @property
     def frequency(self) -> float | None:
         return self.present and self.present.share
+
+    @property
+    def sign(self) -> int:
+        """That of at least nine in ten of the networks with the edge, or else 0."""
+        inhibit, activate = (share.share if share else 0 for share in (self.inhibit, self.activate))
+        return 1 if activate > 9 * inhibit else -1 if inhibit > 9 * activate else 0
 
     @property
     def mandatory(self) -> bool | None:
@@ -64,7 +70,7 @@ class Edge(NamedTuple):
         }
 
 
-def steps_json(steps: Sequence[Step]) -> list[list[str]]:
+def steps_json(steps: Sequence[StatePair]) -> list[list[str]]:
     return [list(step) for step in steps]
 
 

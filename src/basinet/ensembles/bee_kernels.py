@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.jit import F64, I8, I32, I64, helper, kernel
+from basinet.runtime.arrays import F64, I8, I32, I64
+from basinet.runtime.jit import helper, kernel
 
 # Numba's own generator, which each thread has to itself, is the only one that allocates nothing.
 _seed, _rand = np.random.seed, np.random.random

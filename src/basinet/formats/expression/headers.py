@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from basinet.formats.expression.times import UNIT
 from basinet.formats.table import Row, is_number
-from basinet.formats.times import UNIT
 
 TIME = re.compile(
     r"([a-z]+[\s_.-])?(time([\s_.-]?(point|step))?|hour|minute|day|week|second)s?([\s_./(\[,-]\D*)?|"

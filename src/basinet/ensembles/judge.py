@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.dynamics.batch import BatchSolver, Outcomes
 from basinet.dynamics.packed import Cycles
-from basinet.runtime.jit import F64, I8, I64
+from basinet.runtime.arrays import F64, I8, I64
 
 _FAULTS_PER_BASIN = 10
 

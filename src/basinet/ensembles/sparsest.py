@@ -6,12 +6,12 @@ from functools import cache
 
 import numpy as np
 
+from basinet.ensembles.judge import Judge
+from basinet.ensembles.search import Search
+from basinet.ensembles.solver import Unavoidable
 from basinet.rows.source import RowSource
+from basinet.runtime.arrays import I8, I64
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import I8, I64
-from basinet.wiring.judge import Judge
-from basinet.wiring.search import Search
-from basinet.wiring.solver import Unavoidable
 
 _ROW_SECONDS, _THINNING_SECONDS, _SOLVER_SECONDS = 10, 3, 15
 _IDLE_SWEEPS = 100

@@ -5,7 +5,7 @@ met becomes a *ban*: some gene must leave it at some step. The row engine then f
 the chosen values, or names a few that no row takes together, and the solver chooses again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -16,11 +16,12 @@ from pysat.formula import IDPool
 from pysat.solvers import Solver
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.family import Family
+from basinet.ensembles.judge import Judge
 from basinet.rows.solve import Prover
 from basinet.rows.system import System
-from basinet.runtime.jit import I8, I64
-from basinet.wiring.family import Family
-from basinet.wiring.judge import Judge
+from basinet.runtime.arrays import I8, I64
+from basinet.runtime.workers import Pause
 
 _BANS_PER_ROUND = 4
 _CONFLICTS = 2000
@@ -73,7 +74,7 @@ class NetworkSolver:
         systems: Sequence[System],
         judge: Judge,
         seconds: float,
-        pause: Callable[[], None],
+        pause: Pause,
     ) -> None:
         self._family, self._judge = family, judge
         self._genes = [_Gene(system) for system in systems]

@@ -11,7 +11,13 @@ from basinet.dynamics.search import find_attractors
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
 from basinet.dynamics.unrolling import Limits
-from basinet.errors import InputError, TooLargeError, check_seed, hint
+from basinet.ensembles.bees import BeeOptions
+from basinet.ensembles.bounds import Bounds
+from basinet.ensembles.family import Family
+from basinet.ensembles.inquiry import Inquiry
+from basinet.ensembles.result import Ensemble
+from basinet.ensembles.targets import Targets, check_clamps, read_targets
+from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
 from basinet.formats.states import States
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
@@ -20,12 +26,6 @@ from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.highs import UndecidedError
 from basinet.runtime.memory import require_memory
 from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.wiring.bees import BeeOptions
-from basinet.wiring.bounds import Bounds
-from basinet.wiring.ensemble_result import Ensemble
-from basinet.wiring.family import Family
-from basinet.wiring.inquiry import Inquiry
-from basinet.wiring.targets import Targets, check_clamps, read_targets
 
 METHODS = ("uniform", "bees")
 MOST_STATES, MOST_GENES_WITH_EXTRA = 10_000, 100
@@ -107,10 +107,8 @@ def ensemble(
 
 
 def _check(method: str, size: int, seed: int, bees: dict[str, int]) -> BeeOptions | None:
-    if method not in METHODS:
-        raise InputError(f"{method} is not a method. {hint(method, METHODS)}")
-    if size < 1:
-        raise InputError(f"the number of networks must be at least 1, not {size}")
+    check_choice(method, "a method", METHODS)
+    check_at_least("the number of networks", size, 1)
     check_seed(seed)
     for name in bees:
         if name not in asdict(BeeOptions()):

@@ -6,22 +6,22 @@ from functools import partial
 
 import numpy as np
 
+from basinet.ensembles.bees import BeeOptions, Bees
+from basinet.ensembles.bounds import Bounds
+from basinet.ensembles.edges import Edge, tally, written_signs
+from basinet.ensembles.family import Family
+from basinet.ensembles.necessity import Necessity
+from basinet.ensembles.result import Ensemble, Leanest
+from basinet.ensembles.sampling import Sample, Sampler
+from basinet.ensembles.search import Obstacle, Search
+from basinet.ensembles.solver import Unavoidable
+from basinet.ensembles.sparsest import Sparsest
 from basinet.result import Certainty
+from basinet.runtime.arrays import I8
 from basinet.runtime.farm import Farm
 from basinet.runtime.highs import UndecidedError
-from basinet.runtime.jit import I8
 from basinet.runtime.progress import Progress
 from basinet.runtime.shares import Share
-from basinet.wiring.bees import BeeOptions, Bees
-from basinet.wiring.bounds import Bounds
-from basinet.wiring.edges import Edge, tally, written_signs
-from basinet.wiring.ensemble_result import Ensemble, Leanest
-from basinet.wiring.family import Family
-from basinet.wiring.necessity import Necessity
-from basinet.wiring.sampling import Sample, Sampler
-from basinet.wiring.search import Obstacle, Search
-from basinet.wiring.solver import Unavoidable
-from basinet.wiring.sparsest import Sparsest
 
 _QUICK_SECONDS, _EXISTENCE_SECONDS = 0.5, 10
 

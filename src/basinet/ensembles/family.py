@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from basinet.dynamics.space import StateSpace
+from basinet.ensembles.bounds import Bounds
+from basinet.ensembles.targets import StatePair, Targets
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
 from basinet.model.schedule import Schedule
 from basinet.rows.system import System
-from basinet.runtime.jit import I8, I64
-from basinet.wiring.bounds import Bounds
-from basinet.wiring.targets import Step, Targets
+from basinet.runtime.arrays import I8, I64
 
 
 class Family:
@@ -39,7 +39,7 @@ class Family:
         cases = zip(seen, self.owns.tolist(), values, strict=True)
         return [self.bounds.system(*case) for case in cases]
 
-    def seen_and_values(self, steps: Sequence[Step]) -> tuple[I64, I64]:
+    def seen_and_values(self, steps: Sequence[StatePair]) -> tuple[I64, I64]:
         """By rewired gene and step: the regulators as they stand when it updates, and its value."""
         digits = np.frombuffer("".join(map("".join, steps)).encode(), np.uint8) - ord("0")
         free = np.isin(self.model.genes, self.regulators)

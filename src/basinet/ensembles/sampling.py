@@ -4,19 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
-from math import ceil
+from math import ceil, fsum
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.ensembles.judge import Judge
+from basinet.ensembles.walk import Walk
 from basinet.rows.chains import from_chains
 from basinet.rows.source import RowSource
+from basinet.runtime.arrays import F64, I8, I64
 from basinet.runtime.farm import Farm
-from basinet.runtime.jit import F64, I8, I64
 from basinet.runtime.progress import Progress
 from basinet.runtime.shares import CHAINS, chain_shares, wilson
-from basinet.wiring.judge import Judge
-from basinet.wiring.walk import Walk
+from basinet.runtime.workers import Pause
 
 # Seconds are of one core, and estimated from the work done: no result depends on a clock.
 _PILOT_SECONDS, _REJECTION_SECONDS, _DESCENT_SECONDS, _CHAIN_SECONDS = 2, 20, 2, 15
@@ -65,7 +66,7 @@ class _Tasks(NamedTuple):
     sources: Sequence[RowSource]
     judge: Judge | None
     seed: int
-    pause: Callable[[], None]
+    pause: Pause
 
     def _random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
@@ -157,7 +158,7 @@ class Sampler:
             sample.accepted += rows.shape[1]
             costs.append(seconds)
             shown.advance(rows.shape[1])
-        self._seconds += sum(sorted(costs))
+        self._seconds += fsum(costs)  # In whatever order they came.
 
     def _batch_sizes(self, size: int) -> list[int]:
         """About as many networks as are still needed, but few enough to notice starvation."""

@@ -7,7 +7,7 @@ import pytest
 import basinet
 from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
-from basinet.wiring import necessity
+from basinet.ensembles import necessity
 
 import oracles
 
@@ -73,7 +73,7 @@ def test_every_network_has_exactly_the_attractors(model, options):
 def test_an_edge_in_every_sample_is_not_mandatory_without_a_proof(mammalian, monkeypatch):
     assert proven(basinet.ensemble(mammalian, size=1)) == MANDATORY
     monkeypatch.setattr(necessity, "_ROW_SECONDS", 0)
-    monkeypatch.setattr(necessity, "_SOLVER_SECONDS", 0)
+    monkeypatch.setattr(necessity, "_SECONDS_IN_ALL", 0)
     result = basinet.ensemble(mammalian, size=50)
     assert result.edge("Cdc20", "CycB").frequency == 1
     assert result.edge("Cdc20", "CycB").mandatory is None
@@ -202,7 +202,7 @@ def test_unclear_files_of_states_are_refused(write, content, message):
         ({"keep": "cycd"}, "Did you mean CycD"),
         ({"ns": 3}, "needs --method bees"),
         ({"method": "bees", "ns": 3}, "but ns gives 3"),
-        ({"max_weight": 0}, "1 or more"),
+        ({"max_weight": 0}, "at least 1"),
         ({"max_weight": 50}, "the limit is 126"),
         ({"attractors": ["0100010100"], "fix": "CycD=1"}, "CycD is clamped to 1"),
         ({"attractors": ["01"]}, "is not a state"),

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from basinet.errors import InputError, listing
+from basinet.formats.expression.times import Samples, read_times, times_with_units
 from basinet.formats.table import File, Row
-from basinet.formats.times import Samples, read_times, times_with_units
 
 _TIME_FIELD = re.compile(
     r"time.*|(sampl|collect|harvest|treatment|incubation)\w*.time.*|(hour|day|minute)s?\b.*", re.I

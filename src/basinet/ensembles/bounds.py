@@ -6,11 +6,11 @@ from math import comb
 import numpy as np
 
 from basinet.dynamics.batch_kernels import LARGEST_SUM
-from basinet.errors import InputError, TooLargeError, hint
+from basinet.errors import TooLargeError, check_at_least, check_choice
 from basinet.model.rules import TIES
 from basinet.result import Json
-from basinet.rows.system import System
-from basinet.runtime.jit import F64, I8, I64
+from basinet.rows.system import System, signs_giving
+from basinet.runtime.arrays import F64, I8, I64
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,9 @@ class Bounds:
         return genes if self.max_regulators is None else min(self.max_regulators, genes)
 
     def check(self, genes: int) -> None:
-        if self.tie not in TIES:
-            raise InputError(f"{self.tie!r} is not a tie rule. {hint(str(self.tie), TIES)}")
+        check_choice(self.tie, "a tie rule", TIES)
         for name, least in (("max_regulators", 0), ("max_weight", 1), ("max_threshold", 0)):
-            value = getattr(self, name)
-            if value is not None and (not isinstance(value, int) or value < least):
-                raise InputError(f"{name} must be a whole number, {least} or more, not {value}")
+            check_at_least(name, getattr(self, name), least)
         reach = max(self.cap(genes), 1) * self.max_weight + self.scale * self.max_threshold
         if reach >= LARGEST_SUM:
             raise TooLargeError(
@@ -69,8 +66,7 @@ class Bounds:
     def demands(self, seen: I64, own: int, values: I64) -> tuple[I64, I64]:
         """Inequalities, which are strict wherever a tie would give the wrong value."""
         inputs = np.column_stack([self.scale * seen, np.full(len(seen), -1)])
-        strict = values != self.at_tie(seen[:, own])
-        return inputs * (2 * values - 1)[:, None], strict.astype(np.int64)
+        return signs_giving(inputs, values, self.at_tie(seen[:, own]))
 
     def at_tie(self, own_values: I64) -> I64:
         return own_values if self.tie == "keep" else np.full_like(own_values, self.tie == "on")

@@ -1,0 +1,1 @@
+"""All threshold networks with given attractors: `ensemble`."""

@@ -1,0 +1,1 @@
+"""Tables of expression over time. `read` is the way in."""

@@ -1,0 +1,1 @@
+"""A model as it is written: `info`, comparing two models, and `convert`."""
