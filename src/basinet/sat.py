@@ -1,4 +1,4 @@
-"""Solve with PySAT in short spells: a solver holds the interpreter, and takes no interrupt."""
+"""Solve with PySAT in short spells: time limits and Ctrl-C wait for each to end."""
 
 from collections.abc import Callable, Sequence
 
@@ -11,15 +11,19 @@ MOST_CONFLICTS_PER_RULE = 300_000
 
 
 def solve(
-    solver: Solver, assumptions: Sequence[int], pause: Callable[[], None], conflicts: int = 1000
+    solver: Solver,
+    assumptions: Sequence[int],
+    pause: Callable[[], None],
+    *,
+    frees_threads: bool = False,
 ) -> bool:
-    """`pause` is called before each spell of so many conflicts."""
+    """`pause` is called before each spell. Glucose `frees_threads` if asked; CaDiCaL cannot."""
     solved = None
     while solved is None:
         pause()
-        solver.conf_budget(conflicts)
+        solver.conf_budget(1000)
         try:
-            solved = solver.solve_limited(assumptions)
+            solved = solver.solve_limited(assumptions, expect_interrupt=frees_threads)
         except pysolvers.error:  # On the main thread, PySAT takes Ctrl-C for itself.
             raise KeyboardInterrupt from None
     return bool(solved)

@@ -10,7 +10,7 @@ from hypothesis import given
 import basinet
 from basinet import Network
 from basinet.cli.main import main
-from basinet.dynamics import basins, clauses, exhaustive, search, unrolling
+from basinet.dynamics import basins, clauses, exhaustive, explorer, search, unrolling
 from basinet.dynamics.walk_kernels import walk_table
 
 import oracles
@@ -25,9 +25,9 @@ def states(result):
 def by_the_solver_alone(patch):
     patch.setattr(search, "_QUICKER_THAN_SAT", 0)
     patch.setattr(unrolling, "_FIRST_DEPTH", 2)
-    patch.setattr(unrolling.Explorer, "explore_widely", lambda _: None)
-    patch.setattr(unrolling, "_QUICK_STEPS", 0)
-    patch.setattr(unrolling, "_NEIGHBOURS_PER_ROUND", 0)
+    patch.setattr(explorer.Explorer, "explore_widely", lambda _: None)
+    patch.setattr(explorer, "_QUICK_STEPS", 0)
+    patch.setattr(explorer, "_NEIGHBOURS_PER_ROUND", 0)
 
 
 def shift_register(size):
@@ -40,6 +40,17 @@ def random_wiring(seed, size, inputs=3):
     genes = [f"g{index}" for index in range(size)]
     templates = ("{} & {} | !{}", "maj({}, !{}, {})", "{} & !({} ^ {})", "{} | {} & !{}")
     return Network({g: rng.choice(templates).format(*rng.sample(genes, inputs)) for g in genes})
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_lemmas_hide_no_attractor(seed, monkeypatch):
+    network = random_wiring(seed, 12)
+    expected = states(basinet.attractors(network, method="exhaustive"))
+    by_the_solver_alone(monkeypatch)
+    for name, value in (("_PLAIN_CONFLICTS", 0), ("_LEAST_WINDOW", 1 + seed % 6)):
+        monkeypatch.setattr(unrolling, name, value)
+    monkeypatch.setattr(unrolling, "_LEMMAS_PER_WINDOW", 5)
+    assert states(basinet.attractors(network, method="sat")) == expected
 
 
 @given(networks(8, 6, 4, 1, 0))

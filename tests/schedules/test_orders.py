@@ -57,3 +57,10 @@ def test_too_much_work_leaves_the_count_open_and_the_pairs_decided(monkeypatch, 
     monkeypatch.setattr(keeping, "MOST_BLOCKS", 3)
     (decided,) = basinet.orders(mammalian).cycles
     assert (decided.schedules, decided.pairs) == (None, counted.pairs)
+
+
+def test_a_limit_on_cycles_makes_the_result_partial():
+    network = basinet.load("arabidopsis")
+    few, every = basinet.orders(network, limit=2), basinet.orders(network, limit=7)
+    assert (few.certainty, every.certainty) == ("partial", "exact")
+    assert few.cycles == every.cycles[:2]

@@ -128,6 +128,7 @@ def census(network: "Network", **given: Any) -> "Result":
 @cli.command()
 @running.analysis
 @options.schedule
+@click.option("--limit", type=int, metavar="N", help="Take only the first N limit cycles.")
 @options.jobs
 @options.timeout
 def orders(network: "Network", **given: Any) -> "Result":

@@ -6,6 +6,7 @@ import numpy as np
 
 from basinet.dynamics.asynchronous import AsyncAttractors, search_async
 from basinet.dynamics.attractor_result import Attractors
+from basinet.dynamics.explorer import Limits
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.sampling import check_samples, hits_of, sample_ends
@@ -17,7 +18,6 @@ from basinet.dynamics.search import (
     limits_for,
 )
 from basinet.dynamics.step import Step, core_for_basins
-from basinet.dynamics.unrolling import Limits
 from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
 from basinet.model.network import Network
 from basinet.model.schedule import ScheduleLike, read_schedule

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from basinet.dynamics.exhaustive import MOST_VARIABLES, visit_all
+from basinet.dynamics.explorer import Explorer, IncompleteError, Limits
 from basinet.dynamics.listing import MOST_STATES_LISTED
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.step import Core, Step, core_for_attractors
-from basinet.dynamics.unrolling import Explorer, IncompleteError, Limits, find_all
+from basinet.dynamics.unrolling import find_all
 from basinet.runtime.arrays import I64, U32, U64
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers

@@ -7,10 +7,10 @@ from typing import Any
 
 from basinet.dynamics.batch import MOST_GENES
 from basinet.dynamics.cycle import Cycle
+from basinet.dynamics.explorer import Limits
 from basinet.dynamics.search import find_attractors
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
-from basinet.dynamics.unrolling import Limits
 from basinet.ensembles.bees import BeeOptions
 from basinet.ensembles.bounds import Bounds
 from basinet.ensembles.family import Family

@@ -10,11 +10,11 @@ from math import comb, inf
 from pathlib import Path
 from typing import Any
 
+from basinet.dynamics.explorer import Limits
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.sampling import check_samples
 from basinet.dynamics.search import Found, can_count
 from basinet.dynamics.step import Step, core_for_basins
-from basinet.dynamics.unrolling import Limits
 from basinet.errors import InputError, TooLargeError, check_seed
 from basinet.formats.mutants import Mutants, read_mutants
 from basinet.model.network import Network

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.exhaustive import visit_all
+from basinet.dynamics.explorer import Limits
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.sampling import hits_of, sample_ends
 from basinet.dynamics.search import Found, counted, extended, search_core
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Core, Step, core_for_attractors, core_for_basins, lasting_values
-from basinet.dynamics.unrolling import Limits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
 from basinet.runtime.arrays import I64

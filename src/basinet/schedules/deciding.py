@@ -39,7 +39,7 @@ def decide_orders(
                 (ordered, (b, a), [before(b, a)]),
                 (together, (a, b), [-before(a, b), -before(b, a)]),
             ):
-                if pair not in known and solve(solver, wish, pause):
+                if pair not in known and solve(solver, wish, pause, frees_threads=True):
                     true = set(solver.get_model())  # One schedule answers for every pair.
                     for x, y in pairs:
                         seen = {p for p in ((x, y), (y, x)) if before(*p) in true}

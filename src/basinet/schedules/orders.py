@@ -10,6 +10,7 @@ from basinet.dynamics.cycle import Cycle
 from basinet.dynamics.search import find_attractors, limits_for
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
+from basinet.errors import check_at_least
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
@@ -76,17 +77,19 @@ def orders(
     schedule: ScheduleLike = "parallel",
     fix: Settings | None = None,
     inputs: int | None = None,
+    limit: int | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool = False,
 ) -> Orders:
-    """For each limit cycle under `schedule`, count the schedules that keep it.
+    """For each limit cycle under `schedule`, or the first `limit`, count the schedules that keep it.
 
     >>> from basinet import load
     >>> orders(load("mammalian")).cycles[0].schedules
     1076
     """
     network = clamp(network, fix, inputs)
+    check_at_least("limit", limit, 1)
     order = read_schedule(network, schedule)
     space = StateSpace(network)
     cut_by: str | None = "time"
@@ -97,15 +100,17 @@ def orders(
         found = find_attractors(step, limits, workers, progress=progress)
         cycles = space.texts(found.cycles.limit_cycles())
         keeper = _Keeper(space, workers, progress=progress)
-        for states in tracked(cycles, "Cycles", len(cycles), shown=progress):
+        for states in tracked(
+            cycles[:limit], "Cycles (see --limit)", len(cycles[:limit]), shown=progress
+        ):
             workers.check_time()
             kept.append(keeper.keep(states))
-        cut_by = found.cut_by
+        cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
     return Orders(
         network=network,
         certainty="partial" if cut_by else "exact",
         cut_by=cut_by,
-        options={"schedule": str(order)},
+        options={"schedule": str(order), "limit": limit},
         schedule=order,
         schedule_count=schedule_count(len(network.free)),
         cycles=tuple(kept),

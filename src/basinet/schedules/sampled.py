@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.explorer import Limits
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.search import Found, find_attractors
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
-from basinet.dynamics.unrolling import Limits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, read_schedule
 from basinet.runtime.arrays import I64
