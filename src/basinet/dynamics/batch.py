@@ -17,7 +17,8 @@ MOST_GENES = 24
 _NODES_PER_BATCH, _NETWORKS_PER_BATCH = 1 << 16, 2048
 _LOW_BITS = 6
 _BYTES_PER_STATE = 100
-_SECONDS_PER_BATCH, _SECONDS_PER_PROBED, _SECONDS_PER_NODE = 5e-5, 5e-6, 1e-8
+_SECONDS_PER_BATCH, _SECONDS_PER_PROBE, _SECONDS_PER_NODE = 5e-5, 1.25e-7, 1e-8
+_PROBES_BEFORE_STRAYING = 40
 _SECONDS_PER_TABULATED, _SECONDS_PER_FOLLOWED = 5e-10, 1.5e-9  # for each state
 
 
@@ -87,7 +88,7 @@ class BatchSolver:
                 1 + len(self._frame.blocks) // 2
             )
             seconds = _SECONDS_PER_BATCH + self.size * per_state + nodes * _SECONDS_PER_NODE
-            seconds += (end - first) * _SECONDS_PER_PROBED * bool(probes)
+            seconds += (end - first) * _SECONDS_PER_PROBE * min(probes, _PROBES_BEFORE_STRAYING)
             found = cycles_of(graph, nodes)
             yield Outcomes(kept.networks[:count], seconds, *found, kept, graph.successors[:nodes])
             first = rows.shape[1] if first_only else end

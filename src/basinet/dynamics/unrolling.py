@@ -107,7 +107,7 @@ class _Paths:
         self._add_at(lemma[None], range(self.depth + 1))
 
     def _shortened(self, impossible: list[int]) -> list[int]:
-        """A few of the literals, which are still impossible together. With no path at all, any is."""
+        """A few of the literals that are still impossible. With no path at all, any one is."""
         untried, needed = self._solver.get_core() or impossible[:1], list[int]()
         while untried:
             literal = untried.pop()

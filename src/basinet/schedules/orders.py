@@ -82,7 +82,7 @@ def orders(
     timeout: float | None = None,
     progress: bool = False,
 ) -> Orders:
-    """For each limit cycle under `schedule`, or the first `limit`, count the schedules that keep it.
+    """Count the schedules that keep each limit cycle under `schedule`, or the first `limit`.
 
     >>> from basinet import load
     >>> orders(load("mammalian")).cycles[0].schedules
