@@ -34,7 +34,7 @@ cli.add_command(report_command.report)
 @cli.command()
 @running.analysis
 @click.option("--against", metavar="MODEL", help="Say whether this has the same dynamics.")
-def info(network: "Network", against: str | None, **given: Any) -> "Result":
+def info(network: "Network", against: str | None = None, **given: Any) -> "Result":
     """Show what was read: genes, inputs and signed arcs."""
     rule = click.get_current_context().params["rule"]
     other = None if against is None else running.read_model(against, rule)

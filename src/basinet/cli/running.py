@@ -41,7 +41,7 @@ def read_model(model: str, rule: str | None = None) -> "Network":
 
 
 def chosen(given: dict[str, Any]) -> dict[str, Any]:
-    """Only the options that the user gave."""
+    """Only the options that the user gave, so that each default is the function's own."""
     source = click.get_current_context().get_parameter_source
     return {
         name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT
@@ -70,7 +70,7 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     def command(model: str, rule: str | None, **given: Any) -> None:
         outputs, network = Outputs.taken_from(given), read_model(model, rule)
         sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
-        present(lambda: function(network, **given), sources, outputs)
+        present(lambda: function(network, **chosen(given)), sources, outputs)
 
     return command
 

@@ -66,7 +66,7 @@ def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     def command(series: tuple[str, ...], **given: Any) -> None:
         outputs = running.Outputs.taken_from(given)
         tables, sources = read_series(series, given)
-        running.present(lambda: function(tables, **given), sources, outputs)
+        running.present(lambda: function(tables, **running.chosen(given)), sources, outputs)
 
     return command
 
@@ -120,10 +120,10 @@ def binarize(series: list["Series"], **given: Any) -> "Result":
 )
 @options.networks("With --samples: write the drawn networks as weights files.")
 @truth
-def infer(series: list["Series"], networks: Path | None, **given: Any) -> "Result":
+def infer(series: list["Series"], networks: Path | None = None, **given: Any) -> "Result":
     """Find which interactions time series determine."""
-    drawn = given["samples"] or given["max_attractors"] or given["min_basin"]
-    if networks and (not drawn or given["pool"] or given["target"]):
+    drawn = given.keys() & {"samples", "max_attractors", "min_basin"}
+    if networks and (not drawn or given.keys() & {"pool", "target"}):
         raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
     return running.saving_networks(networks, lambda: basinet.infer(series, progress=True, **given))
 

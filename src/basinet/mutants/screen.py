@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, pairwise, product, starmap
 from math import comb, inf
 from pathlib import Path
 from typing import Any
@@ -180,7 +180,12 @@ class _Run:
         size = _MUTANTS_PER_TASK
         if self.plan.counting:
             size = min(size, max(_STATES_PER_TASK >> len(self._network.free), 4))
-        runs = [numbers[first : first + size] for first in numbers[::size]]
+        # The first tasks are short, so that even a run that is soon cut short has an answer.
+        firsts = sorted(
+            {first for first in (1, 2, 4, 8, 16) if first < min(size, len(numbers))}
+            | {*numbers[::size]}
+        )
+        runs = list(starmap(range, pairwise([*firsts, len(numbers)])))
         self._pass(farm, f"mutants-{size}", "Mutants", runs, self.plan)
         hard = [[number] for number in numbers if self.solved[number].found.cut_by == "conflicts"]
         unlimited = self.plan._replace(limits=self.plan.limits._replace(conflicts=inf))

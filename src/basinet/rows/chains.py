@@ -33,7 +33,10 @@ def from_draws(rows: U8, values: int) -> Frequencies:
 
 
 def from_chains(shares: F64, steps: int) -> Frequencies:
-    """Pool `shares`, by chain, entry and value, each a mean over so many steps."""
+    """Pool `shares`, by chain, entry and value, each a mean over so many steps.
+
+    Unlike `chain_shares`, it gives one error for all of an entry's values, and R-hat.
+    """
     between = shares.var(axis=0, ddof=1)
     within = np.maximum((shares * (1 - shares)).mean(axis=0), _LEAST_VARIANCE)
     errors = STUDENT * np.sqrt(between.max(axis=1) / len(shares)) + 1 / (steps * len(shares))
