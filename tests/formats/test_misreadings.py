@@ -35,6 +35,8 @@ def test_a_clock_by_another_name(write, header):
     [
         ("gene,0h,1h,2h/Cyclins,,,/A,1,2,3/B,3,2,1", "AB", [3]),
         ("gene,0h,1h,2h/X,,,/A,1,2,3/B,3,2,1", "AB", [3]),
+        ("#,,/gene,0,1/A,1,2/B,3,2", "AB", [2]),
+        ("#,,/x,0,1/A,1,2/B,3,2", "AB", [2]),
         ("#gene,0h,1h,2h/A,1,2,3/B,3,2,1", "AB", [3]),
         ("Run,12/Date,2020/time,A,B,C/0,1,2,3/1,3,2,1", "ABC", [2]),
         ("Experiment,LPS,Date,2024/time,A,B,C/0,1,2,3/1,3,2,1", "ABC", [2]),
@@ -95,7 +97,7 @@ def test_geo_samples_are_put_in_order(write, titles):
     [
         ("m.bnet", 'targets,factors\nA,"!B"\nB,"A & B"\n'),
         ("m.bnet", '"targets","factors"\n"A","!B"\n,,\n"B","A & B"\n'),
-        ("m.sif", '"B";-1;"A"\nA;1;and1\nB;1;and1\nand1;1;B\n'),
+        ("m.sif", '"B";-1;"A"\nA;1;and1\n;;\nB;1;and1\nand1;1;B\n'),
     ],
 )
 def test_models_saved_by_a_spreadsheet(write, name, text):

@@ -50,7 +50,7 @@ def _nodes(text: str, source: str) -> dict[str, _Arcs]:
     for position, (number, line) in enumerate(content_lines(text)):
         separator = next((mark for mark in "\t;," if mark in line), None)
         cells = list(filter(None, (cell.strip().strip('"') for cell in line.split(separator))))
-        if not position and len(cells) == 3 and plain(cells[2]) in ("target", "to"):
+        if not cells or (not position and len(cells) == 3 and plain(cells[2]) in ("target", "to")):
             continue
         with located(source, number):
             if len(cells) == 2:

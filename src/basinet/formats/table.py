@@ -154,6 +154,7 @@ def _header_uncommented(rows: Iterable[Row]) -> list[Row]:
         name = cells[0].lstrip("# ")
         if (
             _FIRST_HEADER.fullmatch(name)
+            and all(cells[1:])
             and any(map(is_number, filled[first].cells))
             and not _FIRST_HEADER.fullmatch(filled[first].cells[0])
         ):

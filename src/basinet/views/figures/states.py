@@ -99,7 +99,7 @@ def basin_label(result: Attractors, one: Attractor) -> str:
     if one.basin:
         return f"{kind(one)}\n{percent(one.basin, result.state_count)}"
     return kind(one) + (
-        f"\n~{whole_percent(one.share.share)}".replace("~<", "<") if one.share else ""
+        f"\n~{whole_percent(max(one.share.share, 1e-3))}".replace("~<", "<") if one.share else ""
     )
 
 
