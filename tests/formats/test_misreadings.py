@@ -57,6 +57,10 @@ def test_genes_and_series(write, text, genes, lengths):
     assert (series.genes, list(map(len, series.runs))) == (tuple(genes), lengths)
 
 
+def test_columns_that_were_sorted_as_text_are_put_in_order(write):
+    assert read(write, "gene,0h,12h,2h/A,1,3,2/B,3,1,2").runs == ((0, 2, 1),)
+
+
 def test_one_plain_decimal_comma_settles_the_others(write):
     assert read(write, "time;A;B/0;4,698;0,5/1;1,234;2").levels.tolist() == [
         [4.698, 0.5],

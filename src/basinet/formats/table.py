@@ -47,7 +47,7 @@ def plain(name: str) -> str:
 
 def label_of(name: str) -> str:
     """Like `plain`, for names in which a sign matters, such as CD4-."""
-    return " ".join(name.casefold().split()).rstrip(".")
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 def read_bit(cell: str) -> str | None:

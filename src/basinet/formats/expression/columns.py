@@ -181,7 +181,9 @@ class Columns:
                 break
         if times is None and not self._labels and not any(breaks):
             self._refuse_unnamed_series()
-        return Timing(labels, times, breaks, is_clock=bool(self._clocks))
+        # Columns get sorted as text, which puts 12h before 2h.
+        shuffled = self._transposed and len(set(times or ())) == len(self.rows)
+        return Timing(labels, times, breaks, is_clock=bool(self._clocks), in_any_order=shuffled)
 
     def _refuse_unnamed_series(self) -> None:
         for name, cells in self._texts.items():
