@@ -13,9 +13,10 @@ from pathlib import Path
 BASINET = Path(sys.executable).with_name("basinet")
 
 
-def seconds(*command, **environment):
-    started = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
+def seconds(command, folder):
+    """The folder takes the cache, and any report."""
+    started, variables = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": folder}
+    subprocess.run(command, check=True, capture_output=True, env=variables, cwd=folder)
     return time.perf_counter() - started
 
 
@@ -25,13 +26,13 @@ def main():
         "basinet --help": (BASINET, "--help"),
         **{
             f"basinet {name} mammalian": (BASINET, name, "mammalian")
-            for name in ("info", "attractors", "orders", "census")
+            for name in ("info", "attractors", "orders", "census", "report")
         },
     }
     print("| Command | Warm | First run |\n| --- | ---: | ---: |")
     for label, command in commands.items():
         with tempfile.TemporaryDirectory() as cache:
-            first, *warm = (seconds(*command, NUMBA_CACHE_DIR=cache) for _ in range(8))
+            first, *warm = (seconds(command, cache) for _ in range(8))
         print(f"| `{label}` | {min(warm):.2f} s | {first:.2f} s |", flush=True)
 
 
