@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from xml.etree import ElementTree
 
 import libsbml
 
@@ -13,7 +14,6 @@ from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name, contradicted_signs, multi_valued, usable_name
 from basinet.formats.mathml import Names, condition_steps
 from basinet.formats.text import located
-from basinet.formats.xml import read_tree
 from basinet.model.equivalence import can_hold
 from basinet.model.expression import FALSE, NOT, TRUE, Call, Step
 from basinet.model.network import Network, Note
@@ -21,6 +21,7 @@ from basinet.model.rules import LogicalRule
 
 _STACK_BYTES = 1 << 27
 _PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
+_MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _NUMBERS = {True: re.compile(r"[-+]?\d+"), False: re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")}
 _SIGNS = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
 # libSBML drops what it cannot read, and only logs that. Real exports raise many other complaints.
@@ -99,15 +100,21 @@ def _refuse_losses(document: Any, source: str) -> None:
 
 def _refuse_unlogged(text: str, source: str) -> None:
     """libSBML passes over these without a word."""
-    for element in read_tree(text, source).iter():
-        name, inner = element.tag.rpartition(":")[2], (element.text or "").strip()
-        with located(source, int(element.attrib["line"])):
-            if sum(child.tag.endswith("defaultTerm") for child in element) > 1:
-                raise InputError("this rule has two defaults")
-            if name == "cn" and not _NUMBERS[element.get("type") == "integer"].fullmatch(inner):
-                raise InputError(f"{inner[:60]!r} is not a number of this type")
-            if name == "apply" and (inner or any((child.tail or "").strip() for child in element)):
-                raise InputError("this formula has text outside any <ci> or <cn>")
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:  # Such as a prefix with no namespace.
+        raise InputError(f"{source} is not well-formed XML ({error})") from None
+    for terms in root.iterfind(".//{*}listOfFunctionTerms"):
+        if len(terms.findall("{*}defaultTerm")) > 1:
+            raise InputError(f"{source} has a rule with two defaults")
+    for number in root.iter(f"{_MATHML}cn"):
+        if not _NUMBERS[number.get("type") == "integer"].fullmatch(
+            cell := (number.text or "").strip()
+        ):
+            raise InputError(f"{source}: the <cn> {cell[:60]!r} is not a number of this type")
+    for formula in root.iter(f"{_MATHML}apply"):
+        if stray := "".join([formula.text or "", *(part.tail or "" for part in formula)]).strip():
+            raise InputError(f"{source}: {stray[:60]!r} is text outside any <ci> or <cn>")
 
 
 def _species(qual: Any, source: str) -> dict[str, Any]:

@@ -36,8 +36,6 @@ def root_name(text: str, source: str, builder: TreeBuilder | None = None) -> str
         )
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
-    if builder is not None:
-        parser.CharacterDataHandler = builder.data
     parser.EntityDeclHandler = parser.SkippedEntityHandler = parser.AttlistDeclHandler = refuse
     try:
         parser.Parse(text.lstrip(), True)
@@ -50,6 +48,6 @@ def root_name(text: str, source: str, builder: TreeBuilder | None = None) -> str
 
 
 def read_tree(text: str, source: str) -> Element:
-    """Each element also has its `line`."""
+    """Elements and attributes alone. Each also has its `line`."""
     root_name(text, source, builder := TreeBuilder())
     return builder.close()
