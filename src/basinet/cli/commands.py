@@ -109,7 +109,7 @@ def attractors(network: "Network", **given: Any) -> "Result":
 @options.seed
 @options.long_run
 def screen(network: "Network", **given: Any) -> "Result":
-    """Find which knockouts and over-expressions change the attractors."""
+    """Find which knockouts and over-expressions matter."""
     return basinet.screen(network, progress=True, **given)
 
 
@@ -121,7 +121,10 @@ def screen(network: "Network", **given: Any) -> "Result":
 @options.seed
 @options.long_run
 def census(network: "Network", **given: Any) -> "Result":
-    """Find what happens under every update schedule, or under a sample of them."""
+    """Find what happens under every update schedule.
+
+    A large model gets a uniform sample of them.
+    """
     return basinet.census(network, progress=True, **given)
 
 

@@ -68,7 +68,10 @@ def ensemble(
     networks: Path | None,
     **given: Any,
 ) -> None:
-    """Find other wirings with the same attractors, and the edges that all of them need."""
+    """Find other wirings with the same attractors.
+
+    It also proves which edges all of them need.
+    """
     outputs, given = running.Outputs.taken_from(given), running.chosen(given)
     network = None if model is None else running.read_model(model, rule)
     sources = [*(network.sources if network else ()), *filter(None, [given.get("attractors")])]

@@ -19,7 +19,7 @@ from basinet.cli import options, running, series_commands
 @options.several([options.markers, options.phenotype, options.fate])
 @options.several([series_commands.reading, series_commands.truth, *series_commands.INFERENCE])
 def report(model: str | None, series: tuple[str, ...], rule: str | None, **given: Any) -> None:
-    """Run every analysis that fits, and write one HTML page that works offline."""
+    """Write every analysis that fits as one offline HTML page."""
     outputs, given = running.Outputs.taken_from(given), running.chosen(given)
     if model is None and not series:
         raise basinet.InputError("give a model, or time series with --series, or both")

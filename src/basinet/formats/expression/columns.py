@@ -31,11 +31,8 @@ class Columns:
     def __init__(self, header: Row, rows: Sequence[Row], source: str, repeats: str | None) -> None:
         """`repeats` says what to do about a gene that is there twice."""
         self._source, self._transposed = source, not header.line
-        # In rows, a repeated gene is several probes.
-        self._repeats, self._repeats_chosen = (
-            repeats or ("mean" if self._transposed else None),
-            bool(repeats),
-        )
+        self._repeats_chosen = bool(repeats)
+        self._repeats = repeats or ("mean" if self._transposed else None)  # Rows are often probes.
         self._place = "column" if self._transposed else "line"
         self.rows = [row for row in rows if self._transposed or not _is_heading(row, header)]
         self._headings = {row.line for row in rows} - {row.line for row in self.rows}
@@ -65,6 +62,7 @@ class Columns:
         if self._transposed and position:
             self._add_row(name, position, cells)
         elif TIME.fullmatch(name) or (MAYBE_TIME.fullmatch(name) and self._could_be_clock(cells)):
+            self._unread += [name] if self._clocks else []
             self._clocks.append(cells)
         elif _names_series(name, cells):
             self._labels.append(list(accumulate(cells, _or_above)))
@@ -83,7 +81,7 @@ class Columns:
 
     def _add_row(self, name: str, position: int, cells: list[str]) -> None:
         """With genes in rows, a second header may give times or series."""
-        if (TIME.fullmatch(name) or GENE.fullmatch(name)) and position == 1 and _steps_up(cells):
+        if position == 1 and (TIME.fullmatch(name) or GENE.fullmatch(name)) and _steps_up(cells):
             self._clocks = [cells]
         elif SERIES.fullmatch(name):
             self._labels.append(list(accumulate(cells, _or_above)))
