@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import signal
 import sys
@@ -39,7 +40,7 @@ def run() -> None:
     """The `basinet` command."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal lacks is no crash.
         sys.stdout.reconfigure(errors="backslashreplace")
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")  # A lost cluster is one line.
+    logging.getLogger("distributed.client").disabled = True  # A lost cluster is one line.
     signal.signal(signal.SIGINT, _interrupt)
     # Scanning Numba's objects for cycles, while they load and at exit, is a fifth of a short run.
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
