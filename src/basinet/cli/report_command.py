@@ -21,11 +21,9 @@ from basinet.cli import options, running, series_commands
 def report(model: str | None, series: tuple[str, ...], rule: str | None, **given: Any) -> None:
     """Write every analysis that fits as one offline HTML page."""
     outputs, given = running.Outputs.taken_from(given), running.chosen(given)
-    if model is None and not series:
-        raise basinet.InputError("give a model, or time series with --series, or both")
     network = None if model is None else running.read_model(model, rule)
     tables, sources = series_commands.read_series(series, given)
-    if outputs.output is None and not outputs.as_json:
+    if outputs.output is None and not outputs.as_json and (model or series):
         outputs = outputs._replace(output=_unused_name(model or series[0]))
     running.present(
         lambda: basinet.report(network, series=tables or None, progress=True, **given),

@@ -27,10 +27,11 @@ def read_booleannet(text: str, source: str) -> Network:
             else:
                 started |= dict.fromkeys(_started(line))
     rules: dict[str, LogicalRule] = {}
+    named = {*lines, *started}
     for gene, number in lines.items():
         with located(source, number):
             rules[gene] = LogicalRule(texts[gene], genes=lines)
-            check_regulators(rules[gene], {*lines, *started})
+            check_regulators(rules[gene], named)
             if any(
                 name.lower() == "random" and name not in lines for name in rules[gene].regulators
             ):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,7 @@ class SeriesQuestion:
     options: Mapping[str, Any]
     seed: int
 
-    @property
+    @cached_property
     def subject(self) -> Series:
         return gather(self.tables, self.options.get("genes", ()), self.options.get("segments"))[0]
 

@@ -4,18 +4,20 @@ from collections.abc import Iterator
 
 from basinet.errors import listing
 from basinet.reporting.report import Report
-from basinet.views.findings import findings_of, topic_of
+from basinet.views.findings import Finding, findings_of, topic_of
 from basinet.views.page import Page
 
 
 def describe(result: Report) -> Page:
     answers = (
-        f"{finding.question} {finding.answer} [{finding.certainty}]"
-        for name, part in result.parts.items()
-        for finding in findings_of(name, part)
+        f"{finding.question} {finding.answer} [{finding.certainty}]" for finding in findings(result)
     )
     cut = "Partial: some parts were cut short or failed. " * (result.certainty == "partial")
     return Page(f"{cut}A report on {title(result)}.", [*answers, *omissions(result)])
+
+
+def findings(result: Report) -> list[Finding]:
+    return [one for name, part in result.parts.items() for one in findings_of(name, part)]
 
 
 def title(result: Report) -> str:

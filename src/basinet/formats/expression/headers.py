@@ -76,9 +76,8 @@ def find_header(rows: Sequence[Row]) -> int | None:
     if found is None:
         return next((at for at, pair in enumerate(pairwise(rows[:2])) if _heads(*pair)), None)
     width = _filled(rows[full[found]])
-    for at in full[
-        found + 1 : found + _SETTINGS_ABOVE
-    ]:  # Lines such as "Date,2020" may come first.
+    # Lines such as "Date,2020" may come first.
+    for at in full[found + 1 : found + _SETTINGS_ABOVE]:
         if _filled(rows[at]) > width + 1 and any(map(_is_known, rows[at].cells)):
             return at
     if any(map(_is_known, rows[full[found]].cells)):

@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
-from basinet.views.figures.drawing import BLUE, FONT, GREY, VERMILION, Drawing, short
+from basinet.views.figures.drawing import BLUE, FONT, GREY, INK, VERMILION, Drawing, short, stroke
 
 MOST_NAMED = 120
 DIVERGING = LinearSegmentedColormap.from_list("", [VERMILION, "#FAFAFA", BLUE], 255)
@@ -106,17 +107,33 @@ def matrix(
     return drawing, axes, image
 
 
+def leaning_matrix(
+    targets: Sequence[str],
+    regulators: Sequence[str],
+    leaning: NDArray[Any],
+    marked: NDArray[np.bool_],
+) -> Drawing:
+    drawing, axes, image = matrix(targets, regulators, leaning)
+    mark(axes, marked)
+    colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
+    return drawing
+
+
 def name_sides(axes: Axes, targets: Sequence[str], regulators: Sequence[str]) -> None:
     name_rows(axes, targets)
     name_columns(axes, regulators)
     heading(axes, "Rows: targets. Columns: regulators", weight="normal")
 
 
-def mark(axes: Axes, cells: NDArray[np.bool_], size: float = 2.6) -> None:
+def mark(axes: Axes, cells: NDArray[np.bool_]) -> None:
     """A dot that shows on every colour."""
     rows, columns = np.nonzero(cells)
-    style: dict[str, Any] = {"color": "white", "mec": "black", "mew": 0.5, "ms": size}
+    style: dict[str, Any] = {"color": "white", "mec": "black", "mew": 0.5, "ms": 2.6}
     axes.plot(columns + 0.5, rows + 0.5, "o", **style)
+
+
+def mark_key(label: str) -> Line2D:
+    return stroke("white", label, marker="o", mec=INK, mew=0.5, ls="")
 
 
 def strongest(weights: NDArray[Any], most: int) -> NDArray[np.intp]:

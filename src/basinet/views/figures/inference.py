@@ -26,7 +26,6 @@ from basinet.views.figures.drawing import (
     VERMILION,
     Drawing,
     short,
-    stroke,
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
@@ -86,16 +85,14 @@ def _determined(found: GeneFindings) -> Flags:
 
 
 def _marks(table: _Table) -> list[Artist]:
-    dot = stroke("white", "determined", marker="o", mec=INK, mew=0.5, ls="")
+    dot = grid.mark_key("determined")
     unknown = swatch(GREY, "no row, or unsolved")
     return [*[dot] * bool(table.determined.any()), *[unknown] * bool(np.isnan(table.shares).any())]
 
 
 def matrix(result: Inference) -> Drawing:
     table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
-    drawing, axes, image = grid.matrix(table.targets, table.regulators, table.leaning)
-    grid.mark(axes, table.determined)
-    grid.colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
+    drawing = grid.leaning_matrix(table.targets, table.regulators, table.leaning, table.determined)
     return drawing.finish(
         result.certainty, f"{note}Frequencies by the {result.method} method.", _marks(table)
     )

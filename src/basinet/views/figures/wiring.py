@@ -7,6 +7,7 @@ import numpy as np
 
 from basinet.ensembles.edges import Edge
 from basinet.ensembles.result import Ensemble
+from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
 from basinet.schedules.orders import PLACINGS, Orders
@@ -23,7 +24,6 @@ from basinet.views.figures.drawing import (
     SKY,
     VERMILION,
     Drawing,
-    stroke,
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
@@ -34,9 +34,10 @@ _MOST_GENES, _MOST_ARCS = 200, 700
 _SIGNS = {1: "activates", -1: "inhibits", 0: "does both"}
 
 
-def _written(network: Network) -> list[Arc]:
+def _written(result: ModelResult) -> list[Arc]:
     """A clamp cuts the arcs into its gene."""
-    return [arc for arc in network.arcs() if arc.written and arc.target not in network.fixed]
+    arcs = result.arcs if isinstance(result, Info) else result.network.arcs()
+    return [arc for arc in arcs if arc.written and arc.target not in result.network.fixed]
 
 
 def _best_connected(network: Network, arcs: Sequence[Arc], genes: int, most_arcs: int) -> set[str]:
@@ -53,7 +54,7 @@ def _left_out(shown: int, network: Network) -> str:
 
 
 def network(result: ModelResult) -> Drawing:
-    model, arcs = result.network, _written(result.network)
+    model, arcs = result.network, _written(result)
     kept = _best_connected(model, arcs, _MOST_GENES, _MOST_ARCS)
     pens = {sign: Pen(colour) for sign, colour in SIGN_COLOURS.items()}
     links = [Link(*arc[:3], pens[arc.sign]) for arc in arcs if kept.issuperset(arc[:2])]
@@ -66,7 +67,7 @@ def network(result: ModelResult) -> Drawing:
 
 
 def signs(result: ModelResult) -> Drawing:
-    model, arcs = result.network, _written(result.network)
+    model, arcs = result.network, _written(result)
     kept = _best_connected(model, arcs, grid.MOST_NAMED, len(arcs))
     place = {gene: at for at, gene in enumerate(filter(kept.__contains__, model.genes))}
     values = np.full((len(place), len(place)), 3)
@@ -134,8 +135,6 @@ def ensemble_matrix(result: Ensemble) -> Drawing:
         cell = targets.index(edge.target), regulators.index(edge.regulator)
         if edge.activate and edge.inhibit:
             leaning[cell], proven[cell] = edge.activate.share - edge.inhibit.share, bool(edge.proof)
-    drawing, axes, image = grid.matrix(targets, regulators, leaning)
-    grid.mark(axes, proven > 0)
-    grid.colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
-    key = stroke("white", "mandatory, by proof", marker="o", mec=INK, mew=0.5, ls="")
+    drawing = grid.leaning_matrix(targets, regulators, leaning, proven > 0)
+    key = grid.mark_key("mandatory, by proof")
     return drawing.finish(result.certainty, f"Shares of {count(result.size, 'network')}.", [key])

@@ -23,7 +23,7 @@ from basinet.version import __version__
 from basinet.views import report
 from basinet.views.export import result_rows
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
-from basinet.views.findings import findings_of, topic_of, unmarked
+from basinet.views.findings import topic_of, unmarked
 from basinet.views.html.svg import inline
 from basinet.views.methods import method_of
 from basinet.views.page import Table
@@ -65,7 +65,7 @@ def page_text(result: Result) -> str:
             report.title(result) if isinstance(result, Report) else result.subject.name
         ),
         version=__version__,
-        findings=[one for name, part in parts.items() for one in findings_of(name, part)],
+        findings=report.findings(result) if isinstance(result, Report) else (),
         notes=notes,
         sections=sections,
         stepper=_stepper(parts.get("attractors")),
