@@ -102,9 +102,17 @@ class Attractors(ModelResult):
         )
 
     def rows(self) -> Iterator[Sequence[object]]:
-        yield "length", "basin", *(Share._fields if self.samples else ()), "states"
+        """Each row also says what its states mean, so that `ensemble` can read the table back."""
+        context = {
+            "attractor_count": self.attractor_count,
+            "schedule": str(self.schedule) if len(self.schedule.blocks) > 1 else "parallel",
+            "fix": ",".join(f"{gene}={value}" for gene, value in self.network.fixed.items()),
+            "genes": ",".join(self.genes),
+        }
+        yield "length", "basin", *(Share._fields if self.samples else ()), "states", *context
         for one in self.attractors:
-            yield one.length, one.basin, *(one.share or ()), states_cell(one.states)
+            states = states_cell(one.states)
+            yield one.length, one.basin, *(one.share or ()), states, *context.values()
 
     def _fields(self) -> Json:
         return {
