@@ -44,9 +44,9 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
 @_bound("--max-threshold", 2, "And thresholds within this.")
 @click.option(
     "--tie",
-    type=click.Choice(["off", "on", "keep"]),
-    default="off",
-    help="A gene's value when its sum equals its threshold. Default: off.",
+    type=click.Choice(["model", "off", "on", "keep"]),
+    default="model",
+    help="A gene's value when its sum equals its threshold. Default: as in the model, or else off.",
 )
 @click.option("--sparsest", is_flag=True, help="Also find a network with the fewest edges.")
 @options.networks("Write the networks as weights files.")
