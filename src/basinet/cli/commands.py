@@ -34,23 +34,21 @@ cli.add_command(report_command.report)
 @cli.command()
 @running.analysis
 @click.option("--against", metavar="MODEL", help="Say whether this has the same dynamics.")
-def info(network: "Network", against: str | None = None, **given: Any) -> "Result":
+def info(network: "Network", **given: Any) -> "Result":
     """Show what was read: genes, inputs and signed arcs."""
-    rule = click.get_current_context().params["rule"]
-    other = None if against is None else running.read_model(against, rule)
-    return basinet.info(network, against=other, **given)
+    return basinet.info(network, **given)
 
 
 @cli.command()
 @click.argument("model")
 @click.argument("output", type=click.Path(path_type=Path))
-@options.several([options.rule, options.fix, options.inputs, options.as_json])
-def convert(model: str, output: Path, rule: str | None, as_json: bool, **given: Any) -> None:
+@options.several([options.model_reading, options.fix, options.inputs, options.as_json])
+def convert(model: str, output: Path, as_json: bool, **given: Any) -> None:
     """Write the model in the format of OUTPUT's extension.
 
     That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.
     """
-    network = running.read_model(model, rule)
+    network = running.read_model(model, given)
     running.present(
         lambda: basinet.convert(network, output, **given), [], running.Outputs(as_json, None, None)
     )

@@ -51,7 +51,7 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
 @click.option("--sparsest", is_flag=True, help="Also find a network with the fewest edges.")
 @options.networks("Write the networks as weights files.")
 @options.schedule
-@options.rule
+@options.model_reading
 @options.fix
 @options.inputs
 @options.as_json
@@ -64,7 +64,6 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
 )
 def ensemble(
     model: str | None,
-    rule: str | None,
     networks: Path | None,
     **given: Any,
 ) -> None:
@@ -73,7 +72,7 @@ def ensemble(
     It also proves which edges all of them need.
     """
     outputs, given = running.Outputs.taken_from(given), running.chosen(given)
-    network = None if model is None else running.read_model(model, rule)
+    network = running.read_optional_model(model, given)
     sources = [*(network.sources if network else ()), *filter(None, [given.get("attractors")])]
 
     def analyse() -> "Result":

@@ -29,11 +29,6 @@ fix = click.option(
     metavar="A=0,B=1",
     help="Clamp genes. May be repeated.",
 )
-rule = click.option(
-    "--rule",
-    metavar="R",
-    help="For a SIF file: or, threshold-off, threshold-on or threshold-keep.",
-)
 inputs = click.option("--inputs", type=int, metavar="0|1", help="Clamp every input.")
 seed = click.option("--seed", default=0, help="For whatever has to be sampled.")
 jobs = click.option("--jobs", type=int, metavar="N", help="Threads to use. Default: all cores.")
@@ -85,6 +80,21 @@ def several(decorators: Iterable[Decorator]) -> Decorator:
     return lambda function: functools.reduce(lambda inner, one: one(inner), last_first, function)
 
 
+model_reading = several(
+    [
+        click.option(
+            "--rule",
+            metavar="R",
+            help="For a SIF file or a bare matrix: threshold-off, threshold-on or threshold-keep, "
+            "by what a gene does when its sum is 0. A SIF file also takes or.",
+        ),
+        click.option(
+            "--targets-in",
+            type=click.Choice(["rows", "columns"]),
+            help="For a matrix that does not say where the regulated genes are.",
+        ),
+    ]
+)
 long_run = several(
     [
         jobs,

@@ -15,13 +15,13 @@ from basinet.cli import options, running, series_commands
 @click.argument("model", required=False)
 @click.option("--series", multiple=True, metavar="SERIES", help="Time series. May be repeated.")
 @options.destination("The page to write. Default: NAME-report.html, if no such file exists.")
-@options.several([options.as_json, options.rule, options.fix, options.inputs])
+@options.several([options.as_json, options.model_reading, options.fix, options.inputs])
 @options.several([options.markers, options.phenotype, options.fate])
 @options.several([series_commands.reading, series_commands.truth, *series_commands.INFERENCE])
-def report(model: str | None, series: tuple[str, ...], rule: str | None, **given: Any) -> None:
+def report(model: str | None, series: tuple[str, ...], **given: Any) -> None:
     """Write every analysis that fits as one offline HTML page."""
     outputs, given = running.Outputs.taken_from(given), running.chosen(given)
-    network = None if model is None else running.read_model(model, rule)
+    network = running.read_optional_model(model, given)
     tables, sources = series_commands.read_series(series, given)
     if outputs.output is None and not outputs.as_json and (model or series):
         outputs = outputs._replace(output=_unused_name(model or series[0]))

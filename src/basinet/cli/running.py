@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from basinet.views.page import Page
 
 CUT_SHORT = 3
+_MODEL_READING = ("rule", "targets_in")
 
 
 class Outputs(NamedTuple):
@@ -35,9 +36,28 @@ class Outputs(NamedTuple):
         return cls._make(given.pop(name, None) for name in cls._fields)
 
 
-def read_model(model: str, rule: str | None = None) -> "Network":
+def read_model(model: str, given: dict[str, Any]) -> "Network":
+    """Load MODEL, taking the options that say how out of `given`.
+
+    They also serve any model named by `--against`, whose network replaces its name.
+    """
+    from basinet.formats.load import load_each
+
+    reading = {name: given.pop(name, None) for name in _MODEL_READING}
     with warnings_shown():
-        return basinet.load(model, rule=rule)
+        if given.get("against") is None:
+            return basinet.load(model, **reading)
+        network, given["against"] = load_each([model, given["against"]], **reading)
+    return network
+
+
+def read_optional_model(model: str | None, given: dict[str, Any]) -> "Network | None":
+    if model is not None:
+        return read_model(model, given)
+    for name in _MODEL_READING:
+        if given.pop(name, None) is not None:
+            raise basinet.InputError(f"--{name.replace('_', '-')} has no effect without a MODEL")
+    return None
 
 
 def chosen(given: dict[str, Any]) -> dict[str, Any]:
@@ -64,11 +84,11 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a network to a result."""
 
     @click.argument("model")
-    @options.several([options.rule, options.fix, options.inputs, options.as_json])
+    @options.several([options.model_reading, options.fix, options.inputs, options.as_json])
     @options.output
     @functools.wraps(function)
-    def command(model: str, rule: str | None, **given: Any) -> None:
-        outputs, network = Outputs.taken_from(given), read_model(model, rule)
+    def command(model: str, **given: Any) -> None:
+        outputs, network = Outputs.taken_from(given), read_model(model, given)
         sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
         present(lambda: function(network, **chosen(given)), sources, outputs)
 

@@ -13,6 +13,7 @@ from basinet.bundled import EXAMPLES, Kind
 from basinet.errors import InputError, ModelWarning, hint
 from basinet.formats import aeon, booleannet
 from basinet.formats.bnet import read_bnet
+from basinet.formats.reading import Reading, refuse_unused
 from basinet.formats.sif import read_sif
 from basinet.formats.table import File, open_file
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
@@ -31,22 +32,52 @@ _WEIGHTS_HEADER = re.compile(r'"?targets?"?\t.*\t', re.I)
 _LINES_SNIFFED = 10_000
 
 
-def load(model: str | os.PathLike[str], *, rule: str | None = None) -> Network:
+def load(
+    model: str | os.PathLike[str], *, rule: str | None = None, targets_in: str | None = None
+) -> Network:
     """Read a model from a file in any of the formats, or by the name of a bundled example.
 
-    `rule` is for a SIF file: `or`, `threshold-off`, `threshold-on` or `threshold-keep`.
+    Parameters
+    ----------
+    model
+        The file's path, or the example's name.
+    rule
+        The dynamics of a SIF file or a bare matrix, which state none. With `threshold-off`,
+        `threshold-on` or `threshold-keep`, a gene goes on if its active regulators' weights add up
+        to more than 0, and at 0 goes off, goes on or keeps its value. A SIF file also takes `or`.
+    targets_in
+        `rows` or `columns`: where the regulated genes are, in a matrix that does not say.
 
+    Returns
+    -------
+    Network
+        An option that the file needs and lacks, or that has no effect on it, raises `InputError`.
+
+    Examples
+    --------
     >>> load("mammalian").genes[:3]
     ('CycD', 'Rb', 'E2F')
     """
-    name = os.fspath(model)
+    return load_each([model], rule=rule, targets_in=targets_in)[0]
+
+
+def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -> list[Network]:
+    """Read models that share the options of `load`. Each option must serve one of them."""
+    names = list(map(os.fspath, models))
+    readings = [Reading(options) for _ in names]
+    networks = list(map(_load, names, readings))
+    refuse_unused(readings, " or ".join(names))
+    for network in networks:
+        _warn(network.notes, stacklevel=4)
+    return networks
+
+
+def _load(name: str, reading: Reading) -> Network:
     path = _locate(name, "model")
-    network = read_model(read_bytes(path, name), _suffix(path), name, rule)
-    network = network.but(
-        notes=_without_folder(network.notes, name), **_read(path, name, {"rule": rule})
+    network = read_model(read_bytes(path, name), _suffix(path), name, reading)
+    return network.but(
+        notes=_without_folder(network.notes, name), **_read(path, name, reading.used)
     )
-    _warn(network.notes)
-    return network
 
 
 def _read(path: Path, name: str, options: dict[str, Any]) -> dict[str, Any]:
@@ -63,31 +94,35 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_model(data: bytes, suffix: str, source: str, rule: str | None = None) -> Network:
+def read_model(data: bytes, suffix: str, source: str, reading: Reading) -> Network:
     if suffix in (".bnd", ".cfg"):
         raise _maboss(source)
     if suffix not in _READERS:
         raise InputError(
             f"{source} is not in a format that basinet reads. Models end in {' '.join(_READERS)}"
         )
-    return _READERS[suffix](data, source, rule)
+    return _READERS[suffix](data, source, reading)
 
 
-def _by_content(data: bytes, source: str, _rule: str | None) -> Network:
+def _by_content(data: bytes, source: str, reading: Reading) -> Network:
     text = decode(_graph_in(data, source) if data.startswith(ZIP) else data, source)
-    return _read_xml(text, source) if text.lstrip().startswith("<") else _read_lines(text, source)
+    if text.lstrip().startswith("<"):
+        return _read_xml(text, source)
+    return _read_lines(text, source, reading)
 
 
 _TEXTS = (".bnet", ".txt", ".xml", ".sbml", ".ginml", ".zginml", ".aeon", ".booleannet")
-_READERS: dict[str, Callable[[bytes, str, str | None], Network]] = {
+_READERS: dict[str, Callable[[bytes, str, Reading], Network]] = {
     **dict.fromkeys(_TEXTS, _by_content),  # People give these one another's extensions.
-    ".sif": lambda data, source, rule: read_sif(decode(data, source), source, rule),
+    ".sif": lambda data, source, reading: read_sif(
+        decode(data, source), source, reading.use("rule")
+    ),
     **dict.fromkeys(
         (".csv", ".tsv", ".xlsx", ".xls"),
-        lambda data, source, _: read_weights(File.of(data, source)),
+        lambda data, source, reading: read_weights(File.of(data, source), reading),
     ),
 }
-"""By extension: from a file's bytes, its name and `--rule` to its network."""
+"""By extension: from a file's bytes, its name and the options to its network."""
 
 
 def _graph_in(archive: bytes, source: str) -> bytes:
@@ -115,7 +150,7 @@ def _read_xml(text: str, source: str) -> Network:
     raise InputError(f"{source} is XML of the kind <{root[:60]}>, and neither SBML-qual nor GINML")
 
 
-def _read_lines(text: str, source: str) -> Network:
+def _read_lines(text: str, source: str, reading: Reading) -> Network:
     """No line of one of these formats could be a line of another."""
     for _, line in islice(content_lines(text), _LINES_SNIFFED):
         if booleannet.RULE.match(line):
@@ -123,7 +158,7 @@ def _read_lines(text: str, source: str) -> Network:
         if aeon.RULE.match(line) or aeon.REGULATION.fullmatch(line):
             return aeon.read_aeon(text, source)
         if _WEIGHTS_HEADER.match(line) and "," not in line:
-            return read_weights(File(source, text))
+            return read_weights(File(source, text), reading)
         if _MABOSS.fullmatch(line):
             raise _maboss(source)
     return read_bnet(text, source)
@@ -174,7 +209,7 @@ def _locate(name: str, kind: Kind) -> Path:
     return Path(name)
 
 
-def _warn(notes: Sequence[Note]) -> None:
+def _warn(notes: Sequence[Note], stacklevel: int = 3) -> None:
     if doubts := [note.text for note in notes if note.suspicious]:
         more = f" The result, or `info`, lists {len(doubts) - 1} more." if doubts[1:] else ""
-        warnings.warn(doubts[0] + more, ModelWarning, stacklevel=3)
+        warnings.warn(doubts[0] + more, ModelWarning, stacklevel=stacklevel)

@@ -7,6 +7,7 @@ from math import lcm
 
 from basinet.errors import InputError, listing
 from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
+from basinet.formats.reading import Reading
 from basinet.formats.table import REMARKS, File, Row, csv_lines, plain, read_number
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
@@ -21,7 +22,7 @@ GENE_COLUMN = re.compile(r"(?![#']|(?i:targets?)$)\S(.*\S)?")
 _LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
 
 
-def read_weights(file: File) -> Network:
+def read_weights(file: File, reading: Reading) -> Network:
     source, table = file.source, file.table(_find_header)
     if len(table) < 2:
         raise InputError(
