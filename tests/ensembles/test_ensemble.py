@@ -60,7 +60,7 @@ def test_the_known_answers_for_the_mammalian_cell_cycle(mammalian):
         ("mammalian", {}),
         ("mammalian", {"method": "bees"}),
         ("mammalian", {"max_regulators": 10, "max_weight": 2}),
-        ("fission-yeast", {"tie": "keep"}),
+        ("fission-yeast", {}),
         ("arabidopsis", {}),
     ],
 )
@@ -140,7 +140,8 @@ def test_a_kept_rule_that_contradicts_the_listed_states():
         "Phenotypes\n\nAttractor;step;C;A;B\nx;1;1;0;1\nx;3;1;0;1\nx;2;1;1;0\ny;1;off;FALSE;0\n",
         "attractor,A,B,C,Remarks\nrest,0.0,0,0,ok\nCycle,1,0,1,\ncycle.,0,1,1E+00,ok\n",
         "# states\n000\n101 011\n",
-        "length,basin,states\n1,4,[000]\n2,4,[011 101]\n",
+        "length,states,attractor_count,schedule,fix,genes\n"
+        '1,[000],2,parallel,,"C,B,A"\n2,[110 101],2,parallel,,"C,B,A"\n',
         '{"genes": ["C","B","A"], "attractors": [{"states": ["000"]}, {"states": ["101","110"]}]}',
     ],
 )

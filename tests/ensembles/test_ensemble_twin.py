@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from math import prod
 
 import pytest
@@ -107,13 +108,49 @@ def test_everything_that_is_proven(seed):
             assert edge.regulator not in lacking.rules[edge.target].regulators
 
 
+def tables_within_bounds(twin, gene):
+    """Every row within the bounds, with the value that it gives the gene in each state."""
+    bounds, model = twin.bounds, twin.model
+    weights = range(-bounds["max_weight"], bounds["max_weight"] + 1)
+    thresholds = range(-bounds["max_threshold"], bounds["max_threshold"] + 1)
+    for row in product(*[weights] * len(model.free), thresholds):
+        if sum(map(bool, row[:-1])) <= bounds["max_regulators"]:
+            rule = twin.rule(gene, row)
+            yield row, {state: rule(model.values(state)) for state in model.states()}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_edges_that_fixed_points_force_and_the_class_of_the_model(seed):
+    network, options, twin = case(seed)
+    result, model = basinet.ensemble(network, size=2, **options), twin.model
+    tables = {gene: list(tables_within_bounds(twin, gene)) for gene in twin.rewired}
+    fixed = [cycle[0] for cycle in twin.targets if len(cycle) == 1]
+    for edge in result.edges:
+        forced = all(
+            row[model.free.index(edge.regulator)]
+            for row, table in tables[edge.target]
+            if all(table[state] == model.values(state)[edge.target] for state in fixed)
+        )
+        assert edge.by_fixed_points == forced
+    outside = [
+        gene
+        for gene in twin.rewired
+        if {s: model.values(model.step(s, [[gene]]))[gene] for s in model.states()}
+        not in [table for _, table in tables[gene]]
+    ]
+    expected = {"in_class": not outside, "genes_outside": outside, "has_targets": True}
+    assert result.to_dict()["model"] == expected
+
+
 def test_the_cases_show_every_outcome():
-    outcomes = Counter()
+    outcomes, scopes = Counter(), set()
     for network, options, _ in map(case, SEEDS):
         result = basinet.ensemble(network, size=2, **options)
         outcomes.update(edge.forced_by for edge in result.edges)
+        scopes.update((result.membership.in_class, e.by_fixed_points) for e in result.edges)
         outcomes.update(["no row"] * bool(result.obstacles) + ["ban"] * bool(result.unavoidable))
     assert set(outcomes) == {None, "transitions", "no_other_attractors", "no row", "ban"}
+    assert scopes == set(product((True, False), repeat=2))
 
 
 def test_intervals_cover_the_true_shares_and_counts():

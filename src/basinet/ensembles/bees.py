@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.ensembles.bee_kernels import Colony, Hive, Log, Task, fly
+from basinet.ensembles.bounds import at_tie
 from basinet.ensembles.sampling import Sample
 from basinet.ensembles.search import Search
 from basinet.errors import InputError
@@ -73,7 +74,7 @@ class Bees:
         halves = [round(2 * self._threshold(gene)) for gene in family.rewired]
         self._task = Task(
             seen=np.ascontiguousarray(2 * seen.swapaxes(1, 2), np.int32),
-            ties=np.ascontiguousarray(bounds.at_tie(owns), np.int32),
+            ties=np.ascontiguousarray(list(map(at_tie, owns, family.rewired_ties)), np.int32),
             values=np.ascontiguousarray(values, np.int32),
             thresholds=np.array(halves, np.int8),
             sizes=np.append(scout_sizes.cumsum()[:-1], 1),

@@ -19,6 +19,7 @@ class Edge(NamedTuple):
     """Shares of the networks, and what is proven. `mandatory` is None where that is undecided.
 
     `written` is the sign in the model (0 for both), or None if the model lacks the edge.
+    `by_fixed_points` is whether the fixed points alone force the edge, and so under any updating.
     """
 
     regulator: str
@@ -31,6 +32,7 @@ class Edge(NamedTuple):
     written: int | None
     proof: Proof | None
     counterexample: int | None
+    by_fixed_points: bool | None
 
     @property
     def frequency(self) -> float | None:
@@ -64,6 +66,7 @@ class Edge(NamedTuple):
             "written_sign": self.written,
             "mandatory": self.mandatory,
             "forced_by": self.forced_by,
+            "by_fixed_points": self.by_fixed_points,
             "forcing_steps": self.proof and steps_json(self.proof.steps),
             "unavoidable": self.proof and cycles_json(self.proof.extra),
             "counterexample": self.counterexample,

@@ -12,15 +12,16 @@ from basinet.dynamics.search import find_attractors
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
 from basinet.ensembles.bees import BeeOptions
-from basinet.ensembles.bounds import Bounds
+from basinet.ensembles.bounds import AS_IN_MODEL, Bounds, shared_tie
 from basinet.ensembles.family import Family
 from basinet.ensembles.inquiry import Inquiry
+from basinet.ensembles.membership import Membership
 from basinet.ensembles.result import Ensemble
-from basinet.ensembles.targets import Targets, check_clamps, read_targets
+from basinet.ensembles.targets import Targets, check_clamps, read_targets, schedule_for
 from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
 from basinet.formats.states import States
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.schedule import Schedule, ScheduleLike
 from basinet.model.settings import Settings, clamp, split_names
 from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.highs import UndecidedError
@@ -45,7 +46,7 @@ def ensemble(
     max_regulators: int = 5,
     max_weight: int = 5,
     max_threshold: int = 2,
-    tie: str = "off",
+    tie: str = AS_IN_MODEL,
     sparsest: bool = False,
     seed: int = 0,
     jobs: int | None = None,
@@ -59,7 +60,7 @@ def ensemble(
     """Find `size` threshold networks with the attractors of `network`, or those listed.
 
     The options are those of the command. `bees` are `ns`, `ne`, `nb`, `nre`, `nrb`, `maxi`, `ngh`
-    and `patience`.
+    and `patience`. By default each gene has the `tie` rule that it has in `network`.
 
     >>> from basinet import load
     >>> found = ensemble(load("mammalian"))
@@ -68,11 +69,11 @@ def ensemble(
     """
     workers = Farm(jobs, timeout, cluster, client, checkpoint)
     bee_options = _check(method, size, seed, bees)
-    targets = _unsolved_targets(network, attractors, fix, inputs)
+    targets = _unsolved_targets(network, attractors, fix, inputs, allow_extra=allow_extra)
     model = targets.network
-    order = read_schedule(model, targets.schedule if schedule is None else schedule)
+    order = schedule_for(targets, schedule)
     kept = _kept(model, keep, has_rules=network is not None)
-    asked = Bounds(max_regulators, max_weight, max_threshold, tie)
+    asked = Bounds(max_regulators, max_weight, max_threshold, shared_tie(model, tie))
     # The bees start within the bounds, but move thresholds by halves and heed no cap.
     bounds = replace(asked, max_regulators=None, half_steps=True) if bee_options else asked
     _check_size(model, (asked, bounds), size, allow_extra=allow_extra)
@@ -90,7 +91,7 @@ def ensemble(
         "max_regulators": max_regulators,
         "max_weight": max_weight,
         "max_threshold": max_threshold,
-        "tie": tie,
+        "tie": asked.tie,
         "sparsest": sparsest,
         **(asdict(bee_options) if bee_options else {}),
     }
@@ -100,7 +101,11 @@ def ensemble(
             targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
         if len(targets.steps()) > MOST_STATES:
             raise _too_many_states(targets.name)
+        has_targets = attractors is None or _model_has(
+            targets, order, workers, allow_extra=allow_extra
+        )
         inquiry.family = Family(targets, order, kept, bounds)
+        inquiry.membership = Membership(has_targets=has_targets)
         inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
         finished = True
     return inquiry.result(size, options, seed, finished=finished)
@@ -119,7 +124,12 @@ def _check(method: str, size: int, seed: int, bees: dict[str, int]) -> BeeOption
 
 
 def _unsolved_targets(
-    network: Network | None, attractors: "States | None", fix: Settings | None, inputs: int | None
+    network: Network | None,
+    attractors: "States | None",
+    fix: Settings | None,
+    inputs: int | None,
+    *,
+    allow_extra: bool,
 ) -> Targets:
     """Those that are listed, or else none yet."""
     if network is not None:
@@ -128,7 +138,7 @@ def _unsolved_targets(
         if network is None:
             raise InputError("give a model, or a file of states with --attractors")
         return Targets(network, (), network.name, network.sources)
-    targets = read_targets(attractors, network)
+    targets = read_targets(attractors, network, allow_extra=allow_extra)
     if network is None:
         if inputs is not None:
             raise InputError("--inputs needs a model, which says what the inputs are. Use --fix")
@@ -171,6 +181,32 @@ def _attractors_of(
     if found.cut_by:
         raise _too_many_states(model.name)
     return tuple(map(Cycle, StateSpace(model).texts(found.cycles)))
+
+
+def _model_has(
+    targets: Targets, schedule: Schedule, workers: Workers, *, allow_extra: bool
+) -> bool | None:
+    """Whether the model has the listed attractors. An unverified list is refused if not."""
+    model = targets.network
+    has: bool | None = None
+    if model.rules or targets.unverified:
+        has = targets.made_by_model(schedule)
+    if has and not allow_extra:
+        limits = Limits(attractors=len(targets.cycles) + 1, states=2 * MOST_STATES)
+        found = find_attractors(Step.of(model, schedule), limits, workers, progress=False)
+        if found.cut_by == "time":
+            raise OutOfTimeError
+        if found.cycles.number > len(targets.cycles) or found.cut_by in ("attractors", "states"):
+            has = False
+        elif found.cut_by:
+            has = None
+    if targets.unverified and not has:
+        raise InputError(
+            f"{targets.name} does not record its schedule and clamps, and is not the list of "
+            f"attractors that {model.name} has under those in use. Give the --schedule and --fix "
+            "that made it, with --allow-extra if it is partial, or write it again with `attractors`"
+        )
+    return has
 
 
 def _too_many_states(name: str) -> TooLargeError:

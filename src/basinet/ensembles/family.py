@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from basinet.dynamics.space import StateSpace
-from basinet.ensembles.bounds import Bounds
+from basinet.ensembles.bounds import Bounds, tie_rules
 from basinet.ensembles.targets import StatePair, Targets
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
@@ -29,6 +29,8 @@ class Family:
         self.kept = tuple(gene for gene in self.regulators if gene in keep)
         self.rewired = tuple(gene for gene in self.regulators if gene not in keep)
         self.owns = np.array([self.regulators.index(gene) for gene in self.rewired], np.int64)
+        self.ties = tie_rules(self.model, bounds.tie)
+        self.rewired_ties = [self.ties[gene] for gene in self.rewired]
         self.steps = targets.steps()
         level = {gene: at for at, block in enumerate(schedule.blocks) for gene in block}
         self._levels = np.array([level[gene] for gene in self.regulators])
@@ -36,7 +38,7 @@ class Family:
     @cached_property
     def systems(self) -> list[System]:
         seen, values = self.seen_and_values(self.steps)
-        cases = zip(seen, self.owns.tolist(), values, strict=True)
+        cases = zip(seen, self.owns.tolist(), values, self.rewired_ties, strict=True)
         return [self.bounds.system(*case) for case in cases]
 
     def seen_and_values(self, steps: Sequence[StatePair]) -> tuple[I64, I64]:
@@ -52,7 +54,7 @@ class Family:
         return system.restricted(regulator, system.values == 0)
 
     def strict(self, rows: I8) -> I8:
-        return self.bounds.strict(rows, self.owns)
+        return self.bounds.strict(rows, self.owns, self.rewired_ties)
 
     def network(self, rows: I8) -> Network:
         """Kept genes have the model's rules, and a clamp becomes a constant rule."""
@@ -61,6 +63,6 @@ class Family:
             rules[gene] = ThresholdRule(
                 dict(zip(self.regulators, weights, strict=True)),
                 Fraction(threshold, self.bounds.scale),
-                self.bounds.tie,
+                self.ties[gene],
             )
         return Network(rules)

@@ -10,6 +10,7 @@ from basinet.ensembles.bees import BeeOptions, Bees
 from basinet.ensembles.bounds import Bounds
 from basinet.ensembles.edges import Edge, tally, written_signs
 from basinet.ensembles.family import Family
+from basinet.ensembles.membership import Membership, compare_rules
 from basinet.ensembles.necessity import Necessity
 from basinet.ensembles.result import Ensemble, Leanest
 from basinet.ensembles.sampling import Sample, Sampler
@@ -32,6 +33,7 @@ class Inquiry:
     def __init__(self, family: Family, asked: Bounds, *, progress: bool) -> None:
         self.family, self._asked, self._progress = family, asked, progress
         self._counts: list[int | None] = [None] * len(family.rewired)
+        self.membership = Membership()
         self._obstacles: dict[str, Obstacle] = {}
         self._unavoidable: Unavoidable | None = None
         self._sample = Sample()
@@ -55,6 +57,8 @@ class Inquiry:
             search = Search(self.family, seed, workers, allow_extra=allow_extra, count=not bees)
             self._counts = [source.total for source in search.sources]
             self._obstacles = search.obstacles()
+        if self.family.model.rules:
+            self.membership = compare_rules(search, has_targets=self.membership.has_targets)
         if self._obstacles:
             return
         if bees:
@@ -140,6 +144,7 @@ class Inquiry:
             if options["method"] == "bees"
             else dict(zip(self.family.rewired, self._counts, strict=True)),
             edges=() if impossible else tuple(edges),
+            membership=self.membership if self.family.model.rules else None,
             lacking=tuple(counterexamples.values()),
             tried=self._sample.tried,
             accepted=self._sample.accepted,
@@ -178,4 +183,5 @@ class Inquiry:
                     signs.get(regulator),
                     necessity.proofs.get((gene, entry)),
                     None if lacking is None else numbers[lacking.tobytes()],
+                    necessity.by_fixed_points.get((gene, entry)) if lacking is None else False,
                 )

@@ -34,11 +34,15 @@ Cell = tuple[int, int]
 
 
 class Necessity:
-    """Each edge gets a proof or a counterexample, unless the solver's limit leaves it open."""
+    """Each edge gets a proof or a counterexample, unless the solver's limit leaves it open.
+
+    `by_fixed_points` says, of edges with no counterexample, whether the fixed points force them.
+    """
 
     def __init__(self, networks: I8, earlier: "Necessity | None" = None) -> None:
         self._networks = networks
         self.proofs: dict[Cell, Proof] = dict(earlier.proofs) if earlier else {}
+        self.by_fixed_points: dict[Cell, bool] = dict(earlier.by_fixed_points) if earlier else {}
         self.counterexamples: dict[Cell, I8] = {}
         self._doubts: list[Cell] = []
         for gene, rows in enumerate(networks):
@@ -49,6 +53,7 @@ class Necessity:
                     self._doubts.append((gene, regulator))
 
     def settle_by_rows(self, search: Search) -> None:
+        self._record(search.workers.each(partial(self._by_fixed_points, search), self._doubts))
         self._record(search.workers.each(partial(self._by_rows, search), self._doubts))
 
     def settle(self, search: Search) -> None:
@@ -66,6 +71,19 @@ class Necessity:
                 self.counterexamples[cell] = found
         settled = self.proofs.keys() | self.counterexamples.keys()
         self._doubts = [cell for cell in self._doubts if cell not in settled]
+
+    def _by_fixed_points(self, search: Search, cell: Cell) -> Proof | None:
+        """A proof that holds under any updating, since a fixed point is one under them all."""
+        steps = search.family.steps
+        fixed = [at for at, (state, after) in enumerate(steps) if state == after]
+        without, prover = search.family.without(*cell).keeping(fixed), search.prover(_ROW_SECONDS)
+        with suppress(UndecidedError):
+            if fixed and not prover.has_row(without):
+                conflict = prover.conflict(without).inequalities
+                self.by_fixed_points[cell] = True
+                return Proof("transitions", tuple(steps[fixed[at]] for at in conflict))
+            self.by_fixed_points[cell] = False
+        return None
 
     def _by_rows(self, search: Search, cell: Cell) -> Proof | I8 | None:
         without = search.family.without(*cell)

@@ -16,6 +16,7 @@ from basinet.dynamics.cycle import Cycle
 from basinet.ensembles.bees import Run
 from basinet.ensembles.edges import Edge, cycles_json, steps_json
 from basinet.ensembles.family import Family
+from basinet.ensembles.membership import Membership
 from basinet.ensembles.search import Obstacle
 from basinet.ensembles.targets import Targets
 from basinet.errors import InputError
@@ -49,6 +50,7 @@ class Ensemble(Result):
     found: I8
     row_counts: Mapping[str, int | None] | None
     edges: tuple[Edge, ...]
+    membership: Membership | None  # None if there is no model
     lacking: tuple[I8, ...]
     tried: int
     accepted: int
@@ -122,11 +124,12 @@ class Ensemble(Result):
     def rows(self) -> Iterator[Sequence[object]]:
         kinds = ("frequency", "inhibit", "activate", "effective")
         ends = (f"{kind}{end}" for kind in kinds for end in ("", "_low", "_high"))
-        yield "regulator", "target", *ends, "baseline", "written_sign", "mandatory", "forced_by"
+        proofs = ("mandatory", "forced_by", "by_fixed_points")
+        yield "regulator", "target", *ends, "baseline", "written_sign", *proofs
         for edge in self.edges:
             shares = (edge.present, edge.inhibit, edge.activate, edge.effective)
             numbers = (number for share in shares for number in share or [None] * 3)
-            proven = (edge.mandatory, edge.forced_by)
+            proven = (edge.mandatory, edge.forced_by, edge.by_fixed_points)
             yield edge.regulator, edge.target, *numbers, edge.baseline, edge.written, *proven
 
     def _fields(self) -> Json:
@@ -134,6 +137,9 @@ class Ensemble(Result):
         return {
             "method": self.options["method"],
             "bounds": family.bounds.to_dict(),
+            "ties": dict(family.ties),
+            "schedule": str(family.schedule),
+            "model": self.membership and self.membership.to_dict(),
             "targets": cycles_json(family.targets.cycles),
             "kept": {gene: str(family.model.rule_of(gene)) for gene in family.kept},
             "exists": self.exists,
@@ -201,7 +207,7 @@ class Ensemble(Result):
         rows: dict[int, tuple[list[float] | None, float | None]] = {}
         for place, gene in enumerate(self.genes):
             if gene not in family.rewired:
-                rule = as_weights(family.model, gene, family.bounds.tie, lambda: None)
+                rule = as_weights(family.model, gene, family.ties[gene], lambda: None)
                 numbers = list(map(plain_number, rule.numbers(self.genes))) if rule else None
                 rows[place] = (numbers[:-1], numbers[-1]) if numbers else (None, None)
         return rows

@@ -58,8 +58,8 @@ class Search:
     def source(self, system: System) -> RowSource:
         return RowSource(system, self.workers.check_time, self._effort)
 
-    def prover(self, seconds: float) -> Prover:
-        return Prover.fresh(self.family.systems[0], seconds, self.workers.check_time)
+    def prover(self, seconds: float, like: System | None = None) -> Prover:
+        return Prover.fresh(like or self.family.systems[0], seconds, self.workers.check_time)
 
     def solver(self, judge: Judge, seconds: float, systems: Sequence[System] = ()) -> NetworkSolver:
         systems = systems or self.family.systems
@@ -76,7 +76,7 @@ class Search:
 
     def model_rule(self, gene: str) -> ThresholdRule | None:
         family = self.family
-        return as_weights(family.model, gene, family.bounds.tie, self.workers.check_time)
+        return as_weights(family.model, gene, family.ties[gene], self.workers.check_time)
 
     def model_itself(self) -> I8 | None:
         """The model as one of the networks, if it is within the bounds and has the attractors."""

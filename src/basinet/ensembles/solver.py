@@ -11,9 +11,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from pysat.card import CardEnc
 from pysat.formula import IDPool
-from pysat.solvers import Solver
 
 from basinet.dynamics.cycle import Cycle
 from basinet.ensembles.family import Family
@@ -22,6 +20,7 @@ from basinet.rows.solve import Prover
 from basinet.rows.system import System
 from basinet.runtime.arrays import I8, I64
 from basinet.runtime.workers import Pause
+from basinet.solvers.sat import SatSolver
 
 _BANS_PER_ROUND = 4
 _CONFLICTS = 2000
@@ -79,7 +78,7 @@ class NetworkSolver:
         self._family, self._judge = family, judge
         self._genes = [_Gene(system) for system in systems]
         self._prover = Prover.fresh(systems[0], seconds, pause)
-        self._sat, self._names = Solver("glucose4"), IDPool()
+        self._sat, self._names = SatSolver(), IDPool()
         self._bans: dict[int, tuple[Cycle, list[int]]] = {}  # by the variable that switches it on
 
     def limit_edges(self, fewest: Sequence[int], most: int) -> None:
@@ -88,11 +87,9 @@ class NetworkSolver:
         for number, (gene, least) in enumerate(zip(self._genes, fewest, strict=True)):
             gene.fewest = least
             gene.spare = [self._names.id(("spare", number, size)) for size in range(least, cap)]
-            self._sat.append_formula([[a, -b] for a, b in pairwise(gene.spare)])
+            self._sat.add([a, -b] for a, b in pairwise(gene.spare))
         spare = [literal for gene in self._genes for literal in gene.spare]
-        self._sat.append_formula(
-            CardEnc.atmost(spare, most - sum(fewest), vpool=self._names).clauses
-        )
+        self._sat.require_at_most(spare, most - sum(fewest), self._names)
 
     def solve(self, start: I8) -> I8 | Unavoidable:
         """`start` is any network, and the answer tends to resemble it."""
@@ -100,7 +97,7 @@ class NetworkSolver:
         while True:
             held = set(chain.from_iterable(map(_Gene.held, self._genes, rows)))
             if (true := self._choose(held)) is None:
-                core = sorted(self._sat.get_core() or ())
+                core = sorted(self._sat.core())
                 return Unavoidable(tuple(self._bans[switch][0] for switch in core))
             needed = self._needed(true, held)
             fitted = [self._fit(rows, number, needed, true) for number in range(len(rows))]
@@ -109,16 +106,15 @@ class NetworkSolver:
 
     def _choose(self, held: set[int]) -> set[int] | None:
         """The true literals of a model that stays close to the present rows, if there is any."""
-        self._sat.set_phases([*held, *(literal for gene in self._genes for literal in gene.spare)])
+        self._sat.prefer([*held, *(literal for gene in self._genes for literal in gene.spare)])
         solved = None
         while solved is None:
-            before = self._sat.accum_stats()["conflicts"]
-            self._sat.conf_budget(_CONFLICTS)
-            solved = self._sat.solve_limited(list(self._bans))
-            conflicts = self._sat.accum_stats()["conflicts"] - before
+            before = self._sat.conflicts
+            solved = self._sat.try_briefly(list(self._bans), _CONFLICTS)
+            conflicts = self._sat.conflicts - before
             work = _SECONDS_PER_VARIABLE * self._names.top + _SECONDS_PER_CONFLICT * conflicts
             self._prover.spend(_SECONDS_PER_ROUND + work)
-        return set(self._sat.get_model()) if solved else None
+        return set(self._sat.model()) if solved else None
 
     def _needed(self, true: set[int], held: set[int]) -> set[int]:
         """One true literal for each ban, and if possible one that needs no new row."""
@@ -146,7 +142,7 @@ class NetworkSolver:
             gene.demanding(clash, spare + 1)
         ):
             spare += 1
-        self._sat.add_clause([-literal for literal in clash] + gene.spare[spare : spare + 1])
+        self._sat.add([[-literal for literal in clash] + gene.spare[spare : spare + 1]])
         return False
 
     def _best(self, rows: I8, number: int, choices: I8) -> I8:
@@ -173,7 +169,7 @@ class NetworkSolver:
         for cycle in extras[:_BANS_PER_ROUND]:
             switch, literals = self._names.id(cycle), self._ways_out(cycle)
             self._bans[switch] = cycle, literals
-            self._sat.add_clause([-switch, *literals])
+            self._sat.add([[-switch, *literals]])
         return bool(extras)
 
     def _ways_out(self, cycle: Cycle) -> list[int]:
@@ -181,7 +177,8 @@ class NetworkSolver:
         seen, values = family.seen_and_values(cycle.steps())
         for number, gene in enumerate(self._genes):
             on = np.ones_like(values[number])
-            inputs, needs = family.bounds.demands(seen[number], family.owns[number], on)
+            own, tie = family.owns[number], family.rewired_ties[number]
+            inputs, needs = family.bounds.demands(seen[number], own, on, tie)
             for step, value in enumerate(values[number].tolist()):
                 comes_on = self._names.id((number, seen[number, step].tobytes()))
                 gene.learn(comes_on, inputs[step], needs[step])

@@ -2,31 +2,44 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from basinet.dynamics.cycle import Cycle, from_smallest
 from basinet.errors import InputError, listing
 from basinet.formats.states import States, read_states
-from basinet.model.network import Network
+from basinet.model.logic import Bits
+from basinet.model.network import Network, Note
+from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
+from basinet.model.settings import read_settings, read_state, settings_text
 
 StatePair = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Targets:
-    """`network` holds the genes and clamps. It has no rules unless there is a model."""
+    """The attractors that are wanted. `network` has no rules unless there is a model.
+
+    `schedule` and `fixed` are what a saved list was made under, if it records them. One that is
+    `unverified` was saved without them, so only the model can tell what it means.
+    """
 
     network: Network
     cycles: tuple[Cycle, ...]
     name: str
     sources: tuple[Path, ...]
-    schedule: str = "parallel"  # unless another is asked for
+    schedule: str | None = None
+    fixed: Mapping[str, int] | None = None
+    unverified: bool = False
 
     @property
     def genes(self) -> tuple[str, ...]:
         return self.network.genes
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.network.notes
 
     @property
     def digest(self) -> str:
@@ -35,28 +48,63 @@ class Targets:
     def steps(self) -> list[StatePair]:
         return [step for cycle in self.cycles for step in cycle.steps()]
 
+    def made_by_model(self, schedule: Schedule) -> bool:
+        """Whether the model makes every step of the targets."""
+        for state, after in self.steps():
+            values = read_state(self.network, state)
+            for block in schedule.blocks:
+                self.network.update(Bits(), values, block)
+            if values != read_state(self.network, after):
+                return False
+        return True
 
-def read_targets(states: States, model: Network | None) -> Targets:
+
+def read_targets(states: States, model: Network | None, *, allow_extra: bool) -> Targets:
     """Attractors as a user lists them. The model, if any, settles the order of the genes."""
     path = Path(states) if isinstance(states, str | os.PathLike) else None
     name = path.name if path else "the listed attractors"
-    genes, listed, schedule, fixed = read_states(states, model.genes if model else ())
+    source = read_states(states, model.genes if model else ())
+    genes, listed = source.genes, source.attractors
+    if source.incomplete and not allow_extra:
+        raise InputError(
+            f"{name} is a partial list: {source.incomplete}. Give the whole list, or use "
+            "--allow-extra for networks with at least these attractors"
+        )
     if model is None and genes is None:
         raise InputError(f"{name} does not name the genes. Give it a header, or add a model")
     network = model or Network(dict.fromkeys(genes or ()), name=name)
-    network = network.fix({**fixed, **network.fixed})
     places = _places(network, genes or network.genes, name)
+    fixed = None if source.fixed is None else read_settings(network, source.fixed)
+    network = network.fix({**(fixed or {}), **network.fixed})
     cycles = {_cycle(list(_reordered(states, places, name))) for states in listed if states}
     if not cycles:
         raise InputError(f"{name} holds no states")
     ordered = tuple(sorted(cycles, key=lambda cycle: (cycle.length, cycle.states)))
     sources = (*network.sources, *([path.absolute()] if path else []))
-    targets = Targets(network, ordered, name, sources, schedule)
+    targets = Targets(network, ordered, name, sources, source.schedule, fixed, source.unverified)
     _refuse_forks(targets)
     return targets
 
 
+def schedule_for(targets: Targets, asked: ScheduleLike | None) -> Schedule:
+    """The schedule that is asked for, which must be that of a list that records one."""
+    recorded = read_schedule(targets.network, targets.schedule or "parallel")
+    if asked is not None and targets.schedule is None:
+        return read_schedule(targets.network, asked)
+    if asked is not None and read_schedule(targets.network, asked) != recorded:
+        raise InputError(
+            f"{targets.name} was made under another schedule, {targets.schedule}. Leave out "
+            "--schedule, or list the attractors again under the one that you want"
+        )
+    return recorded
+
+
 def check_clamps(targets: Targets) -> None:
+    if targets.fixed is not None and targets.fixed != targets.network.fixed:
+        raise InputError(
+            f"{targets.name} was made under other clamps ({settings_text(targets.fixed) or 'none'})"
+            ". Leave out --fix and --inputs, or list the attractors again with them"
+        )
     for gene, value in targets.network.fixed.items():
         place = targets.genes.index(gene)
         for state, _ in targets.steps():

@@ -3,9 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
-from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError, listing
@@ -22,6 +21,7 @@ from basinet.formats.table import (
     read_number,
 )
 from basinet.formats.text import located, split_lines
+from basinet.model.settings import Settings, split_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,15 +46,40 @@ _LABELS = (
 _GENE_CORNERS = ("gene", "genes", "node", "nodes")
 _NUMBERED_STATE = re.compile(r"(attr[a-z]*|state|phenotype|fixedpoint|fp)?\.?[0-9.]+")
 _BARE_LINE = re.compile(r"[01\s,;\[\]\"]*")
+_RECORD = ("attractorcount", "schedule", "fix", "genes")
+_ASYNCHRONOUS = (
+    "holds asynchronous attractors, which are sets of states and not cycles. An ensemble needs "
+    "those of a deterministic schedule"
+)
+_CENSUS = "is a census, which pools the attractors of many schedules"
+_OTHER_TABLES = {
+    ("length", "pattern", "states"): _ASYNCHRONOUS,
+    ("length", "example_schedule", "states"): _CENSUS,
+    ("measure", "value", "share"): "is a sampled census, which lists no attractors",
+    ("cycle", "schedules", "states"): "is the table of `orders`, which leaves out fixed points",
+    ("series", "sample"): "holds the samples of time series, which are not attractors",
+    ("mutant", "inputs"): "is a screen of mutants, which lists no attractors",
+    ("part", "outcome", "reason"): "is the summary of a report, which lists no attractors",
+    ("regulator", "target"): "is a table of edges, not of attractors",
+    ("target", "threshold", "tie"): "is a model's weights, not a table of attractors",
+    ("gene", "written_as"): "is a table of names, not of attractors",
+}
+"""The other tables that basinet writes, by the columns that tell them apart."""
 
 
 class Listed(NamedTuple):
-    """`genes` is None if the source does not name them. Only JSON records the rest."""
+    """Attractors as a source lists them, with None for what it does not record.
+
+    `incomplete` says how a list is known to lack some. It is `unverified` if `attractors` wrote it,
+    but it does not say under which schedule and clamps.
+    """
 
     genes: tuple[str, ...] | None
     attractors: list[tuple[str, ...]]
-    schedule: str = "parallel"
-    fixed: Mapping[str, int] = MappingProxyType({})
+    schedule: str | None = None
+    fixed: Settings | None = None
+    incomplete: str | None = None
+    unverified: bool = False
 
 
 def read_states(states: States, known: Collection[str] = ()) -> Listed:
@@ -82,15 +107,23 @@ def _bit_strings(text: str) -> tuple[str, ...]:
 def _from_json(text: str, source: str) -> Listed:
     try:
         result = json.loads(text)
+        options = result.get("provenance", {}).get("options", {})
+        if (command := result.get("command", "attractors")) != "attractors":
+            cause = _CENSUS if command == "census" else f"is the result of {command!r:.60}"
+            raise _not_a_list(source, cause)
+        if options.get("schedule") == "async":
+            raise _not_a_list(source, _ASYNCHRONOUS)
         attractors = [tuple(attractor["states"]) for attractor in result["attractors"]]
         genes = tuple(map(check_name, result["genes"]))
-        options = result.get("provenance", {}).get("options", {})
-        schedule, fixed = str(options.get("schedule", "parallel")), dict(options.get("fix", {}))
+        schedule = str(options["schedule"]) if "schedule" in options else None
+        fixed = dict(options["fix"]) if "fix" in options else None
+        usual = None if result.get("certainty") == "partial" else len(set(attractors))
+        incomplete = _shortfall(attractors, result.get("attractor_count", usual))
+    except InputError:
+        raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{source} is not what `basinet attractors --json` writes") from None
-    if result.get("certainty", "exact") != "exact":
-        raise InputError(f"{source} is {result['certainty']}, so it may lack some attractors")
-    return Listed(genes, attractors, schedule, fixed)
+    return Listed(genes, attractors, schedule, fixed, incomplete)
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:
@@ -98,11 +131,14 @@ def _find_header(rows: Sequence[Row]) -> int | None:
 
 
 def _from_table(table: list[Row], source: str, known: Collection[str]) -> Listed:
+    names = {cell for row in table[:1] for cell in row.cells if cell not in known}
+    for signature, cause in _OTHER_TABLES.items():
+        if names.issuperset(signature):
+            raise _not_a_list(source, cause)
+    if {"states", "length"} <= set(map(plain, names)):
+        return _from_saved_table(table, source)
     if len(table) < 2:
         raise InputError(f"{source} needs a header of genes, and then a row for each state")
-    names = [plain(cell) for cell in table[0].cells]
-    if {"states", "length"} <= set(names):
-        return Listed(None, [_bit_strings(row.cell(names.index("states"))) for row in table[1:]])
     if _has_genes_in_rows(table, known):
         columns = zip_longest(*(row.cells for row in table), fillvalue="")
         table = [Row(0, list(cells)) for cells in columns if any(cells)]
@@ -119,6 +155,40 @@ def _from_table(table: list[Row], source: str, known: Collection[str]) -> Listed
                 states.append(_state(row, genes, len(header.cells)))
         attractors.append(tuple(states))
     return Listed(tuple(genes), attractors)
+
+
+def _from_saved_table(table: list[Row], source: str) -> Listed:
+    """The table that `attractors` writes."""
+    header, *rows = table
+    if not rows:
+        raise InputError(f"{source} lists no attractor")
+    columns = {plain(name): [row.cell(at) for row in rows] for at, name in enumerate(header.cells)}
+    attractors = list(map(_bit_strings, columns["states"]))
+    for row, states, length in zip(rows, attractors, columns["length"], strict=True):
+        with located(source, row.line):
+            if len(states) != read_number(length, "a length"):
+                raise InputError(f"the length is {length}, but the row has {len(states):,} states")
+    cut = "its search was cut short" if "partial" in columns.get("certainty", ()) else None
+    if not columns.keys() >= set(_RECORD):
+        return Listed(None, attractors, incomplete=cut, unverified=True)
+    records = set(zip(*(columns[name] for name in _RECORD), strict=True))
+    if len(records) > 1:
+        raise InputError(f"{source} mixes the attractors of several runs. Keep those of one")
+    total, schedule, fixed, genes = records.pop()
+    number = int(read_number(total, "attractor_count")) if total else None
+    names = tuple(map(check_name, split_names(genes)))
+    return Listed(names, attractors, schedule, fixed, _shortfall(attractors, number))
+
+
+def _shortfall(attractors: list[tuple[str, ...]], total: int | None) -> str | None:
+    if total is None:
+        return "its search was cut short"
+    listed = len(set(attractors))
+    return f"it has {listed:,} of an attractor_count of {total:,}" if listed < total else None
+
+
+def _not_a_list(source: str, cause: str) -> InputError:
+    return InputError(f"{source} {cause}. Write a list with `basinet attractors MODEL -o FILE`")
 
 
 def _has_genes_in_rows(table: list[Row], known: Collection[str]) -> bool:
@@ -180,7 +250,9 @@ def _refuse_unmarked_cycles(rows: list[Row], labels: dict[str, int], source: str
     """Without a column that groups them, rows are fixed points. Some tables suggest otherwise."""
     for name, at in labels.items():
         cells = [row.cell(at) for row in rows if row.cell(at)]
-        timed = name in ("step", "time", "phase") and len(cells) > 1
+        # A trajectory of no steps is its start, which need not be a fixed point.
+        is_start = name == "step" and cells == ["0"]
+        timed = is_start or (name in ("step", "time", "phase") and len(cells) > 1)
         if timed or len(set(cells)) < len(cells):
             raise InputError(
                 f"{source}: the states labelled {listing(dict.fromkeys(cells), 4)} could be fixed "

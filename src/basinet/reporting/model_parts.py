@@ -1,6 +1,5 @@
 """The parts about a model, and the sizes at which each is cut down or left out."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +12,6 @@ from basinet.ensembles.ensemble import ensemble
 from basinet.errors import missing_extra
 from basinet.inspection.info import info
 from basinet.model.network import Network
-from basinet.model.rules import ThresholdRule
 from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp, read_state, state_text
 from basinet.mutants.phenotypes import Phenotypes, read_phenotypes
@@ -72,7 +70,7 @@ class ModelQuestion:
         parts.run("orders", partial(orders, network, **under), unknown or _against_orders(lengths))
         parts.run("async", partial(attractors, network, schedule="async"), _against_async(network))
         parts.run("thresholds", partial(thresholds, network))
-        rewire = partial(ensemble, network, size=_NETWORKS, tie=_tie(network), seed=seed, **under)
+        rewire = partial(ensemble, network, size=_NETWORKS, seed=seed, **under)
         parts.run("ensemble", rewire, unknown or _against_ensemble(network, lengths))
         asked = {"phenotype": self.phenotype, "start": self.start, "seed": seed, **under}
         parts.run(
@@ -104,11 +102,6 @@ class ModelQuestion:
             gene for gene in read_markers(self.network, self.markers) if gene in network.free
         ]
         return census(network, markers=markers, samples=samples, seed=self.seed, **shared)
-
-
-def _tie(network: Network) -> str:
-    ties = Counter(rule.tie for rule in network.rules.values() if isinstance(rule, ThresholdRule))
-    return ties.most_common(1)[0][0] if ties else "off"
 
 
 def _against_orders(lengths: list[int]) -> str | None:

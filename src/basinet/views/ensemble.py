@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
 from basinet.dynamics.cycle import Cycle
+from basinet.ensembles.bounds import AS_IN_MODEL
 from basinet.ensembles.edges import Edge
+from basinet.ensembles.family import Family
 from basinet.ensembles.result import Ensemble
 from basinet.ensembles.targets import StatePair
 from basinet.errors import listing
@@ -32,7 +34,7 @@ def describe(result: Ensemble) -> Page:
     if result.exists is False:
         return _impossible(result)
     parts: list[Table | str] = [
-        " ".join([bounds_of(result), *_method(result)]),
+        " ".join(_method(result)),
         _targets(result),
         _mandatory(result),
         _others(result),
@@ -62,24 +64,95 @@ def _finding(result: Ensemble) -> Iterator[str]:
         yield "Such networks do exist: try --method uniform."
     elif not result.exists:
         yield "Whether there is any is not known. Clamping or keeping genes narrows the search."
-    proven = [edge for edge in result.edges if edge.proof]
-    yield f"Within the bounds, {count(len(proven), 'edge is', 'edges are')} proven mandatory."
+    yield mandatory_finding(result)
     if result.size and (undecided := sum(edge.mandatory is None for edge in result.edges)):
-        yield f"Every network found has {undecided:,} more, which no proof covers."
+        yield f"Every network found has {count(undecided, 'further edge')}, which no proof covers."
     elif result.size:
-        yield "Every other edge has a counterexample."
+        yield "Every edge that is not mandatory has a counterexample."
+
+
+def mandatory_finding(result: Ensemble) -> str:
+    """The mandatory edges, with all that limits the claim. Text, reports and figures share it."""
+    proven = [edge for edge in result.edges if edge.proof]
+    family = result.family
+    which = "at least these" if result.options["allow_extra"] else "these"
+    networks = f"threshold network with {which} attractors ({_limits(family)})"
+    claim = f"no edge is proven mandatory for a {networks}"
+    if proven:
+        claim = (
+            f"every {networks} needs {count(len(proven), 'edge')}, "
+            f"for the effect of {_named(proven)}"
+        )
+    sentences = [f"Under {under(family.schedule)}, {claim}.", _by_fixed_points(result)]
+    return " ".join(filter(None, [*sentences, _membership(result), _other_ties(result)]))
+
+
+def _named(edges: Sequence[Edge]) -> str:
+    return listing(f"{edge.regulator} on {edge.target}" for edge in edges)
+
+
+def _by_fixed_points(result: Ensemble) -> str:
+    proven = [edge for edge in result.edges if edge.proof]
+    forced = [edge for edge in proven if edge.by_fixed_points]
+    if not proven:
+        return ""
+    if forced == proven:
+        which = "it, so it holds" if len(forced) == 1 else "them all, so they hold"
+        return f"The fixed points alone force {which} under any updating."
+    if forced:
+        return (
+            f"The fixed points alone force {len(forced):,} of them under any updating: "
+            f"{_named(forced)}. The rest is proven for this schedule only."
+        )
+    undecided = any(edge.by_fixed_points is None for edge in proven)
+    verb = "are not shown to force any" if undecided else "force none"
+    return f"The fixed points alone {verb}, so this is proven for this schedule only."
+
+
+def _membership(result: Ensemble) -> str:
+    model = result.membership
+    if model is None:
+        return ""
+    if model.in_class is None:
+        return "Whether the model itself is in this class of networks is undecided."
+    if model.in_class:
+        return "The model itself is in this class of networks."
+    reason = "it has other attractors"
+    if model.genes_outside:
+        reason = f"no such weights act as its rule for {listing(model.genes_outside)}"
+    return f"The model itself is not in this class of networks: {reason}."
+
+
+def _other_ties(result: Ensemble) -> str:
+    """A self-loop can do the work of a tie that keeps the value, or undo it."""
+    family = result.family
+    genes = [
+        edge.target
+        for edge in result.edges
+        if edge.proof
+        and edge.regulator == edge.target
+        and isinstance(rule := family.model.rules.get(edge.target), ThresholdRule)
+        and rule.tie != family.ties[edge.target]
+    ]
+    if not genes:
+        return ""
+    return f"The model has another tie rule for {listing(genes)}: a self-loop may stand in for it."
+
+
+def _limits(family: Family) -> str:
+    """What makes a threshold network one of the class."""
+    bounds, cap = family.bounds, family.bounds.max_regulators
+    regulators = "any number of regulators" if cap is None else f"at most {count(cap, 'regulator')}"
+    ties = "as in the model" if bounds.tie == AS_IN_MODEL else bounds.tie
+    kept = f"; the model's rules for {listing(family.kept)}" if family.kept else ""
+    return (
+        f"{regulators} a gene, whole weights within ±{bounds.max_weight}, thresholds within "
+        f"±{bounds.max_threshold} in steps of {1 / bounds.scale:g}, ties {ties}{kept}"
+    )
 
 
 def bounds_of(result: Ensemble) -> str:
-    family, bounds = result.family, result.family.bounds
-    cap = bounds.max_regulators
-    kept = f" Kept as in the model: {listing(family.kept)}." if family.kept else ""
-    regulators = "any number of regulators" if cap is None else f"at most {count(cap, 'regulator')}"
-    return (
-        f"Bounds: {regulators} a gene, whole weights within ±{bounds.max_weight}, "
-        "thresholds within "
-        f"±{bounds.max_threshold} in steps of {1 / bounds.scale:g}, ties {bounds.tie}.{kept}"
-    )
+    return f"Bounds: {_limits(result.family)}."
 
 
 def _targets(result: Ensemble) -> Table:
@@ -162,6 +235,9 @@ def _mandatory(result: Ensemble) -> Table:
     def reason(edge: Edge) -> str:
         if edge.proof is None:
             return "undecided"
+        if edge.by_fixed_points:
+            states = listing((state for state, _ in edge.proof.steps), _MOST_STEPS)
+            return f"the fixed points alone, under any updating: {states}"
         if edge.forced_by == "transitions":
             return f"the transitions {_steps(edge.proof.steps)}"
         return f"the ban on other attractors: {_cycles(edge.proof.extra)}"
@@ -170,9 +246,8 @@ def _mandatory(result: Ensemble) -> Table:
     shown += [edge for edge in result.edges if edge.mandatory is None and result.size]
     rows = ((e.regulator, e.target, _effect(e), *_written(result, e), reason(e)) for e in shown)
     header = ("Regulator", "Target", "Nearly always", *_written(result, None), "Forced by")
-    return short_table(
-        "Mandatory edges", header, "<" * len(header), rows, len(shown), most=2 * _MOST_EDGES
-    )
+    title = f"Mandatory edges under {under(result.family.schedule)}, within the bounds"
+    return short_table(title, header, "<" * len(header), rows, len(shown), most=2 * _MOST_EDGES)
 
 
 def favoured_edges(result: Ensemble) -> tuple[list[Edge], float]:

@@ -11,7 +11,7 @@ from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
 from basinet.schedules.orders import PLACINGS, Orders
-from basinet.views.ensemble import favoured_edges
+from basinet.views.ensemble import favoured_edges, mandatory_finding
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -32,6 +32,7 @@ from basinet.views.words import count, label, whole_percent
 
 _MOST_GENES, _MOST_ARCS = 200, 700
 _SIGNS = {1: "activates", -1: "inhibits", 0: "does both"}
+_MANDATORY = "mandatory for this schedule and class"
 
 
 def _written(result: ModelResult) -> list[Arc]:
@@ -116,10 +117,11 @@ def ensemble_edges(result: Ensemble) -> Drawing:
     links = list(map(link, [*(edge for edge in result.edges if edge.proof), *shown]))
     if not links:
         raise NothingToDrawError("no edge is mandatory, or commoner than the bounds alone make it")
-    keys = [Pen(INK, 1.9).key("mandatory, by proof"), Pen(INK, 0.6).key("common")]
+    keys = [Pen(INK, 1.9).key(_MANDATORY), Pen(INK, 0.6).key("common")]
     keys += [Pen(ORANGE, dashed=True).key("new: not in the model")] * has_model
     which = f"The {len(shown)} commonest of {len(favoured)} " if shown != favoured else "Common "
     note = (
+        f"{mandatory_finding(result)} "
         f"{which}edges are clearly above the {usual:.0%} that any edge has, in "
         f"{count(result.size, 'network')}. Arrows activate, bars inhibit, and dots do either."
     )
@@ -136,5 +138,6 @@ def ensemble_matrix(result: Ensemble) -> Drawing:
         if edge.activate and edge.inhibit:
             leaning[cell], proven[cell] = edge.activate.share - edge.inhibit.share, bool(edge.proof)
     drawing = grid.leaning_matrix(targets, regulators, leaning, proven > 0)
-    key = grid.mark_key("mandatory, by proof")
-    return drawing.finish(result.certainty, f"Shares of {count(result.size, 'network')}.", [key])
+    key = grid.mark_key(_MANDATORY)
+    note = f"{mandatory_finding(result)} Colours are shares of {count(result.size, 'network')}."
+    return drawing.finish(result.certainty, note, [key])
