@@ -140,8 +140,9 @@ def ruz_wiring(sheet, network, size):
     uniform = basinet.ensemble(network, size=1000)
     proven = [f"{edge.regulator} on {edge.target}" for edge in uniform.edges if edge.mandatory]
     why = (
-        "What a search always finds depends on the search. Within the stated bounds, just these "
-        f"are mandatory, and every other edge has a counterexample: {', '.join(proven)}."
+        "What a search always finds depends on the search. Under parallel updating, threshold "
+        f"networks within the default bounds need just these: {', '.join(proven)}. The fixed "
+        "point alone forces none, and the model itself is not such a network."
     )
     sheet.compare(f"Fig. 9, original edges in all of {size} networks by bees", 14, always, why)
     new = sum(edge.frequency > 0 and edge.written is None for edge in bees.edges)
