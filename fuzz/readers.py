@@ -29,8 +29,14 @@ warnings.simplefilter("error")
 warnings.simplefilter("ignore", basinet.ModelWarning)
 
 
+MATRIX_OPTIONS = [{}, {"rule": "threshold-keep"}]
+MATRIX_OPTIONS += [{"rule": "threshold-on", "targets_in": where} for where in ("rows", "columns")]
+OPTIONS = {"sif": [{"rule": "or"}, {"rule": "threshold-keep"}], "csv": MATRIX_OPTIONS}
+
+
 def read_model(data):
-    network = basinet.load(FILE, rule=("or", "threshold-keep")[len(data) % 2])
+    choices = OPTIONS.get(KIND, [{}])
+    network = basinet.load(FILE, **choices[sum(data) % len(choices)])
     str(basinet.info(network))
     suffix = (".bnet", ".aeon", ".csv", ".sbml")[len(data) % 4]
     renamed = basinet.convert(network, copy := Path(FOLDER.name) / f"copy{suffix}").renamed

@@ -83,7 +83,7 @@ def test_constant_words(write, words):
         ("all(a, !b)", lambda a, b: a and not b),
         ("!any (a, b & 1)", lambda a, b: not (a or b)),
         ("sumgt(a, b, 0)", lambda a, b: a or b),
-        ("sumis(a, b, a, 3)", lambda a, b: a and b),
+        ("sumis(a, b, a & b, 3)", lambda a, b: a and b),
         ("sumlt(a, b, 9)", lambda a, b: 1),
         ("maj(a, b, 1), 1.0", lambda a, b: a or b),
     ],

@@ -105,7 +105,7 @@ def test_geo_samples_are_put_in_order(write, titles):
     ],
 )
 def test_models_saved_by_a_spreadsheet(write, name, text):
-    network = basinet.load(write(name, text), rule="or")
+    network = basinet.load(write(name, text), rule="or" if name == "m.sif" else None)
     assert basinet.info(network, against=basinet.Network({"A": "!B", "B": "A & B"})).against.same
 
 

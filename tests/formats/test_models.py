@@ -60,7 +60,7 @@ def zipped(name, content):
         ("two_terms.sbml", {"x": "a | b"}),
         ("xor2.sbml", {"x": "a ^ b"}),
         ("xor3.sbml", {"x": "a ^ b ^ d"}),
-        ("const_init1.sbml", {"x": "a", "a": "1"}),
+        ("const_init1.sbml", {"x": "a"}),
         ("nonconst_init0.sbml", {"x": "a"}),
         ("xor_prec.aeon", {"x": "a & (b ^ c)"}),
     ],
@@ -163,7 +163,7 @@ BOMB = '<?xml version="1.0"?><!DOCTYPE gxl [<!ENTITY a "aa"><!ENTITY b "&a;&a;">
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("m.csv", ";A;B\nB;1e501;5", "too large"),
+        ("m.csv", "target;A;B\nB;1e501;5", "too large"),
         ("m.csv", "target,A,B\nA,1,0\x1b[2J\n", r"\\x1b\[2J"),
         ("m.sif", "a 1 b\n", "Name its rule with --rule"),
         ("m.aeon", "a -> b\n", "no rule for b. It is a partly specified"),

@@ -41,7 +41,9 @@ def test_files_as_people_save_them(write, form):
 
 
 def test_rows_are_targets_and_columns_match_by_name(write):
-    network = basinet.load(write("w.csv", "target,Drug,Rb,Myc\nMyc,-1,0,0\nRb,0,0,1\n"))
+    network = basinet.load(
+        write("w.csv", "target,Drug,Rb,Myc\nMyc,-1,0,0\nRb,0,0,1\n"), rule="threshold-off"
+    )
     assert (network.genes, network.inputs) == (("Myc", "Rb", "Drug"), ("Drug",))
     assert network.effective_regulators("Rb") == {"Myc": 1}
 
@@ -76,7 +78,7 @@ def test_a_gene_may_be_called_tie(write):
         ("| C\n", "| C\nTotal,2,-1,0\n", "line 5: the row Total .* looks like a sum"),
         ("threshold", "treshold", "line 1: .*Did you mean threshold"),
         ("threshold", "bias", "line 1: .*Did you mean threshold"),
-        (CLEAN, ",A\nA,1\nthreshold,1\n", "line 3: threshold must be a column"),
+        (CLEAN, "target,A\nA,1\nthreshold,1\n", "line 3: threshold must be a column"),
         (CLEAN, ",V1,V2\n1,0,1\n2,-1,0\n", "no column has the name of a row"),
         ("target", "time", "not a weights file"),
     ],

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from basinet.errors import InputError
 from basinet.formats.checks import check_name, check_regulators, claim_gene, likely_typos
 from basinet.formats.text import content_lines, located
-from basinet.model.expression import is_name
+from basinet.model.expression import is_name, repeated_vote
 from basinet.model.network import Network, Note
 from basinet.model.rules import LogicalRule, Rule
 
@@ -36,6 +36,11 @@ def read_bnet(text: str, source: str) -> Network:
         with located(source, number):
             rules[gene] = rule = LogicalRule(texts[gene], genes=lines)
             check_regulators(rule, lines)
+            if function := repeated_vote(rule.steps):
+                raise InputError(
+                    f"{function}() repeats an argument in the rule for {gene}. It could count "
+                    "twice, or once as in BoolNet. Remove the repeat, or use & and | instead"
+                )
     return Network(rules, name=source, notes=[*likely_typos(rules), *_likely_header(rules)])
 
 

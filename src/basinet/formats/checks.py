@@ -5,13 +5,19 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from basinet.errors import InputError, listing
+from basinet.formats.workbook import ERROR_VALUE
 from basinet.model.influence import influences
 from basinet.model.network import Note
 from basinet.model.rules import LogicalRule, Rule
 
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+|^\*$")
 MOST_NAME_LENGTH, _MOST_ALIKE = 300, 20
-
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
+DATE = re.compile(  # Oct-4 and sep-1 are genes, and no spreadsheet writes a date so.
+    rf"(\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|\d\d?/\d\d?/\d\d)([ T][\d:]+)?"
+    rf"|\d\d?(-|\. ?){_MONTH}(-\d+)?|{_MONTH}-0\d",
+    re.I,
+)
 
 _VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
 
@@ -21,6 +27,13 @@ def check_name(name: str) -> str:
         raise InputError("a gene has no name")
     if _UNUSABLE_NAME.search(name):
         raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
+    if DATE.fullmatch(name):
+        raise InputError(
+            f"{name} is a date: a spreadsheet turns genes such as SEPT2 and OCT4 into dates. "
+            "Format the cell as text, and type the gene's name again"
+        )
+    if ERROR_VALUE.fullmatch(name):
+        raise InputError(f"a spreadsheet's error, {name}, stands in place of a gene's name")
     if len(name) > MOST_NAME_LENGTH:
         raise InputError(f"the name {name[:60]!r}... is over {MOST_NAME_LENGTH} characters long")
     return name
@@ -30,6 +43,27 @@ def usable_name(label: str) -> str:
     """Free text as a gene's name, which is empty if nothing is left."""
     name = _UNUSABLE_NAME.sub("_", label)
     return (name if name == label else name.strip("_ "))[:MOST_NAME_LENGTH].strip()
+
+
+def usable_names(labels: Iterable[str]) -> dict[str, str]:
+    """The gene's name for each label, such as PI_3_4_5_P3 for PI(3,4,5)P3.
+
+    A label with control characters is damaged, and is left for `check_name` to refuse.
+    """
+    label_of: dict[str, str] = {}
+    for label in labels:
+        name = (usable_name(label) or label) if label.isprintable() else label
+        if label_of.setdefault(name, label) != label:
+            raise InputError(f"{label_of[name]!r} and {label!r} would both be {name}. Rename one")
+    return {label: name for name, label in label_of.items()}
+
+
+def replaced_names(names: Iterable[tuple[str, str]]) -> Iterator[Note]:
+    """A note on the pairs of a label and a gene's name in which the two differ."""
+    if changed := [f"{label!r} as {name}" for label, name in names if label not in ("", name)]:
+        yield Note(
+            f"Names that repeat, or that no gene can have, were replaced: {listing(changed)}."
+        )
 
 
 def multi_valued(source: str, genes: Iterable[str]) -> InputError:

@@ -23,9 +23,7 @@ def read_ginml(text: str, source: str) -> Network:
     if graph is None or graph.get("class", "regulatory") != "regulatory":
         raise InputError(f"{source} holds no regulatory graph")
     nodes = _nodes(graph, source)
-    if levels := [
-        gene for gene, node in nodes.items() if node.get("maxvalue", "1") not in ("0", "1")
-    ]:
+    if levels := [gene for gene, node in nodes.items() if _highest(node, source) > 1]:
         raise multi_valued(source, levels)
     edges: defaultdict[str, dict[str, Element]] = defaultdict(dict)
     for edge in graph.iterfind("edge"):
@@ -35,7 +33,7 @@ def read_ginml(text: str, source: str) -> Network:
     rules: dict[str, LogicalRule | None] = {}
     for gene, node in nodes.items():
         with located(source, int(node.attrib["line"])):
-            rules[gene] = None if node.get("input") == "true" else _rule(node, edges[gene])
+            rules[gene] = None if _is_input(node) else _rule(node, edges[gene])
     signs = {
         (edge.attrib["from"], gene): _SIGNS[sign]
         for gene, incoming in edges.items()
@@ -58,47 +56,71 @@ def _nodes(graph: Element, source: str) -> dict[str, Element]:
     return {gene: nodes[gene] for gene in [*order, *nodes]}
 
 
+def _level(text: str, attribute: str) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text):
+        raise InputError(f"{attribute} is {text[:60]!r}, where a level such as 0 or 1 should be")
+    return int(text)
+
+
+def _highest(node: Element, source: str) -> int:
+    with located(source, int(node.attrib["line"])):
+        return _level(node.get("maxvalue", "1"), "maxvalue")
+
+
+def _is_input(node: Element) -> bool:
+    written = node.get("input", "").strip().lower()
+    if written not in ("true", "1", "false", "0", ""):
+        raise InputError(f"input is {written[:60]!r}, and should be true or false")
+    return written in ("true", "1")
+
+
 def _check_edge(edge: Element, nodes: Mapping[str, Element]) -> None:
     if edge.get("from") not in nodes or edge.get("to") not in nodes:
         raise InputError("this edge does not join two nodes")
     levels = [effect.partition(":")[0] for effect in edge.get("effects", "").split()]
-    if {edge.get("minvalue", "1"), *levels} != {"1"}:
+    thresholds = {_level(level, "a threshold") for level in [edge.get("minvalue", "1"), *levels]}
+    if max(thresholds) > 1:
         raise multi_valued("this", [edge.attrib["from"]])
+    if 0 in thresholds:
+        raise InputError("this edge is active from level 0, and so always. Give it the level 1")
 
 
 def _rule(node: Element, edges: Mapping[str, Element]) -> LogicalRule:
     """On in the cases that are listed with the value 1, and off in all others."""
     regulators = list(dict.fromkeys(edge.attrib["from"] for edge in edges.values()))
-    cases: dict[str, list[list[Step]]] = {"0": [], "1": []}
+    cases: dict[int, list[list[Step]]] = {0: [], 1: []}
     for value, steps in _cases(node, edges, regulators):
         if value not in cases:
             raise multi_valued("this", [node.attrib["id"]])
         cases[value].append(steps)
-    if node.get("maxvalue") == "0":
+    if _level(node.get("maxvalue", "1"), "maxvalue") == 0:
         return LogicalRule.from_steps([FALSE])
-    on, off = ([*(s for case in cases[v] for s in case), Call("any", len(cases[v]))] for v in "10")
-    if cases["0"] and cases["1"] and can_hold([*on, *off, Call("all", 2)]):
+    on, off = (
+        [*(s for case in cases[v] for s in case), Call("any", len(cases[v]))] for v in (1, 0)
+    )
+    if cases[0] and cases[1] and can_hold([*on, *off, Call("all", 2)]):
         raise InputError(f"{node.get('id')} is given both 0 and 1 for some case")
     return LogicalRule.from_steps(on)
 
 
 def _cases(
     node: Element, edges: Mapping[str, Element], regulators: list[str]
-) -> Iterator[tuple[str, list[Step]]]:
+) -> Iterator[tuple[int, list[Step]]]:
     def exactly(active: set[str]) -> list[Step]:
         literals = ((gene,) if gene in active else (gene, NOT) for gene in regulators)
         return [*(step for literal in literals for step in literal), Call("all", len(regulators))]
 
-    if node.get("basevalue", "0") != "0":  # As older versions write the basal case.
-        yield node.attrib["basevalue"], exactly(set())
+    if basal := _level(node.get("basevalue", "0"), "basevalue"):  # As older versions write it.
+        yield basal, exactly(set())
     for parameter in node.iterfind("parameter"):
         active = [_edge(name, edges) for name in parameter.get("idActiveInteractions", "").split()]
-        yield parameter.get("val", ""), exactly({edge.attrib["from"] for edge in active})
+        level = _level(parameter.get("val", "0"), "val")
+        yield level, exactly({edge.attrib["from"] for edge in active})
     for value in node.iterfind("value"):
         for expression in value.iterfind("exp"):
-            text = expression.get("str", "")
-            steps = parse(text, regulators) if text.strip() else exactly(set())
-            yield value.get("val", ""), [_regulator(step, regulators) for step in steps]
+            if text := expression.get("str", "").strip():  # An empty one covers no case.
+                steps = [_regulator(step, regulators) for step in parse(text, regulators)]
+                yield _level(value.get("val", ""), "val"), steps
 
 
 def _edge(name: str, edges: Mapping[str, Element]) -> Element:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from basinet.model.series import Series
 
 _MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
-_WEIGHTS_HEADER = re.compile(r'"?targets?"?\t.*\t', re.I)
+_WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
 _LINES_SNIFFED = 10_000
 
 
@@ -63,7 +63,7 @@ def load(
 
 def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -> list[Network]:
     """Read models that share the options of `load`. Each option must serve one of them."""
-    names = list(map(os.fspath, models))
+    names = [os.fspath(model) for model in models]
     readings = [Reading(options) for _ in names]
     networks = list(map(_load, names, readings))
     refuse_unused(readings, " or ".join(names))

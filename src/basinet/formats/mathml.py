@@ -23,11 +23,15 @@ _CONSTANTS = {libsbml.AST_CONSTANT_TRUE: 1, libsbml.AST_CONSTANT_FALSE: 0}
 
 
 class Names(NamedTuple):
-    """What ids stand for. Species that are `unbounded` do not say their highest level."""
+    """What ids stand for. Species that are `unbounded` do not say their highest level.
+
+    `numbers` has the levels of a transition's inputs and outputs, and `inputs` their species.
+    """
 
     genes: Mapping[str, str]
     unbounded: Collection[str]
     numbers: Mapping[str, int]
+    inputs: Mapping[str, str]
 
     def gene(self, key: str) -> str:
         if key not in self.genes:
@@ -50,6 +54,8 @@ def condition_steps(root: Any, names: Names) -> Iterator[Step]:
             yield Call("all", len(children) - 1)
         elif (steps := _connective(kind, children)) is not None:
             pending += reversed(steps)
+        elif key := _transition_id(node, names):
+            yield _active_input(key, names)
         elif (level := _level(node, names)) in (0, 1):
             yield TRUE if level else FALSE
         elif isinstance(level, str):
@@ -69,6 +75,23 @@ def _connective(kind: int, children: list[Any]) -> list[Any] | None:
     if kind == libsbml.AST_LOGICAL_IMPLIES and len(children) == 2:
         return [children[0], NOT, children[1], OR]
     return None
+
+
+def _transition_id(node: Any, names: Names) -> str | None:
+    """The id that the node names, if it is that of an input or an output and not a species."""
+    key = node.getName() if node.getType() == libsbml.AST_NAME else None
+    is_known = key in names.inputs or key in names.numbers
+    return key if is_known and key not in names.genes else None
+
+
+def _active_input(key: str, names: Names) -> str:
+    """As a whole condition, an input's id means that its species has reached the threshold."""
+    threshold = names.numbers.get(key, 1)
+    if key not in names.inputs or threshold < 1:
+        raise InputError(f"{key} is the level {threshold}, and stands where a condition should")
+    if threshold > 1:
+        raise multi_valued("this", [names.gene(names.inputs[key])])
+    return names.gene(names.inputs[key])
 
 
 def _level(node: Any, names: Names) -> str | float:
@@ -93,6 +116,11 @@ def _comparison(
     """The cases, of the one or two species, in which the relation holds."""
     sides = [_level(node, names) for node in nodes]
     keys = list(dict.fromkeys(side for side in sides if isinstance(side, str)))
+    if not keys and (ids := [key for node in nodes if (key := _transition_id(node, names))]):
+        raise InputError(
+            f"{ids[0]} is compared with a number, so it could mean a threshold or a species. "
+            "Write the species' id"
+        )
     if any(not isinstance(side, str) and side > 1 for side in sides) and any(
         key in names.unbounded for key in keys
     ):

@@ -62,7 +62,7 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
 
     source = describe(records)
     if isinstance(records, str | os.PathLike):
-        table = open_file(records).table(find_header)
+        table = open_file(records).table(find_header, refuse_errors=True)
     else:
         table = list(_given_rows(records, wanted))
     if find_header(table) is None:

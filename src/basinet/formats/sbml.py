@@ -11,7 +11,13 @@ from xml.etree import ElementTree
 import libsbml
 
 from basinet.errors import InputError, listing
-from basinet.formats.checks import check_name, contradicted_signs, multi_valued, usable_name
+from basinet.formats.checks import (
+    check_name,
+    contradicted_signs,
+    multi_valued,
+    replaced_names,
+    usable_name,
+)
 from basinet.formats.mathml import Names, condition_steps
 from basinet.formats.text import located
 from basinet.model.equivalence import can_hold
@@ -75,13 +81,15 @@ def _read(text: str, source: str) -> Network:
     genes, notes = _gene_names(species)
     if levels := [genes[key] for key, one in species.items() if _levels(one) > 1]:
         raise multi_valued(source, levels)
-    names = Names(genes, {key for key, one in species.items() if not one.isSetMaxLevel()}, {})
+    names = Names(genes, {key for key, one in species.items() if not one.isSetMaxLevel()}, {}, {})
     steps: dict[str, list[Step] | None] = {}
     signs: dict[tuple[str, str], int] = {}
     for transition in _each(qual.getListOfTransitions()):
         with located(source, transition.getLine()):
             _add(transition, names, steps, signs)
+    steps |= {genes[key]: [TRUE] for key in _fixed_on_by_boolnet(qual, species)}
     rules = {genes[key]: _rule(one, steps.get(genes[key])) for key, one in species.items()}
+    notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
     return Network(rules, name=source, notes=[*notes, *contradicted_signs(rules, signs)])
 
 
@@ -138,11 +146,7 @@ def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]
     while len(set(genes.values())) < len(genes):
         uses = Counter(genes.values())
         genes = {key: key if uses[name] > 1 else name for key, name in genes.items()}
-    changed = [
-        f"{written[key]!r} as {genes[key]}" for key in genes if written[key] not in ("", genes[key])
-    ]
-    note = Note(f"Names that repeat, or that no gene can have, were replaced: {listing(changed)}.")
-    return genes, [note] * bool(changed)
+    return genes, list(replaced_names((written[key], genes[key]) for key in genes))
 
 
 def _add(
@@ -163,7 +167,8 @@ def _add(
     numbers = {one.getId(): one.getThresholdLevel() for one in inputs if one.isSetThresholdLevel()}
     numbers |= {one.getId(): one.getOutputLevel() for one in outputs if one.isSetOutputLevel()}
     targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
-    its_steps = _function(transition, names._replace(numbers=numbers), targets)
+    sources = {one.getId(): one.getQualitativeSpecies() for one in inputs if one.isSetId()}
+    its_steps = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
     if its_steps is None and {names.gene(one.getQualitativeSpecies()) for one in inputs} - {
         *targets
     }:
@@ -206,9 +211,26 @@ def _any_of(terms: list[Any], names: Names) -> Iterator[Step]:
     yield Call("any", len(terms))
 
 
+def _fixed_on_by_boolnet(qual: Any, species: Mapping[str, Any]) -> list[str]:
+    """BoolNet, known by how it names transitions, marks as constant only the genes it has fixed."""
+    titles = [transition.getName() for transition in _each(qual.getListOfTransitions())]
+    if not titles or not all(title.startswith("Interactions targeting ") for title in titles):
+        return []
+    constants = {key: one for key, one in species.items() if one.getConstant()}
+    return [key for key, one in constants.items() if one.getInitialLevel() == 1]
+
+
+def _starting_levels(inputs: Mapping[str, Any]) -> Iterator[Note]:
+    """Cell Collective gives some inputs a level to start at, which is no part of their rule."""
+    given = {gene: one.getInitialLevel() for gene, one in inputs.items() if one.isSetInitialLevel()}
+    if levels := [f"{gene}={level}" for gene, level in given.items()]:
+        yield Note(
+            f"Inputs are free, though the file starts some at a level: {listing(levels)}. "
+            "--fix holds them there."
+        )
+
+
 def _rule(species: Any, steps: Iterable[Step] | None) -> LogicalRule | None:
     if species.isSetMaxLevel() and species.getMaxLevel() == 0:  # BoolNet's knockout.
         steps = [FALSE]
-    elif steps is None and species.getConstant() and species.isSetInitialLevel():
-        steps = [TRUE if species.getInitialLevel() else FALSE]
     return None if steps is None else LogicalRule.from_steps(steps)

@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 
 from basinet.errors import InputError, hint, listing
 from basinet.formats.text import decode, read_bytes
-from basinet.formats.workbook import is_workbook, read_sheets
+from basinet.formats.workbook import ERROR_VALUE, Gap, is_workbook, read_sheets
 
 REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")
 LARGEST_NUMBER = 1e150  # Its square is still a float.
 _SEPARATORS = ",;\t|"
-_COMMENT = re.compile(r"#(?!N/A$)")
+_COMMENT = re.compile(rf"(?!{ERROR_VALUE.pattern}$)#")
 csv.field_size_limit(max(csv.field_size_limit(), 1 << 24))  # A cell may hold a long rule.
 _FIRST_HEADER = re.compile(r"(gene|time|sample|probe|symbol|target|regulator)\S*|id|name|t|", re.I)
 _TRUTHS = {"TRUE": "1", "True": "1", "true": "1", "FALSE": "0", "False": "0", "false": "0"}
@@ -67,18 +67,24 @@ class File(NamedTuple):
     source: str
     text: str = ""
     sheets: Mapping[str, list[Row]] = MappingProxyType({})
+    gaps: Mapping[str, list[Gap]] = MappingProxyType({})
 
     @classmethod
     def of(cls, data: bytes, source: str) -> "File":
         if not is_workbook(data):
             return cls(source, decode(data, source))
         sheets = read_sheets(data, source).items()
-        return cls(
-            source, sheets={name: _tidied(enumerate(rows, start=1)) for name, rows in sheets}
-        )
+        rows = {name: _tidied(enumerate(sheet.rows, start=1)) for name, sheet in sheets}
+        return cls(source, sheets=rows, gaps={name: sheet.gaps for name, sheet in sheets})
 
-    def table(self, find_header: HeaderFinder, sheet: str | None = None) -> list[Row]:
-        """The header and the rows below it, or no rows if no separator or sheet shows a header."""
+    def table(
+        self, find_header: HeaderFinder, sheet: str | None = None, *, refuse_errors: bool = False
+    ) -> list[Row]:
+        """The header and the rows below it, or no rows if no separator or sheet shows a header.
+
+        A workbook's errors are empty cells. `refuse_errors` is for tables in which those have a
+        meaning other than "unknown".
+        """
         if sheet is not None and sheet not in self.sheets:
             raise InputError(f"{self.source} has no sheet {sheet}. {hint(sheet, self.sheets)}")
         readings: Iterable[tuple[str, list[Row]]] = (
@@ -96,6 +102,9 @@ class File(NamedTuple):
         key = min(tables, key=lambda k: (tables[k][0].line, -len(tables[k][0].cells)), default=None)
         if key is None:
             return []
+        for gap in self.gaps.get(key, ()):
+            if gap.line >= tables[key][0].line and (refuse_errors or not gap.is_error):
+                raise InputError(f"{self.source}, sheet {key}: {gap}")
         return _with_points(tables[key], self.source) if "," in self.text else tables[key]
 
     def rows(self, separator: str) -> list[Row]:

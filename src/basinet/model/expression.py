@@ -1,7 +1,7 @@
 """Parse the text of a logical rule into postfix form, without recursion."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,7 +26,8 @@ _NAME = r"\w[\w.\-/+:']*"
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?")
 _CONSTANTS = {"0": FALSE, "1": TRUE, "false": FALSE, "true": TRUE}
 _COUNTING = ("sumgt", "sumlt", "sumis")
-_FUNCTIONS = ("all", "any", "maj", *_COUNTING)
+_VOTING = ("maj", *_COUNTING)
+_FUNCTIONS = ("all", "any", *_VOTING)
 _TEMPORAL = ("timeis", "timegt", "timelt")
 
 
@@ -92,6 +93,24 @@ def parse(text: str, genes: Container[str] = (), dialect: Dialect = PLAIN) -> tu
     for token in dialect.token.findall(text):
         parser.take(token)
     return parser.finish()
+
+
+def repeated_vote(steps: Sequence[Step]) -> str | None:
+    """The name of a counting function that is given one argument twice, if there is one."""
+    if not any(isinstance(step, Call) and step.name in _VOTING for step in steps):
+        return None
+    numbers: dict[object, int] = {}  # Equal expressions get one number, and `not` negates it.
+    stack: list[int] = []
+    for step in steps:
+        first = len(stack) - (step.arity if isinstance(step, Call) else 0)
+        operands = sorted(stack[first:])
+        if isinstance(step, Call) and step.name in _VOTING and len(set(operands)) < len(operands):
+            return step.name
+        if step == NOT:
+            stack[-1] = -stack[-1]
+        else:
+            stack[first:] = [numbers.setdefault((step, *operands), len(numbers) + 1)]
+    return None
 
 
 @dataclass(slots=True)

@@ -23,8 +23,19 @@ def plain_steps(network: Network, gene: str, *, xor: bool = True) -> list[Step]:
     if isinstance(rule, LogicalRule) and all(
         isinstance(s, str) or s.name in known for s in rule.steps
     ):
-        return flattened(rule.steps)
+        return flattened(_without_double_negation(flattened(rule.steps)))
     return flattened(_sum_of_products(network, gene))
+
+
+def _without_double_negation(steps: list[Step]) -> list[Step]:
+    """BoolNet cannot read `!!A`."""
+    kept: list[Step] = []
+    for step in steps:
+        if step == NOT and kept[-1] == NOT:
+            kept.pop()
+        else:
+            kept.append(step)
+    return kept
 
 
 def _sum_of_products(network: Network, gene: str) -> Iterator[Step]:
