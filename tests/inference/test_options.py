@@ -30,7 +30,7 @@ def test_no_result_depends_on_the_order_of_columns_or_on_jobs(monkeypatch, metho
     for analysis in (basinet.infer, basinet.suggest):
         one = analysis(LEVELS, method=method, jobs=1).to_dict()
         other = analysis(LEVELS[list("ADCEB")], method=method, jobs=2).to_dict()
-        assert one["certainty"] == ("sampled" if sampled else "exact")
+        assert one["certainty"] == ("sampled" if sampled or method != "exact" else "exact")
         assert (one.pop("genes"), other.pop("genes")) == (list("EBDAC"), list("ADCEB"))
         assert one == other
 
@@ -51,7 +51,7 @@ def test_every_method_obeys_the_prior_and_can_be_shown(method, case):
             )
     assert np.nansum(result.presence, axis=1).max() <= (study.cap or 9) + 1e-9
     for shown in (result, basinet.suggest(frames, method=method, **options)):
-        assert "(exact)" in str(shown).splitlines()[0]
+        assert ("(exact)" if method == "exact" else "(sampled)") in str(shown).splitlines()[0]
         assert len({len(row) for row in shown.rows()}) == 1
         json.dumps(shown.to_dict(), allow_nan=False)
 
@@ -61,7 +61,7 @@ def test_sampled_suggestions_carry_their_error():
     result = basinet.suggest(YEAST, method="exact", target="Cdh1", samples=50)
     for one in result.to_dict()["suggestions"]:
         assert one["error"] == result.inference.connection(one["regulator"], "Cdh1").error > 0
-    assert "good to within" in str(result)
+    assert "an error of up to" in str(result)
 
 
 def test_auto_says_which_method_it_took():

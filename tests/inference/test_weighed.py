@@ -171,7 +171,7 @@ def test_graded_finds_signed_edges_in_log_ratios(monkeypatch, sampled):
     if sampled:
         monkeypatch.setattr(weighing, "_SECONDS_PER_GENE", 1e-9)
     result = basinet.infer(linear_series(1))
-    assert (result.method, result.certainty) == ("graded", "sampled" if sampled else "exact")
+    assert (result.method, result.certainty, result.monte_carlo) == ("graded", "sampled", sampled)
     assert result.connection("g0", "g1").activate > 0.95
     assert result.connection("g1", "g2").inhibit > 0.95
     assert {connection.status for connection in result.connections} == {None}

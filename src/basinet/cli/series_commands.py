@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from basinet.model.series import Series
     from basinet.result import Result
 
+# Of a time limit, the share and the most seconds that are kept back for showing the result.
+_FOR_RANKING, _FOR_DRAWING = (0.02, 4), (0.4, 2)
 _CUTOFFS = click.Choice(["mean", "median", "two-means"])
 _READING: dict[str, dict[str, Any]] = {
     "genes_in": {"type": click.Choice(["rows", "columns"]), "help": "If the layout is unclear."},
@@ -55,6 +57,13 @@ def read_series(names: Sequence[str], given: dict[str, Any]) -> tuple[list["Seri
     return tables, [*files, *(source for table in tables for source in table.sources)]
 
 
+def _seconds_to_solve(timeout: float, output: Path | None) -> float:
+    """The time limit, less some for ranking and drawing connections, which cannot be cut short."""
+    drawn = output is not None and output.suffix.lower() not in (".json", ".csv")
+    steps = [_FOR_RANKING, _FOR_DRAWING] if drawn else [_FOR_RANKING]
+    return timeout - sum(min(share * timeout, most) for share, most in steps)
+
+
 def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function from a list of series to a result."""
 
@@ -66,7 +75,10 @@ def _series_analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     def command(series: tuple[str, ...], **given: Any) -> None:
         outputs = running.Outputs.taken_from(given)
         tables, sources = read_series(series, given)
-        running.present(lambda: function(tables, **running.chosen(given)), sources, outputs)
+        chosen = running.chosen(given, outputs)
+        if chosen.get("timeout", 0) > 0:
+            chosen["timeout"] = _seconds_to_solve(chosen["timeout"], outputs.output)
+        running.present(lambda: function(tables, **chosen), sources, outputs)
 
     return command
 
@@ -120,12 +132,13 @@ def binarize(series: list["Series"], **given: Any) -> "Result":
 )
 @options.networks("With --samples: write the drawn networks as weights files.")
 @truth
-def infer(series: list["Series"], networks: Path | None = None, **given: Any) -> "Result":
+def infer(series: list["Series"], **given: Any) -> "Result":
     """Find which interactions time series determine."""
     drawn = given.keys() & {"samples", "max_attractors", "min_basin"}
+    networks = click.get_current_context().params["networks"]
     if networks and (not drawn or given.keys() & {"pool", "target"}):
         raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
-    return running.saving_networks(networks, lambda: basinet.infer(series, progress=True, **given))
+    return basinet.infer(series, progress=True, **given)
 
 
 @click.command()

@@ -59,7 +59,7 @@ class ExactGene:
         surveys, possible = self._surveys, self._possible
         counts = [one.count for one in surveys]
         findings = GeneFindings(
-            baseline=uniform_baseline(self._parts[0], self._target),
+            prior_alone=uniform_baseline(self._parts[0], self._target),
             rows=None if None in counts else sum(filter(None, counts)),
             conflicts={
                 number: _named(part, one.prover.conflict(system))

@@ -1,7 +1,8 @@
 """What a method finds about one target gene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,15 +42,28 @@ class Clash(NamedTuple):
 
 @dataclass(frozen=True)
 class GeneFindings:
-    """Arrays go by regulator. All but the first two fields come from the exact method only."""
+    """What is known of one target's regulators. Arrays go by regulator.
 
-    baseline: F64
+    All but the first two fields come from the exact method only.
+    """
+
+    prior_alone: F64 | Callable[[], F64]  # put off for a gene that time did not reach
     frequencies: Frequencies | None = None
     possible: Possible | None = None
     rows: int | None = None
     determinations: Mapping[int, Determination] = field(default_factory=dict)
     conflicts: Mapping[int, Clash] = field(default_factory=dict)  # by part
     draws: U8 | None = None
+
+    @cached_property
+    def baseline(self) -> F64:
+        """The chance of an edge under the prior alone."""
+        return self.prior_alone() if callable(self.prior_alone) else self.prior_alone
+
+    @property
+    def unsolved(self) -> bool:
+        """Whether time or the solver's limit left neither frequencies nor a count of rows."""
+        return self.frequencies is None and self.rows is None
 
     @property
     def forced(self) -> list[int]:
@@ -67,7 +81,7 @@ class GeneFindings:
     @property
     def settled(self) -> bool:
         """Whether the solver answered every question."""
-        if self.frequencies is None and self.rows is None:
+        if self.unsolved:
             return False
         open_values = self.possible is not None and self.possible.undecided.any()
         open_flips = any(one.fragile is None for one in self.determinations.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -99,6 +100,9 @@ def infer(
     )
     _check_problem(problem)
     known = None if truth is None else read_truth(truth, ordered.genes)
+    notes = [*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)]
+    if known:
+        notes += known.notes(measured)
     wanted = split_names(target)
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
     job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
@@ -106,7 +110,7 @@ def infer(
     solver = solver_for(chosen, job, len(targets), None if dynamics else samples, noise)
     findings, finished = _solve(solver, job, targets, dynamics)
     return Inference(
-        certainty=_certainty(list(findings.values()), finished=finished),
+        certainty=_certainty(chosen, list(findings.values()), finished=finished),
         options={
             "method": method,
             "segments": data.ranges(),
@@ -124,6 +128,7 @@ def infer(
             "min_basin": min_basin,
         },
         seed=seed,
+        out_of_time=timeout is not None and not finished,
         series=data,
         method=chosen,
         problem=problem,
@@ -131,7 +136,7 @@ def infer(
         selection=dynamics.selection() if dynamics else None,
         estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
         learned=solver.learned,
-        notes=(*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)),
+        notes=tuple(notes),
         truth=known,
         other_sources=tuple(filter(None, map(path_of, (prior, groups, group_rules, truth)))),
     )
@@ -161,7 +166,7 @@ def _check(data: Series, method: str, noise: float | None, samples: int | None, 
     require_memory(
         genes**2 * (_BYTES_PER_CONNECTION + (samples or 0)),
         "inference",
-        "Choose fewer genes with --genes",
+        "Lower --samples" if samples else "Choose fewer genes with --genes",
     )
 
 
@@ -226,13 +231,15 @@ def _solve(
             finished = dynamics.selection().found == dynamics.selection().wanted
         else:
             finished = True
-    findings_of = {t: solved.get(t) or GeneFindings(method.baseline(t)) for t in targets}
+    findings_of = {t: solved.get(t) or GeneFindings(partial(method.baseline, t)) for t in targets}
     return dynamics.applied(findings_of) if dynamics else findings_of, finished
 
 
-def _certainty(findings: Sequence[GeneFindings], *, finished: bool) -> Certainty:
-    if not finished or any(one.frequencies is None and one.rows is None for one in findings):
+def _certainty(method: str, findings: Sequence[GeneFindings], *, finished: bool) -> Certainty:
+    if not finished or any(one.unsolved for one in findings):
         return "partial"
+    if method != "exact":  # A statistical model gives estimates, however its sums are done.
+        return "sampled"
     sampled = any(one.frequencies and one.frequencies.errors is not None for one in findings)
     return "sampled" if sampled else "exact"
 

@@ -49,7 +49,7 @@ class Knowledge:
             gene, group = record.values
             group = spelled.setdefault(label_of(group), group)
             with record.located():
-                self._select(gene)
+                self._check(gene)
                 if group_of.setdefault(gene, group) != group:
                     raise InputError(f"{gene} is in both {group_of[gene]} and {group}")
         names = ["", *dict.fromkeys(group_of.values())]  # The first is for genes in no group.
@@ -83,11 +83,14 @@ class Knowledge:
     def _select(self, name: str) -> slice:
         if name == "*":
             return slice(None)
+        self._check(name)
+        return slice(self._index[name], self._index[name] + 1) if name in self._index else slice(0)
+
+    def _check(self, name: str) -> None:
         if name not in self._measured:
             raise InputError(
                 f"{name} is not a gene of the series. {hint(name, sorted(self._measured))}"
             )
-        return slice(self._index[name], self._index[name] + 1) if name in self._index else slice(0)
 
 
 def _group(name: str, names: list[str]) -> int:

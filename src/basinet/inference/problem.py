@@ -62,7 +62,7 @@ class Problem:
         if not self.missing.any():
             return self
         may_regulate = self.allowed[target][:, [INHIBIT, ACTIVATE]].any(axis=1)
-        unseen = self.seen_by(target, self.missing)[:, may_regulate].any(axis=1)
+        unseen = (self.seen_by(target, self.missing) & may_regulate).any(axis=1)
         return replace(self, transitions=self.transitions[~unseen & ~self.lacks(target)])
 
     def lacks(self, gene: int) -> Flags:

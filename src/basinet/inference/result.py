@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -17,13 +17,14 @@ from basinet.inference.findings import Flip, GeneFindings
 from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.methods import CAPS, Job, solver_for
 from basinet.inference.problem import Problem, Transition
+from basinet.inference.ranking import Ranked, descending
 from basinet.inference.scoring import Score, Truth, score
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
 from basinet.model.series import Series
-from basinet.result import Json, Result
+from basinet.result import Json
 from basinet.rows.chains import CONVERGED
-from basinet.runtime.arrays import F64, I64
+from basinet.runtime.arrays import F64
 from basinet.runtime.farm import Farm
 
 Status = Literal["determined", "partial", "undetermined"]
@@ -73,7 +74,7 @@ class RankedPair(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Inference(Result):
+class Inference(Ranked):
     """`findings` go by target, as numbered in `problem`. The properties present them by name."""
 
     command = "infer"
@@ -97,20 +98,27 @@ class Inference(Result):
         presence = np.full((len(self.genes),) * 2, np.nan)
         for target, found in self.findings.items():
             if found.frequencies is not None:
-                presence[target] = found.frequencies.shares[:, [INHIBIT, ACTIVATE]].sum(axis=1)
+                shares = found.frequencies.shares
+                presence[target] = shares[:, INHIBIT] + shares[:, ACTIVATE]
         return presence
 
     @cached_property
-    def _order(self) -> I64:
-        solved = np.repeat(
-            np.isin(np.arange(len(self.genes)), list(self.findings)), len(self.genes)
-        )
-        order = np.argsort(-self.presence.ravel().round(12), kind="stable")
-        return order[solved[order]]
+    def _weighed(self) -> list[int]:
+        """The targets that have frequencies."""
+        return sorted(target for target, found in self.findings.items() if found.frequencies)
 
     def likeliest(self) -> Iterator[Connection]:
         """Every connection, likeliest first, made only as it is asked for."""
-        return (self._connection(*divmod(cell, len(self.genes))) for cell in self._order.tolist())
+        size, weighed = len(self.genes), self._weighed
+        for cell in descending(self.presence[weighed].ravel().round(12)):
+            yield self._connection(weighed[cell // size], cell % size)
+        for target in sorted(self.findings.keys() - weighed):
+            yield from (self._connection(target, regulator) for regulator in range(size))
+
+    @property
+    def count(self) -> int:
+        """The number of connections: one from every gene to each target."""
+        return len(self.genes) * len(self.findings)
 
     @cached_property
     def connections(self) -> tuple[Connection, ...]:
@@ -122,13 +130,15 @@ class Inference(Result):
 
     def narrowed(self) -> list[Connection]:
         """Those that the data leave two values of three."""
-        cells = (
-            (target, regulator)
+        return [
+            self._connection(target, regulator)
             for target, found in self.findings.items()
             if found.possible
-            for regulator in np.flatnonzero(found.possible.not_ruled_out.sum(axis=1) == 2).tolist()
-        )
-        return [self._connection(*cell) for cell in cells if self.problem.allowed[cell].all()]
+            for regulator in np.flatnonzero(
+                (found.possible.not_ruled_out.sum(axis=1) == 2)
+                & self.problem.allowed[target].all(axis=1)
+            ).tolist()
+        ]
 
     def likely(self) -> list[Connection]:
         """Those between two genes that are likelier than not, and than the prior makes them."""
@@ -189,18 +199,28 @@ class Inference(Result):
             undone_by,
         )
 
+    def _ranked_pairs(self) -> Iterator[tuple[int, int, float]]:
+        """Two genes and their score. Until scores reach 0, only weighed genes cost any work."""
+        size, weighed = len(self.genes), np.array(self._weighed, np.int64)
+        scores = self.presence[weighed] + np.fmax(self.presence[:, weighed].T, 0)
+        once = (weighed[:, None] < np.arange(size)) | ~np.isin(np.arange(size), weighed)
+        rows, others = np.nonzero(once & (scores.round(12) > 0))
+        scores, targets = scores[rows, others], weighed[rows]
+        cells = np.minimum(targets, others) * size + np.maximum(targets, others)
+        for pair in descending(scores.round(12), -1.0 * cells):
+            yield *divmod(cells.item(pair), size), scores.item(pair)
+        for a in range(size):
+            scores = np.fmax(self.presence[a], 0) + np.fmax(self.presence[:, a], 0)
+            zeros = np.flatnonzero(scores.round(12) == 0).tolist()
+            yield from ((a, b, scores.item(b)) for b in zeros if a < b)
+
     def best_pairs(self) -> Iterator[RankedPair]:
         """Equation 11 of Higa et al. A gene with no frequencies adds nothing to a pair's score."""
-        baselines = np.zeros_like(self.presence)
-        for target, found in self.findings.items():
-            baselines[target] = found.baseline * (found.frequencies is not None)
-        a, b = np.triu_indices(len(self.genes), 1)
-        scores, baselines = (m[a, b] + m[b, a] for m in (np.nan_to_num(self.presence), baselines))
         genes = self.problem.genes
-        for pair in np.argsort(-scores.round(12), kind="stable").tolist():
-            yield RankedPair(
-                (genes[a[pair]], genes[b[pair]]), float(scores[pair]), float(baselines[pair])
-            )
+        baselines = {target: self.findings[target].baseline for target in self._weighed}
+        for a, b, pair_score in self._ranked_pairs():
+            baseline = sum(baselines[t].item(r) for t, r in ((a, b), (b, a)) if t in baselines)
+            yield RankedPair((genes[a], genes[b]), pair_score, float(baseline))
 
     @cached_property
     def ranking(self) -> tuple[RankedPair, ...]:
@@ -238,6 +258,17 @@ class Inference(Result):
         }
 
     @property
+    def unsolved(self) -> list[str]:
+        """The targets that time, or the solver's limit, left with no answer."""
+        return sorted(gene for gene, found in self._by_gene() if found.unsolved)
+
+    @property
+    def monte_carlo(self) -> bool:
+        """Whether any frequency comes from random draws, and so has an `error`."""
+        frequencies = (found.frequencies for found in self.findings.values())
+        return any(one and one.errors is not None for one in frequencies)
+
+    @property
     def not_minimal(self) -> list[str]:
         """Genes with an explanation or conflict that holds, but that the solver could not trim."""
         return sorted(gene for gene, found in self._by_gene() if not found.minimal)
@@ -256,7 +287,7 @@ class Inference(Result):
     def scores(self) -> dict[str, Score] | None:
         """Against `truth`: for the `undirected` ranking and, if the truth is, the `directed`."""
         asked = np.isin(np.arange(len(self.genes)), list(self.findings))
-        return score(np.nan_to_num(self.presence), self.truth, asked) if self.truth else None
+        return score(np.fmax(self.presence, 0), self.truth, asked) if self.truth else None
 
     def networks(self) -> Iterator[Network]:
         """One consistent network for each of `samples`, uniform like the rows it is made of."""
@@ -289,15 +320,14 @@ class Inference(Result):
     def rows(self) -> Iterator[Sequence[object]]:
         columns = Connection._fields.index("possible")
         yield Connection._fields[:columns]
-        yield from (connection[:columns] for connection in self.likeliest())
+        yield from (one[:columns] for one in islice(self.likeliest(), self._most_listed))
 
-    def _fields(self) -> Json:
-        scores = {kind: one.to_dict() for kind, one in (self.scores or {}).items()}
+    def caveats(self) -> Json:
+        """The JSON fields that qualify the findings, and any suggestions made from them."""
         return {
             "method": self.method,
             "notes": list(self.notes),
             "estimates": dict(self.estimates),
-            "rows": self.row_counts,
             "dynamics": self.selection and self.selection.to_dict(),
             "conflicts": {gene: _listed(conflict) for gene, conflict in self.conflicts.items()},
             "left_out": {
@@ -307,11 +337,22 @@ class Inference(Result):
             "not_minimal": self.not_minimal,
             "rhat": {gene: rhat if rhat < np.inf else None for gene, rhat in self.rhat.items()},
             "unconverged": self.unconverged,
+            "unsolved": self.unsolved,
+            "not_scored": self.truth.to_dict() if self.truth else None,
+        }
+
+    def _fields(self) -> Json:
+        scores = {kind: one.to_dict() for kind, one in (self.scores or {}).items()}
+        most = self._most_listed
+        return self.caveats() | {
+            "rows": self.row_counts,
             "scores": scores or None,
-            "connections": [connection.to_dict() for connection in self.likeliest()],
-            "ranking": [
-                {**pair._asdict(), "genes": list(pair.genes)} for pair in self.best_pairs()
-            ],
+            **self._cut_lists("connections", "ranking"),
+            "connections": map(Connection.to_dict, islice(self.likeliest(), most)),
+            "ranking": (
+                {"genes": list(genes), "score": score, "baseline": baseline}
+                for genes, score, baseline in islice(self.best_pairs(), most)
+            ),
         }
 
 

@@ -1,12 +1,12 @@
 """Score a ranking against known edges. Ties share their credit, so no order among them helps."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from basinet.errors import InputError, listing
+from basinet.errors import InputError, hint, listing
 from basinet.formats.records import Records, describe, read_records
 from basinet.inference.knowledge import NONE, read_effect
 from basinet.result import Json
@@ -16,9 +16,25 @@ TOPS = (5, 10, 15, 20, 25)
 
 
 class Truth(NamedTuple):
+    """The known edges, and those that cannot be scored because a name is not among the genes."""
+
     edges: Flags  # by target and regulator
     directed: bool
     unknown: tuple[str, ...]  # names that are not among the genes
+    unscored: tuple[tuple[str, str], ...] = ()
+
+    def notes(self, measured: Collection[str]) -> Iterator[str]:
+        """What is left out of the scores. A name that was never measured may be misspelt."""
+        if self.unscored:
+            yield (
+                f"The scores leave out {len(self.unscored):,} of the known edges, as these are "
+                f"not among the genes: {listing(self.unknown)}."
+            )
+        if name := next((name for name in self.unknown if name not in measured), None):
+            yield f"{listing([name])} is not a gene of the series. {hint(name, sorted(measured))}"
+
+    def to_dict(self) -> Json:
+        return {"genes": list(self.unknown), "edges": list(map(list, self.unscored))}
 
 
 @dataclass(frozen=True)
@@ -60,16 +76,21 @@ def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
         raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
     index = {gene: position for position, gene in enumerate(genes)}
     edges = np.zeros((len(genes), len(genes)), np.bool_)
+    unscored: set[tuple[str, str]] = set()
     for record in records:
         regulator, target, *sign = record.values
         with record.located():
             present = not any(sign) or NONE not in read_effect(sign[0])
-        if present and regulator in index and target in index and regulator != target:
+        if not present:
+            continue
+        if regulator not in index or target not in index:
+            unscored.add((regulator, target))
+        elif regulator != target:
             edges[index[target], index[regulator]] = True
     if not edges.any():
         raise InputError(f"{describe(truth)} has no edge between two of {listing(genes, most=5)}")
     unknown = sorted({name for record in records for name in record.values[:2]} - index.keys())
-    return Truth(edges, directed is not None, tuple(unknown))
+    return Truth(edges, directed is not None, tuple(unknown), tuple(sorted(unscored)))
 
 
 def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str, Score]:
@@ -90,15 +111,16 @@ def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str
 
 
 def _score(values: F64, known: Flags) -> Score:
-    _, tie = np.unique(-values.round(12), return_inverse=True)
-    sizes, hits = np.bincount(tie), np.bincount(tie, known)
+    values = -values.round(12)
+    distinct, sizes = np.unique(values, return_counts=True)
+    hits = np.bincount(np.searchsorted(distinct, values[known]), minlength=len(distinct))
     ranked, found, misses = sizes.cumsum(), hits.cumsum(), sizes - hits
     outranked = misses.sum() - misses.cumsum() + misses / 2
     return Score(
         known=int(found[-1]),
         candidates=len(values),
         true_positive_rate={
-            top: float(np.interp(top, [0, *ranked], [0, *found])) / top
+            top: float(np.interp(top, np.append(0, ranked[:top]), np.append(0, found[:top]))) / top
             for top in TOPS
             if top <= len(values)
         },

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from math import isnan, nan
 from typing import Any, NamedTuple, cast
 
@@ -14,11 +15,12 @@ from basinet.inference.data import Data
 from basinet.inference.infer import infer
 from basinet.inference.knowledge import VALUES
 from basinet.inference.methods import Exact, Job
+from basinet.inference.ranking import Ranked, descending
 from basinet.inference.result import Inference
 from basinet.model.series import Series
-from basinet.result import Json, Result
+from basinet.result import Json
 from basinet.rows.chains import Frequencies
-from basinet.runtime.arrays import F64, Flags
+from basinet.runtime.arrays import F64, I64, Flags
 from basinet.runtime.farm import Farm
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
@@ -47,7 +49,7 @@ class Suggestion(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Suggestions(Result):
+class Suggestions(Ranked):
     command = "suggest"
     inference: Inference
     by: str
@@ -58,21 +60,19 @@ class Suggestions(Result):
         return self.inference.series
 
     @cached_property
-    def _order(self) -> list[tuple[int, float]]:
-        """Each connection whose outcome is open, as a cell of the matrix, with its information."""
+    def _open(self) -> tuple[I64, F64, F64]:
+        """The connections whose outcome is open: their cells, information and best scores."""
         size = len(self.genes)
-        information, best = np.zeros((2, size, size))
+        information, best = np.zeros((size, size)), np.zeros((size, size))
         is_open = np.zeros((size, size), np.bool_)
         for target, found in self.inference.findings.items():
             if found.frequencies is not None and not self.inference.problem.lacks(target).all():
-                shares = found.frequencies.shares
-                information[target] = (shares * np.log2(1 / np.maximum(shares, 1e-300))).sum(axis=1)
-                is_open[target] = self._outcomes(target).sum(axis=1) > 1
-                best[target] = np.nan_to_num(self.induced.get(target, 0 * shares)).max(axis=1)
-        cells = np.flatnonzero(is_open)
-        keys = [-information.flat[cells].round(12), -best.flat[cells]]
-        cells = cells[np.lexsort(keys if self.by == "score" else keys[::-1])]
-        return list(zip(cells.tolist(), information.flat[cells].tolist(), strict=True))
+                shares = found.frequencies.shares.T
+                information[target] = sum(shares * np.log2(1 / np.maximum(shares, 1e-300)))
+                is_open[target] = sum(self._outcomes(target).T) > 1
+        for target, scores in self.induced.items():
+            best[target] = np.nan_to_num(scores).max(axis=1)
+        return np.flatnonzero(is_open), information[is_open], best[is_open]
 
     def _outcomes(self, target: int) -> Flags:
         found = self.inference.findings[target]
@@ -83,13 +83,15 @@ class Suggestions(Result):
 
     @property
     def count(self) -> int:
-        return len(self._order)
+        return len(self._open[0])
 
     def best_first(self) -> Iterator[Suggestion]:
         """The suggestions, made only as they are asked for."""
         genes, outcomes_of = self.inference.problem.genes, cache(self._outcomes)
-        for cell, information in self._order:
-            target, regulator = divmod(cell, len(genes))
+        cells, information, best = self._open
+        keys = [information.round(12), best]
+        for place in descending(*(keys[::-1] if self.by == "score" else keys)):
+            target, regulator = divmod(cells.item(place), len(genes))
             found = self.inference.findings[target]
             every_share, errors, _ = cast(
                 Frequencies, found.frequencies
@@ -98,17 +100,18 @@ class Suggestions(Result):
             scores = (
                 self.induced[target][regulator].tolist() if target in self.induced else [nan] * 3
             )
+            is_possible = outcomes_of(target)[regulator].tolist()
             outcomes = tuple(
                 Outcome(value, share, None if isnan(score) else score)
                 for value, share, score, possible in zip(
-                    VALUES.tolist(), shares, scores, outcomes_of(target)[regulator], strict=True
+                    VALUES.tolist(), shares, scores, is_possible, strict=True
                 )
                 if possible
             )
             yield Suggestion(
                 genes[regulator],
                 genes[target],
-                information,
+                information.item(place),
                 float(found.baseline[regulator]),
                 None if errors is None else float(errors[regulator]),
                 outcomes,
@@ -121,21 +124,19 @@ class Suggestions(Result):
     def rows(self) -> Iterator[Sequence[object]]:
         names = ("inhibit", "none", "activate")
         yield *Suggestion._fields[:-1], *names, *(f"{name}_score" for name in names)
-        for *line, outcomes in self.best_first():
+        for *line, outcomes in islice(self.best_first(), self._most_listed):
             by_value = {outcome.value: outcome for outcome in outcomes}
             three = [by_value.get(value, Outcome(value, 0.0, None)) for value in (-1, 0, 1)]
             yield *line, *(one.probability for one in three), *(one.score for one in three)
 
     def _fields(self) -> Json:
-        return {
-            "method": self.inference.method,
-            "notes": list(self.inference.notes),
-            "unconverged": self.inference.unconverged,
+        return self.inference.caveats() | {
             "without_rows": sorted(self.inference.conflicts),
-            "suggestions": [
+            **self._cut_lists("suggestions"),
+            "suggestions": (
                 {**one._asdict(), "outcomes": [outcome._asdict() for outcome in one.outcomes]}
-                for one in self.best_first()
-            ],
+                for one in islice(self.best_first(), self._most_listed)
+            ),
         }
 
 
@@ -179,6 +180,7 @@ def suggestions_from(
         certainty=inference.certainty if len(induced) == len(fitted) else "partial",
         options={**inference.options, "by": by},
         seed=inference.seed,
+        out_of_time=inference.out_of_time or len(induced) < len(fitted),
         other_sources=inference.other_sources,
         inference=inference,
         by=by,

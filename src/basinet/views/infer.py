@@ -8,12 +8,14 @@ import numpy as np
 from basinet.errors import listing
 from basinet.inference.dynamics import Selection
 from basinet.inference.problem import Transition
+from basinet.inference.ranking import SHORT_LIST, Ranked
 from basinet.inference.result import Connection, Inference
 from basinet.rows.chains import CONVERGED
 from basinet.views.page import Page, Table, short_table
 from basinet.views.words import count, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
+ESTIMATES = "estimates from the data under a statistical model"
 _MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
 
 
@@ -25,9 +27,9 @@ def describe(result: Inference) -> Page:
     if np.isnan(result.presence).all() and not result.conflicts:
         finding = ""
     return Page(
-        (cut_short(result) + finding).strip(),
+        f"{_cut_short(result)} {finding}".strip(),
         [
-            " ".join(remarks(result)),
+            " ".join([*remarks(result), *shortening(result)]),
             _determined_table(determined),
             _likeliest(result),
             _pairs(result),
@@ -37,14 +39,30 @@ def describe(result: Inference) -> Page:
     )
 
 
-def cut_short(result: Inference) -> str:
+def _cut_short(result: Inference) -> str:
     if result.certainty != "partial":
         return ""
     if (kept := result.selection) and kept.found < kept.wanted:
-        return f"Partial: the search found {count(kept.found, 'network')} with such dynamics. "
-    findings = result.findings.values()
-    unsolved = sum(found.frequencies is None and found.rows is None for found in findings)
-    return f"Partial: time or the solver's limit left {count(unsolved, 'gene')} unsolved. "
+        return f"Partial: the search found {count(kept.found, 'network')} with such dynamics."
+    return why_partial(result)
+
+
+def why_partial(result: Inference) -> str:
+    if not result.unsolved:
+        return "Partial: every gene has an answer, but time ran out before the rest was done."
+    return (
+        f"Partial: time or the solver's limit left {count(len(result.unsolved), 'gene')} "
+        f"unsolved, of {len(result.findings):,}. Fewer --genes would be quicker."
+    )
+
+
+def shortening(result: Ranked) -> Iterator[str]:
+    """A remark, if the result's JSON and CSV leave out some connections."""
+    if result.shortened:
+        yield (
+            f"To end on time, --json and -o list only the first {SHORT_LIST:,} "
+            f"of {result.count:,} connections."
+        )
 
 
 def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
@@ -68,7 +86,7 @@ def _weighed_finding(result: Inference) -> str:
     return (
         f"In {result.series.name}, the {result.method} method finds "
         f"{count(likely, 'connection')} between genes more likely than not ({result.certainty}). "
-        "These are probabilities under its model, and none is determined."
+        f"Its probabilities are {ESTIMATES}, and prove nothing."
     )
 
 
@@ -161,8 +179,9 @@ def _determined_table(determined: Sequence[Connection]) -> Table:
 
 
 def _likeliest(result: Inference) -> Table:
-    shown = (c for c in result.likeliest() if c.status != "determined" and c.none is not None)
-    sampled, exact = result.certainty == "sampled", result.method == "exact"
+    weighed = takewhile(lambda c: c.none is not None, result.likeliest())
+    shown = (c for c in weighed if c.status != "determined")
+    sampled, exact = result.monte_carlo, result.method == "exact"
     rows = (
         (
             c.regulator,
@@ -183,9 +202,11 @@ def _likeliest(result: Inference) -> Table:
         *["Error"] * sampled,
         *["Status"] * exact,
     )
-    note = (
-        "Only a frequency well above the prior's is evidence. --json and -o give all connections."
-    )
+    note = "Only a frequency well above the prior's is evidence."
+    if sampled:
+        note += " Error is that of the random draws alone, and not of the data."
+    if not result.shortened:
+        note += " --json and -o give all connections."
     title = "The likeliest other connections" if exact else "The likeliest connections"
     return short_table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, None, note=note)
 
@@ -197,9 +218,8 @@ def _pairs(result: Inference) -> Table:
     )
     header = ("Gene", "Gene", "Score", "Prior alone")
     title = "The best pairs, both directions added"
-    return short_table(
-        title, header, "<<>>", rows, None, most=_MOST_PAIRS, note="--json gives all pairs."
-    )
+    note = "" if result.shortened else "--json gives all pairs."
+    return short_table(title, header, "<<>>", rows, None, most=_MOST_PAIRS, note=note)
 
 
 def _rows(result: Inference) -> Table:
@@ -237,6 +257,6 @@ def _scores(result: Inference) -> Table:
     rows = [
         (name, *cells, *[""] * (len(header) - 1 - len(cells))) for name, cells in measures.items()
     ]
-    unknown = result.truth.unknown if result.truth else ()
-    note = f"Not among the genes, so not scored: {listing(unknown)}." if unknown else ""
+    unscored = result.truth.unscored if result.truth else ()
+    note = f"Not scored: {listing(map(' and '.join, unscored), 4)}." if unscored else ""
     return Table("Against the known edges", header, "<" + ">" * (len(header) - 1), rows, note)

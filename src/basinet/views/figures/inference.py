@@ -1,5 +1,6 @@
 """Figures of what time series say about each connection."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
-from basinet.views.infer import EFFECTS
+from basinet.views.infer import EFFECTS, ESTIMATES
 from basinet.views.words import whole_percent
 
 _COLOURS = (VERMILION, PALE, BLUE)
@@ -67,21 +68,29 @@ class _Table(NamedTuple):
 def _table(result: Inference) -> _Table:
     place = {gene: at for at, gene in enumerate(result.problem.genes)}
     targets = [gene for gene in result.genes if place[gene] in result.findings]
-    shares = np.full((len(targets), len(place), len(VALUES)), np.nan)
-    determined = np.zeros(shares.shape[:2], np.bool_)
-    for row, target in enumerate(targets):
-        found = result.findings[place[target]]
-        if found.frequencies:
-            shares[row] = found.frequencies.shares
-        determined[row] = _determined(found)
-    if np.isnan(shares).all():
+    if len(result.unsolved) > grid.MOST_NAMED:  # They could only crowd out the solved.
+        targets = [gene for gene in targets if not result.findings[place[gene]].unsolved]
+    findings = [result.findings[place[target]] for target in targets]
+    if not any(found.frequencies for found in findings):
         raise NothingToDrawError("no gene has any frequencies")
-    columns = [place[gene] for gene in result.genes]
-    return _Table(targets, list(result.genes), shares[:, columns], determined[:, columns])
+    return _table_of(result, dict(zip(targets, findings, strict=True)))
 
 
-def _determined(found: GeneFindings) -> Flags:
-    return np.isin(np.arange(len(found.baseline)), found.forced)
+def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _Table:
+    columns = np.argsort(np.argsort(result.genes))  # The problem's genes are sorted by name.
+    shares = np.full((len(rows), len(columns), len(VALUES)), np.nan)
+    determined = np.zeros(shares.shape[:2], np.bool_)
+    for row, found in enumerate(rows.values()):
+        if found.frequencies:
+            shares[row] = found.frequencies.shares.take(columns, axis=0)
+        determined[row] = np.isin(columns, found.forced)
+    return _Table(list(rows), list(result.genes), shares, determined)
+
+
+def _method(result: Inference) -> str:
+    if result.method == "exact":
+        return "By the exact method."
+    return f"By the {result.method} method: {ESTIMATES}."
 
 
 def _marks(table: _Table) -> list[Artist]:
@@ -93,9 +102,7 @@ def _marks(table: _Table) -> list[Artist]:
 def matrix(result: Inference) -> Drawing:
     table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
     drawing = grid.leaning_matrix(table.targets, table.regulators, table.leaning, table.determined)
-    return drawing.finish(
-        result.certainty, f"{note}Frequencies by the {result.method} method.", _marks(table)
-    )
+    return drawing.finish(result.certainty, note + _method(result), _marks(table))
 
 
 def bars(result: Inference) -> Drawing:
@@ -105,7 +112,7 @@ def bars(result: Inference) -> Drawing:
     drawing, axes = _stacks(table, _BAR if len(table.targets) > 3 else (_BAR[0], 0.6))
     grid.name_sides(axes, table.targets, table.regulators)
     note += f"{len(whole.targets) - solved:,} have no frequencies. " * (solved < len(whole.targets))
-    note += f"Each bar shares out a connection's frequencies, by the {result.method} method."
+    note += f"Each bar shares out a connection's frequencies. {_method(result)}"
     return drawing.finish(result.certainty, note, _bar_keys(table))
 
 
@@ -140,7 +147,7 @@ def graph(result: Inference) -> Drawing:
     else:
         links = list(map(_weighed, result.likely()))
         names = (f"probability over {_SURE}", "over 0.5")
-        note = f"By the {result.method} method, which determines nothing."
+        note = _method(result)
     if not links:
         raise NothingToDrawError("no connection is narrowed down, or more likely than not")
     note += f" The {_MOST_LINKS} firmest of {len(links):,}." * (len(links) > _MOST_LINKS)
@@ -176,9 +183,7 @@ def truth(result: Inference) -> Drawing:
     axes.set(ylim=(0, 1), xlabel="Connections taken from the top of the ranking")
     axes.set_title("True-positive rate")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return drawing.finish(
-        result.certainty, f"By the {result.method} method. Signs are not scored.", keys
-    )
+    return drawing.finish(result.certainty, f"{_method(result)} Signs are not scored.", keys)
 
 
 def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Drawing:
@@ -192,24 +197,20 @@ def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Draw
         raise NothingToDrawError("there is no such suggestion")
     inference, genes = result.inference, result.inference.problem.genes
     rows = {"now": inference.findings[genes.index(tested.target)]}
-    for value, probability, _ in tested.outcomes:
+    # Each outcome solves the target again, for which a partial result has no time.
+    followed = () if result.certainty == "partial" else tested.outcomes
+    for value, probability, _ in followed:
         name = f"if {EFFECTS[value]} ({whole_percent(probability)})"
         rows[name] = inference.given(tested.regulator, tested.target, value)
-    columns = list(map(genes.index, result.genes))
-    unknown = np.full((len(genes), len(VALUES)), np.nan)
-    shares = np.array(
-        [one.frequencies.shares if one.frequencies else unknown for one in rows.values()]
-    )
-    determined = np.array([_determined(one) for one in rows.values()])[:, columns]
-    whole = _Table(list(rows), list(result.genes), shares[:, columns], determined)
-    table, _ = whole.strongest(len(rows), _MOST_REGULATORS)
+    table, _ = _table_of(inference, rows).strongest(len(rows), _MOST_REGULATORS)
     drawing, axes = _stacks(table, (_BAR[0], 0.5))
     grid.name_rows(axes, table.targets)
     grid.name_columns(axes, table.regulators)
     grid.heading(axes, f"Regulators of {short(tested.target)}")
     if tested.regulator in table.regulators:
         axes.axvspan(at := table.regulators.index(tested.regulator), at + 1, fill=False, lw=0.8)
-    note = f"Before and after each outcome of testing {short(tested.regulator)}, which is framed."
+    when = "Before and after each outcome of" if followed else "Before"
+    note = f"{when} testing {short(tested.regulator)}, which is framed."
     if len(table.regulators) < len(genes):
         note += f" The {len(table.regulators)} regulators with the most evidence."
-    return drawing.finish(result.certainty, note, _bar_keys(table))
+    return drawing.finish(result.certainty, f"{note} {_method(inference)}", _bar_keys(table))
