@@ -208,7 +208,8 @@ class Inference(Ranked):
         scores, targets = scores[rows, others], weighed[rows]
         cells = np.minimum(targets, others) * size + np.maximum(targets, others)
         for pair in descending(scores.round(12), -1.0 * cells):
-            yield *divmod(cells.item(pair), size), scores.item(pair)
+            a, b = divmod(cells.item(pair), size)
+            yield a, b, scores.item(pair)
         for a in range(size):
             scores = np.fmax(self.presence[a], 0) + np.fmax(self.presence[:, a], 0)
             zeros = np.flatnonzero(scores.round(12) == 0).tolist()
