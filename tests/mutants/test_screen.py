@@ -125,7 +125,7 @@ def test_calls_are_checked_under_other_schedules():
     assert result.wild_type.robustness["oscillates"] == (together, 60, 60)
     assert all(agreement.survives for agreement in result.mutant(s=0).robustness.values())
     assert not result.mutant(s=1).robustness["fate"].survives
-    assert "Calls that change" in str(result)
+    assert "Predictions, and whether they hold" in str(result)
 
 
 @pytest.mark.parametrize(

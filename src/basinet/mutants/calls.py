@@ -10,25 +10,11 @@ from basinet.mutants.solving import Clamps, MutantSolver, Plan
 from basinet.runtime.workers import Workers
 from basinet.schedules.uniform import draw_schedule
 
-Calls = dict[str, object]
+Calls = Mapping[str, Mapping[str, str]]
 
 
 def calls_of(mutant: Mutant) -> Calls:
-    """Each but the fate is made for every setting of the inputs. Those not known are left out."""
-    calls: Calls = {}
-    settings = mutant.by_inputs
-    if mutant.cut_by is None:
-        calls["loses"] = [bool(outcome.lost) for outcome in settings]
-        if mutant.gained is not None:
-            calls["gains"] = [bool(outcome.gained) for outcome in settings]
-        calls["oscillates"] = [outcome.attractors[-1].length > 1 for outcome in settings]
-        for name in mutant.phenotypes:
-            calls[f"reaches_{name}"] = [
-                outcome.phenotypes[name].possible[0] for outcome in settings
-            ]
-    if fate := mutant.fate:
-        calls["fate"] = list(fate.phenotypes.values()) or (fate.length == 1 and fate.states[0])
-    return calls
+    return mutant.predictions
 
 
 def compare_under_drawn(

@@ -67,6 +67,7 @@ class Comparison:
             by_inputs=tuple(map(outcome, sorted(by_setting[0].keys() | by_setting[1].keys()))),
             fate=self._fate(space, solved),
             cut_by=solved.found.cut_by,
+            unsettled=unsettled(solved, self._samples),
         )
 
     def _reach(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from basinet.dynamics.attractor_result import Attractor
@@ -11,6 +12,14 @@ from basinet.model.settings import settings_text
 from basinet.mutants.phenotypes import HOLDS, Holds
 from basinet.result import Json, ModelResult, states_cell
 from basinet.runtime.shares import Share
+
+_REACHES = {
+    "always": "can reach {}",
+    "sometimes": "reaches {} only for part of a cycle",
+    "never": "never reaches {}",
+}
+_HOLDS = {"always": "with {}", "sometimes": "with {} for part of a cycle", "never": "without {}"}
+_MOST_SETTINGS_NAMED = 2
 
 
 class Reach(NamedTuple):
@@ -55,6 +64,15 @@ class Fate(Cycle):
     def to_dict(self) -> Json:
         return {**super().to_dict(), "phenotypes": dict(self.phenotypes)}
 
+    @property
+    def prediction(self) -> str:
+        """As much of the fate as another schedule could share, in words."""
+        if ends := [_HOLDS[holds].format(name) for name, holds in self.phenotypes.items()]:
+            return f"the start ends {' and '.join(ends)}"
+        if self.length > 1:
+            return "the start ends on a limit cycle"
+        return f"the start ends in the fixed point {self.states[0]}"
+
 
 class Agreement(NamedTuple):
     """Of the schedules `tried`, a call could be `decided` under some, and so many `agree`."""
@@ -69,6 +87,8 @@ class Agreement(NamedTuple):
 
     def to_dict(self) -> Json:
         share = Share.of(self.agree, self.decided)._asdict() if self.decided else {}
+        if share and self.decided < self.tried:  # The undecided may all agree, or none of them.
+            share |= {"low": Share.of(self.agree, self.tried).low, "high": 1.0}
         return {"survives": self.survives, **self._asdict(), **share}
 
 
@@ -110,11 +130,41 @@ class Mutant(_Findings):
     by_inputs: tuple[Outcome, ...]
     fate: Fate | None
     cut_by: str | None
+    unsettled: int = 0  # the random states that took too long to settle
     robustness: Mapping[str, Agreement] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
         return settings_text(self.fix) or "wild type"
+
+    @cached_property
+    def predictions(self) -> dict[str, dict[str, str]]:
+        """What is predicted, in words that mean the same under any schedule.
+
+        They are by name, and then by setting of the inputs. The fate's is under the setting "".
+        Those that an incomplete search leaves unknown are left out.
+        """
+        found: dict[str, dict[str, str]] = {}
+        for outcome in self.by_inputs if self.cut_by is None else ():
+            for name, words in _predictions(outcome):
+                found.setdefault(name, {})[settings_text(outcome.inputs)] = words
+        if self.fate:
+            found["fate"] = {"": self.fate.prediction}
+        return found
+
+    def prediction(self, name: str) -> str:
+        """One of the `predictions` over all settings of the inputs, such as "never reaches X"."""
+        by_setting, groups = self.predictions[name], dict[str, list[str]]()
+        for setting, words in by_setting.items():
+            groups.setdefault(words, []).append(setting)
+        if len(groups) == 1:
+            return next(iter(groups))
+        return ", but ".join(
+            f"{words} at {' or '.join(settings)}"
+            if len(settings) <= _MOST_SETTINGS_NAMED
+            else f"{words} at {len(settings):,} of {len(by_setting):,} input settings"
+            for words, settings in groups.items()
+        )
 
     def to_dict(self) -> Json:
         return {
@@ -123,8 +173,22 @@ class Mutant(_Findings):
             "by_inputs": [outcome.to_dict() for outcome in self.by_inputs],
             "fate": self.fate and self.fate.to_dict(),
             "cut_by": self.cut_by,
-            "robustness": {call: one.to_dict() for call, one in self.robustness.items()},
+            "unsettled": self.unsettled,
+            "robustness": {
+                call: {"predicted": self.prediction(call), **one.to_dict()}
+                for call, one in self.robustness.items()
+            },
         }
+
+
+def _predictions(outcome: Outcome) -> Iterator[tuple[str, str]]:
+    yield "loses", "loses an attractor" if outcome.lost else "loses no attractor"
+    if outcome.gained is not None:
+        yield "gains", "gains an attractor" if outcome.gained else "gains no attractor"
+    cycles = outcome.attractors[-1].length > 1
+    yield "oscillates", "has a limit cycle" if cycles else "has no limit cycle"
+    for name, reach in outcome.phenotypes.items():
+        yield f"reaches_{name}", _REACHES[reach.possible[0]].format(name)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -161,7 +225,9 @@ class Screen(ModelResult):
         )
         no_fate: Sequence[object] = [None] * len(fates)
         counts = ("fixed_points", "limit_cycles", "lost", "gained")
-        yield "mutant", "inputs", *counts, *shares, *fates, *(f"survives_{call}" for call in calls)
+        checks = [f"survives_{call}" for call in calls]
+        checks += [f"{part}_{call}" for call in calls for part in ("predicted", "agree", "decided")]
+        yield "mutant", "inputs", *counts, *shares, *fates, *checks
         for mutant in everyone:
             fate = mutant.fate and [
                 states_cell(mutant.fate.states),
@@ -174,6 +240,7 @@ class Screen(ModelResult):
                     *_cells(outcome, len(ends)),
                     *(fate or no_fate),
                     *survives,
+                    *(cell for call in calls for cell in _checked(mutant, outcome, call)),
                 )
 
     def _fields(self) -> Json:
@@ -185,6 +252,14 @@ class Screen(ModelResult):
             "wild_type": self.wild_type and self.wild_type.to_dict(),
             "mutants": [mutant.to_dict() for mutant in self.mutants],
         }
+
+
+def _checked(mutant: Mutant, outcome: Outcome, call: str) -> Sequence[object]:
+    """The prediction at this setting, and the schedules that agree at every setting."""
+    if (agreement := mutant.robustness.get(call)) is None:
+        return None, None, None
+    setting = "" if call == "fate" else settings_text(outcome.inputs)
+    return mutant.predictions[call][setting], agreement.agree, agreement.decided
 
 
 def _cells(outcome: Outcome, numbers_per_share: int) -> Iterator[object]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from basinet.dynamics.cycle import Cycle, without_places
 from basinet.errors import listing
-from basinet.mutants.result import Mutant, Outcome, Reach, Screen
+from basinet.mutants.result import Agreement, Mutant, Outcome, Reach, Screen
 from basinet.views.page import Page, Table, short_table
 from basinet.views.words import (
     CAUSES,
@@ -19,7 +19,7 @@ from basinet.views.words import (
     under,
 )
 
-_MOST_MUTANTS, _MOST_SETTINGS = 40, 2
+_MOST_MUTANTS, _MOST_SETTINGS, _MOST_PREDICTIONS = 40, 2, 120
 
 
 def describe(result: Screen) -> Page:
@@ -30,7 +30,7 @@ def describe(result: Screen) -> Page:
     finding = (
         f"Under {under(result.schedule)}, {changed:,} of {count(len(result.mutants), 'mutant')} of "
         f"{model} lose or gain an attractor of the other "
-        f"genes{' (exact)' * (result.certainty != 'partial')}."
+        f"genes{_certainty(result)}"
     )
     if unknown := sum(map(_is_open, result.mutants)):
         finding += f" For {unknown:,}, that is not known."
@@ -44,9 +44,16 @@ def describe(result: Screen) -> Page:
         _fates(result, wild),
         _robustness(result, wild),
     ]
-    return Page(
-        " ".join([*_cut_short(result, wild), finding]), parts, result.certainty != "partial"
-    )
+    return Page(" ".join([*_cut_short(result, wild), finding]), parts)
+
+
+def _certainty(result: Screen) -> str:
+    """The end of the finding, which says what part of a sampled screen is exact."""
+    if result.certainty != "sampled":
+        return " (exact)." if result.certainty == "exact" else "."
+    parts = {"the shares of states": result.samples, "the other schedules": result.schedules}
+    sampled = " and ".join(name for name, size in parts.items() if size)
+    return f". That count is exact; {sampled} are sampled."
 
 
 def _is_open(found: Mutant | Outcome) -> bool:
@@ -60,7 +67,7 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
     if result.unsolved:
         yield f"Time ran out with {count(len(result.unsolved), 'mutant')} unsolved."
     if cut := [mutant for mutant in (wild, *result.mutants) if mutant.cut_by]:
-        cause = CAUSES["time" if cut[0].cut_by == "conflicts" else cut[0].cut_by or ""]
+        cause = CAUSES[cut[0].cut_by or ""]
         yield f"Attractors may be missing for {listing((m.name for m in cut), 4)}: {cause}."
         yield "Clamp more genes with --fix or --inputs, or choose mutants with --genes."
     if any(
@@ -199,26 +206,45 @@ def _fates(result: Screen, wild: Mutant) -> Table | str:
     return short_table(title, header, "<" * len(header), rows, len(other) + 1, most=_MOST_MUTANTS)
 
 
+def agreement_text(agreement: Agreement) -> str:
+    """How many of the random schedules make the same prediction."""
+    agree, decided, tried = agreement
+    if agree == tried:
+        return f"all {tried:,} schedules agree" if tried > 1 else "the one schedule agrees"
+    text = f"{agree:,} of {count(tried, 'schedule')} {'agrees' if agree == 1 else 'agree'}"
+    return f"{text}, with {tried - decided:,} undecided" if decided < tried else text
+
+
+def _prediction_rows(mutant: Mutant, wild: Mutant) -> Iterator[tuple[str, str, str]]:
+    """Each about a phenotype has its own row. The others share one, if as many agree with them."""
+    others: dict[Agreement, list[str]] = {}
+    for call, agreement in mutant.robustness.items():
+        if call.startswith("reaches_") or call == "fate":
+            yield mutant.name, mutant.prediction(call), agreement_text(agreement)
+        elif mutant is not wild or call == "oscillates":  # It cannot differ from itself.
+            others.setdefault(agreement, []).append(mutant.prediction(call))
+    for agreement, predictions in others.items():
+        yield mutant.name, "; ".join(predictions), agreement_text(agreement)
+
+
 def _robustness(result: Screen, wild: Mutant) -> Table | str:
     if not result.schedules:
         return ""
-    everyone = (wild, *result.mutants)
-    calls = list(dict.fromkeys(call for mutant in everyone for call in mutant.robustness))
-    shaky = [m for m in everyone if not all(one.survives for one in m.robustness.values())]
-    tried = f"{count(result.schedules, 'random schedule')} (sampled)"
-    if not shaky:
-        return f"Every call about every mutant is the same under each of {tried}."
-
-    def cell(mutant: Mutant, call: str) -> str:
-        agreement = mutant.robustness.get(call)
-        return f"{agreement.agree:,}/{agreement.decided:,}" if agreement else ""
-
+    strongest = [mutant for mutant, _ in by_effect(result, wild, None)]
+    ordered = {mutant.name: mutant for mutant in (wild, *strongest, *result.mutants)}.values()
+    rows = [row for mutant in ordered for row in _prediction_rows(mutant, wild)]
+    firm = sum(
+        bool(m.robustness) and all(one.survives for one in m.robustness.values())
+        for m in result.mutants
+    )
     return short_table(
-        f"Calls that change or are left open: how many agree, of those decided among {tried}",
-        ("Mutant", *(call.replace("_", " ", 1) for call in calls)),
-        "<" + ">" * len(calls),
-        ((mutant.name, *(cell(mutant, call) for call in calls)) for mutant in shaky),
-        len(shaky),
-        most=_MOST_MUTANTS,
-        note=f"For the other {len(everyone) - len(shaky):,}, every call was the same each time.",
+        f"Predictions, and whether they hold under {count(result.schedules, 'random schedule')} "
+        "(sampled)",
+        ("Mutant", f"Under {under(result.schedule)}", "Under the others"),
+        "<<<",
+        rows,
+        len(rows),
+        most=_MOST_PREDICTIONS,
+        note=f"For {firm:,} of {count(len(result.mutants), 'mutant')}, every prediction held each "
+        "time. A schedule agrees if it predicts the same at every setting of the inputs.",
     )

@@ -7,19 +7,22 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from basinet.dynamics.cycle import Cycle
+from basinet.errors import printable
 from basinet.mutants.result import Mutant, Screen
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,
+    FONT,
     GREY,
     ORANGE,
     SKY,
     Drawing,
     short,
     swatch,
+    width_of,
 )
-from basinet.views.screen import by_effect
+from basinet.views.screen import agreement_text, by_effect
 from basinet.views.words import under
 
 _MOST_MUTANTS, _MOST_PHENOTYPES = 40, 4
@@ -35,6 +38,9 @@ def effects(result: Screen) -> Drawing:
         _counts(_panel(drawing, name.capitalize(), len(rows)), [getattr(m, name) for m in rows])
     for name in list(result.phenotypes)[:_MOST_PHENOTYPES]:
         _reach(_panel(drawing, short(name, 13), len(rows)), rows, name)
+    if result.schedules:
+        calls = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
+        _predictions(drawing, rows, calls[:_MOST_PHENOTYPES])
     grid.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
     keys = [swatch(GREY, "fixed points", lw=0), swatch(ORANGE, "limit cycles", lw=0)]
     keys += [swatch(BLUE, "holds always", lw=0), swatch(SKY, "sometimes", lw=0)] * bool(
@@ -47,12 +53,31 @@ def effects(result: Screen) -> Drawing:
     return drawing.finish(result.certainty, note, keys)
 
 
-def _panel(drawing: Drawing, title: str, rows: int) -> Axes:
-    axes = drawing.panel(len(drawing.axes) * (_WIDTH + _GAP), 0, _WIDTH, 0.115 * rows)
+def _panel(drawing: Drawing, title: str, rows: int, left: float = 0, width: float = _WIDTH) -> Axes:
+    axes = drawing.panel(left or len(drawing.axes) * (_WIDTH + _GAP), 0, width, 0.115 * rows)
     axes.set(ylim=(rows, 0), yticks=[], title=title)
     for row in range(0, rows, 2):
         axes.axhspan(row, row + 1, color="#F3F5F7", lw=0, zorder=0)
     return axes
+
+
+def _predictions(drawing: Drawing, mutants: Sequence[Mutant], calls: Sequence[str]) -> None:
+    """A column of text for each, which gives the prediction and then its agreement."""
+    left = len(drawing.axes) * (_WIDTH + _GAP)
+    for call in calls:
+        lines = [
+            printable(f"{mutant.prediction(call)}; {agreement_text(mutant.robustness[call])}")
+            if call in mutant.robustness
+            else "not known"
+            for mutant in mutants
+        ]
+        width = max(map(width_of, lines)) * (FONT - 1) / FONT + 0.1
+        axes = _panel(drawing, "Prediction", len(mutants), left, width)
+        axes.set_xticks([])
+        axes.spines[:].set_visible(False)
+        for row, line in enumerate(lines):
+            axes.text(0, row + 0.5, line, va="center_baseline", size=FONT - 1)
+        left += width + 0.1
 
 
 def _stacked(
