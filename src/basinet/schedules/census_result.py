@@ -7,7 +7,10 @@ from typing import NamedTuple
 from basinet.dynamics.cycle import Cycle
 from basinet.model.schedule import Schedule
 from basinet.result import Json, ModelResult, states_cell
+from basinet.schedules.settling import Settling
 from basinet.schedules.units import Counts
+
+UNFAIR_CAVEAT = "The solved schedules are no fair sample, and all results are about them alone."
 
 
 class Means(NamedTuple):
@@ -112,6 +115,7 @@ class Survival(Cycle):
     variant_count: int
     variants: tuple[Variant, ...]
     common_states: tuple[str, ...]
+    asynchronous: Settling
 
     def to_dict(self) -> Json:
         return {
@@ -124,6 +128,7 @@ class Survival(Cycle):
             "variant_count": self.variant_count,
             "variants": [variant.to_dict() for variant in self.variants],
             "common_states": list(self.common_states),
+            "asynchronous": self.asynchronous.to_dict(),
         }
 
 
@@ -157,6 +162,10 @@ class Census(ModelResult):
     def limit_cycles(self) -> tuple[Occurrence, ...]:
         return tuple(attractor for attractor in self.attractors if attractor.length > 1)
 
+    @property
+    def fixed_point_count(self) -> int:
+        return len(self.attractors) - len(self.limit_cycles)
+
     def rows(self) -> Iterator[Sequence[object]]:
         basin = [f"{name}_basin" for name in Basins._fields]
         yield "length", *Counts._fields, *basin, "example_schedule", "states"
@@ -166,10 +175,12 @@ class Census(ModelResult):
 
     def _fields(self) -> Json:
         return {
+            "caveat": UNFAIR_CAVEAT if self.certainty == "partial" else None,
             "state_count": self.state_count,
             "schedule_count": self.schedule_count,
             "totals": self.totals._asdict(),
             "distinct_limit_cycles": len(self.limit_cycles),
+            "fixed_point_count": self.fixed_point_count,
             "by_cycle_count": {str(n): row.to_dict() for n, row in self.by_cycle_count.items()},
             "by_cycle_length": {str(n): row.to_dict() for n, row in self.by_cycle_length.items()},
             "survival": [cycle.to_dict() for cycle in self.survival],

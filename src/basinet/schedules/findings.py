@@ -30,6 +30,7 @@ from basinet.schedules.likeness import (
     in_order_labels,
     settings,
 )
+from basinet.schedules.settling import settling
 from basinet.schedules.summary import CYCLE_COUNT
 from basinet.schedules.tally import Tally
 from basinet.schedules.units import Counts
@@ -54,6 +55,7 @@ class Findings:
         totals = _total(row.counts for row in by_cycle_count.values())
         expected = schedule_count(len(self._space.bit))
         cycles = parallel.limit_cycles()
+        survival = self._survival(cycles, labels, in_time=totals.schedules == expected)
         return Census(
             network=self._space.network,
             certainty="exact" if totals.schedules == expected else "partial",
@@ -66,7 +68,7 @@ class Findings:
             by_cycle_count=by_cycle_count,
             by_cycle_length=self._by_cycle_length(),
             attractors=self._attractors,
-            survival=self._listed(self._survival(cycles, labels), "parallel cycles", cycles.number),
+            survival=self._listed(survival, "parallel cycles", cycles.number),
             frozen=tuple(self._frozen()),
         )
 
@@ -105,14 +107,18 @@ class Findings:
                 rows[length] = CycleLength(counts, Means(*(basins / n for basins, n in sums)))
         return rows
 
-    def _survival(self, parallel: Cycles, labels: Mapping[str, Labeller]) -> Iterator[Survival]:
+    def _survival(
+        self, parallel: Cycles, labels: Mapping[str, Labeller], *, in_time: bool
+    ) -> Iterator[Survival]:
         found = {attractor.states: attractor.counts for attractor in self._attractors}
         by_genes, by_order = map(self._tally.counts_by, (SAME_GENES, SAME_ORDER))
         kin = Kin(self._space, self._cycles, self._attractors, parallel.number)
         oscillating = labels[SAME_GENES](parallel).tolist()
         ordered = in_order_labels(parallel, self._space.inputs).tolist()
         own = labels[SAME_ORDER](parallel).tolist() if SAME_ORDER in labels else None
-        for index, states in enumerate(self._space.texts(parallel)):
+        texts = self._space.texts(parallel)
+        fates = settling(self._space.network, texts, search=in_time)
+        for index, (states, asynchronous) in enumerate(zip(texts, fates, strict=True)):
             variant_count, variants, common_states = kin.compare(parallel.at(index), states)
             yield Survival(
                 states=states,
@@ -124,6 +130,7 @@ class Findings:
                 variant_count=variant_count,
                 variants=variants,
                 common_states=common_states,
+                asynchronous=asynchronous,
             )
 
     def _frozen(self) -> Iterator[Frozen]:

@@ -1,8 +1,8 @@
 """The sampled census: a complete search under each of many uniformly drawn schedules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from itertools import count, repeat, takewhile
 from typing import NamedTuple
 
@@ -11,19 +11,21 @@ import numpy as np
 from basinet.dynamics.explorer import Limits
 from basinet.dynamics.machine import Machine
 from basinet.dynamics.packed import Cycles
-from basinet.dynamics.search import Found, find_attractors
+from basinet.dynamics.search import Found, extended, find_attractors, search_core
 from basinet.dynamics.space import StateSpace
-from basinet.dynamics.step import Step
+from basinet.dynamics.step import Step, core_for_attractors
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, read_schedule
-from basinet.runtime.arrays import I64
+from basinet.runtime.arrays import I64, U32, Flags
 from basinet.runtime.farm import Farm
 from basinet.runtime.progress import Progress, tracked
 from basinet.runtime.shares import Share, wilson
 from basinet.runtime.workers import OutOfTimeError, Workers
 from basinet.schedules.counting import schedule_count
-from basinet.schedules.likeness import SAME_GENES, SAME_ORDER, in_order_labels, labellers
+from basinet.schedules.input_classes import InputClass, input_classes
+from basinet.schedules.likeness import SAME_GENES, SAME_ORDER, in_order_labels, labellers, settings
 from basinet.schedules.sampled_result import Apart, SampledCensus, SampledSurvival
+from basinet.schedules.settling import Settling, settling
 from basinet.schedules.uniform import draw_schedule
 
 _SAMPLES, _SAMPLES_IF_LARGE, _LARGE = 1000, 200, 40
@@ -31,10 +33,18 @@ _LIMITS = Limits(attractors=5000, states=500_000, conflicts=10_000, cycle_length
 _PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, conflicts=200_000)
 _LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
 _GENES_PER_TASK = 400
+_MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
+
+_Present = dict[str, set[int]]
+"""At each strength, the labels of the cycles found under a schedule."""
 
 
 class Outcome(NamedTuple):
-    """One schedule's limit cycles. The last three list the parallel cycles that survive so."""
+    """One schedule's limit cycles. Three fields list the parallel cycles that survive so.
+
+    If the search was not `complete`, that is still the whole truth about the parallel cycles that
+    are `searched`, since all attractors under their own inputs were found.
+    """
 
     complete: bool
     cycle_count: int
@@ -42,6 +52,13 @@ class Outcome(NamedTuple):
     identical: I64
     same_genes: I64
     same_order: I64
+    searched: I64 = np.zeros(0, np.int64)
+
+    def undecided(self, survivors: I64, cycles: int) -> Flags:
+        """Which of the parallel `cycles` may survive, though they are not among `survivors`."""
+        flags = np.full(cycles, not self.complete)
+        flags[survivors] = flags[self.searched] = False
+        return flags
 
 
 class _Searcher:
@@ -56,38 +73,102 @@ class _Searcher:
             np.arange(cycles.number), cycles.bounds[:-1] + np.int64(1)
         ).states
         space = StateSpace(network)
-        self._labels = labellers(space, markers)
-        self._wanted = {SAME_GENES: self._labels[SAME_GENES](cycles)}
+        self._inputs, self._labels = space.inputs, labellers(space, markers)
+        self._own = {name: self._labels[name](cycles).tolist() for name in self._strengths}
+        self._wanted = {SAME_GENES: self._own[SAME_GENES]}
         if markers:
-            self._wanted[SAME_ORDER] = in_order_labels(cycles, space.inputs)
+            self._wanted[SAME_ORDER] = in_order_labels(cycles, space.inputs).tolist()
+
+    @property
+    def _strengths(self) -> list[str]:
+        return [name for name in (SAME_GENES, SAME_ORDER) if name in self._labels]
+
+    def parallel(self, *, complete: bool) -> Outcome:
+        present = {name: set(labels) for name, labels in self._own.items()}
+        return _outcome(
+            complete, self._cycles, np.arange(self._cycles.number), _alike(present, self._wanted)
+        )
 
     def solve(self, schedule: Schedule) -> Outcome:
         step = Step.of(self._network, schedule)
-        return self.compare(step, _search(step, _LIMITS, self._workers))
-
-    def compare(self, step: Step, found: Found) -> Outcome:
-        cycles = found.cycles.limit_cycles()
-        kept = np.zeros(0, np.int64)
+        found, machine = _search(step, _LIMITS, self._workers), Machine(step)
+        cycles, kept = found.cycles.limit_cycles(), np.zeros(0, np.int64)
+        present: _Present = {name: set() for name in self._strengths}
+        self._record(present, cycles)
         if self._cycles.number:  # Stepping them tells, whether or not the search was complete.
-            right = (Machine(step).advance(self._cycles.states) == self._following).all(axis=1)
+            right = (machine.advance(self._cycles.states) == self._following).all(axis=1)
             kept = np.flatnonzero(np.logical_and.reduceat(right, self._cycles.bounds[:-1]))
-        if found.cut_by and len(kept):
-            both = Cycles.joined([cycles, self._cycles.take(kept)], step.variables)
-            cycles = both.take(np.unique(both.firsts(), axis=0, return_index=True)[1])
-        alike = {name: self._alike(name, cycles) for name in self._wanted}
-        lengths = sorted(set(cycles.lengths().tolist()))
-        return Outcome(
-            not found.cut_by,
-            cycles.number,
-            lengths,
-            kept,
-            alike[SAME_GENES],
-            alike.get(SAME_ORDER, kept[:0]),
-        )
+        if not found.cut_by or not self._cycles.number:
+            return _outcome(not found.cut_by, cycles, kept, _alike(present, self._wanted))
+        for name, labels in self._own.items():
+            present[name].update(labels[cycle] for cycle in kept.tolist())
+        self._record(present, reached := self._follow(machine))
+        more, searched = self._search_own_inputs(step, present)
+        cycles = _union(step, [cycles, self._cycles.take(kept), reached, more])
+        return _outcome(False, cycles, kept, self._alike_in_class(present), searched)
 
-    def _alike(self, name: str, cycles: Cycles) -> I64:
-        present = set(self._labels[name](cycles).tolist())
-        return np.flatnonzero([label in present for label in self._wanted[name].tolist()])
+    def _record(self, present: _Present, cycles: Cycles) -> None:
+        for name, labels in present.items():
+            labels.update(self._labels[name](cycles).tolist())
+
+    def _alike_in_class(self, present: _Present) -> dict[str, Flags]:
+        own, by_class = _alike(present, self._wanted), _alike(present, self._wanted_by_class)
+        return {name: own[name] | by_class[name] for name in present}
+
+    @cached_property
+    def _classes(self) -> list[InputClass]:
+        step = Step.of(self._network, read_schedule(self._network, "parallel"))
+        return input_classes(step, self._inputs, self._cycles.firsts(), self._workers.check_time)
+
+    @cached_property
+    def _wanted_by_class(self) -> dict[str, list[int]]:
+        """The labels that the parallel cycles would have under the first inputs of their class."""
+        wanted = {name: list(labels) for name, labels in self._wanted.items()}
+        inputs = settings(self._cycles, self._inputs).tolist()
+        for members, _ in self._classes:
+            for cycle in members:
+                wanted[SAME_GENES][cycle] ^= inputs[cycle] ^ inputs[members[0]]
+                if SAME_ORDER in wanted:
+                    wanted[SAME_ORDER][cycle] = wanted[SAME_ORDER][members[0]]
+        return wanted
+
+    @cached_property
+    def _starts(self) -> U32:
+        """The states of the parallel cycles under the first inputs of each class."""
+        inputs = settings(self._cycles, self._inputs).tolist()
+        firsts = {inputs[one.members[0]] for one in self._classes}
+        return self._cycles.take(np.flatnonzero([one in firsts for one in inputs])).states
+
+    def _follow(self, machine: Machine) -> Cycles:
+        """The limit cycles that the parallel ones run into, which spare most searches."""
+        pause = self._workers.check_time
+        ends, closed = machine.settle(self._starts, _LIMITS.cycle_length, pause)
+        return machine.trace(np.unique(ends[closed], axis=0), _LIMITS.states, pause).limit_cycles()
+
+    def _search_own_inputs(self, step: Step, present: _Present) -> tuple[Cycles, list[int]]:
+        """The limit cycles under the inputs of the parallel ones that have no like yet.
+
+        They are recorded in `present`. Also returns the parallel cycles whose search was complete.
+        """
+        matched = np.logical_and.reduce(list(self._alike_in_class(present).values()))
+        by_core: dict[Step, Found] = {}
+        parts, searched = [], []
+        for members, constants in self._classes if self._inputs else ():
+            if matched[members].all():
+                continue
+            self._workers.check_time()
+            core = core_for_attractors(step, constants)
+            if core.step not in by_core:
+                by_core[core.step] = _in_time(search_core(core.step, _LIMITS, self._workers))
+            found = by_core[core.step]
+            if (found := found._replace(cycles=found.cycles.limit_cycles())).cycles.number:
+                parts.append(extended(step, core, found).cycles)
+            if not found.cut_by:
+                searched += members
+            if found.cut_by or len(by_core) == _MOST_CORES:
+                break  # After one hard search, the others are likely to take as long in vain.
+        self._record(present, cycles := Cycles.joined(parts, step.variables))
+        return cycles, searched
 
     def solve_drawn(self, seed: int, numbers: range) -> list[Outcome]:
         return [self.solve(draw_schedule(self._network.free, seed, number)) for number in numbers]
@@ -102,7 +183,34 @@ class _Searcher:
 def _search(step: Step, limits: Limits, workers: Workers) -> Found:
     if 1 << len(step.held) > limits.attractors:
         limits = _LIMITS_IF_HOPELESS
-    found = find_attractors(step, limits, workers)
+    return _in_time(find_attractors(step, limits, workers))
+
+
+def _alike(present: _Present, wanted: dict[str, list[int]]) -> dict[str, Flags]:
+    """At each strength, which parallel cycles have their like."""
+    return {
+        name: np.array([label in labels for label in wanted[name]], np.bool_)
+        for name, labels in present.items()
+    }
+
+
+def _outcome(
+    complete: bool, cycles: Cycles, kept: I64, alike: dict[str, Flags], searched: Sequence[int] = ()
+) -> Outcome:
+    lengths = sorted(set(cycles.lengths().tolist()))
+    genes, order = (np.flatnonzero(alike.get(name, ())) for name in (SAME_GENES, SAME_ORDER))
+    return Outcome(
+        complete, cycles.number, lengths, kept, genes, order, np.array(searched, np.int64)
+    )
+
+
+def _union(step: Step, parts: Sequence[Cycles]) -> Cycles:
+    """Each cycle once. All start from their least states."""
+    every = Cycles.joined(parts, step.variables)
+    return every.take(np.unique(every.firsts(), axis=0, return_index=True)[1])
+
+
+def _in_time(found: Found) -> Found:
     if found.cut_by == "time":
         raise OutOfTimeError
     return found
@@ -129,6 +237,8 @@ class SampledRun:
         self._wanted = samples or usual_samples(network)
         self._cycles = Cycles.joined([], len(network.free))
         self._parallel: Outcome | None = None
+        self._fixed_points: int | None = None
+        self._settling: list[Settling] = []
         self._drawn: dict[int, list[Outcome]] = {}
         self._moved: dict[int, list[Outcome]] = {}
         inputs = network.inputs  # Their place changes nothing.
@@ -142,10 +252,11 @@ class SampledRun:
         with Progress("The parallel schedule", shown=progress):
             ((_, parallel),) = farm.spread("parallel", search, [step], kinds=(Found, Cycles))
         searcher = _Searcher(network, self._markers, parallel, farm)
-        self._cycles, self._parallel = (
-            parallel.cycles.limit_cycles(),
-            searcher.compare(step, parallel),
-        )
+        self._cycles = parallel.cycles.limit_cycles()
+        self._parallel = searcher.parallel(complete=not parallel.cut_by)
+        if not parallel.cut_by:
+            self._fixed_points = parallel.cycles.number - self._cycles.number
+        self._settling = list(settling(network, StateSpace(network).texts(self._cycles)))
         size = max(_GENES_PER_TASK // max(len(network.free), 1), 1)
         runs = [range(self._wanted)[first : first + size] for first in range(0, self._wanted, size)]
         drawn = farm.spread(
@@ -163,10 +274,8 @@ class SampledRun:
     def result(self) -> SampledCensus:
         sample, moved = self._sample(), sorted(self._moved.items())
 
-        def shares(keys: Iterable[int]) -> dict[int, Share]:
-            return {key: Share.of(hits, len(sample)) for key, hits in sorted(Counter(keys).items())}
-
         finished = len(sample) == self._wanted and len(moved) == len(self._movable)
+        open_counts = frozenset(one.cycle_count for one in sample if not one.complete)
         return SampledCensus(
             network=self._network,
             certainty="sampled" if finished else "partial",
@@ -177,36 +286,70 @@ class SampledRun:
             schedule_count=schedule_count(len(self._network.free)),
             samples=len(sample),
             incomplete=sum(not outcome.complete for outcome in sample),
-            open_counts=frozenset(one.cycle_count for one in sample if not one.complete),
-            by_cycle_count=shares(outcome.cycle_count for outcome in sample),
-            by_cycle_length=shares(length for outcome in sample for length in outcome.lengths),
+            open_counts=open_counts,
+            by_cycle_count=dict(_by_cycle_count(sample, open_counts)),
+            by_cycle_length=dict(_by_cycle_length(sample)),
+            fixed_point_count=self._fixed_points,
             survival=tuple(self._survival(sample)) if sample else (),
-            parallel=self._parallel and _apart(None, None, self._parallel),
+            parallel=self._parallel and self._apart(None, None, self._parallel),
             one_gene_moved=tuple(
-                _apart(self._movable[number], place, outcome)
+                self._apart(self._movable[number], place, outcome)
                 for number, outcomes in moved
                 for place, outcome in zip(("first", "last"), outcomes, strict=True)
             ),
         )
 
     def _survival(self, sample: list[Outcome]) -> Iterator[SampledSurvival]:
-        def shares(kept: Iterable[I64]) -> Iterator[Share]:
-            hits = np.zeros(self._cycles.number, np.int64)
-            for cycles in kept:
+        number = self._cycles.number
+
+        def shares(kept: Sequence[I64], *, searched_for: bool = True) -> Iterator[Share]:
+            hits, is_bound = np.zeros(number, np.int64), np.zeros(number, np.bool_)
+            for outcome, cycles in zip(sample, kept, strict=True):
                 hits[cycles] += 1
-            return map(Share, *(part.tolist() for part in wilson(hits, len(sample))))
+                if searched_for:
+                    is_bound |= outcome.undecided(cycles, number)
+            share, low, high = wilson(hits, len(sample))
+            return map(Share, share.tolist(), low.tolist(), np.where(is_bound, 1, high).tolist())
 
         return map(
             SampledSurvival,
             StateSpace(self._network).texts(self._cycles),
-            shares(outcome.identical for outcome in sample),
-            shares(outcome.same_genes for outcome in sample),
-            shares(outcome.same_order for outcome in sample) if self._markers else repeat(None),
+            shares([outcome.identical for outcome in sample], searched_for=False),
+            shares([outcome.same_genes for outcome in sample]),
+            shares([outcome.same_order for outcome in sample]) if self._markers else repeat(None),
+            self._settling,
+        )
+
+    def _apart(self, gene: str | None, place: str | None, outcome: Outcome) -> Apart:
+        return Apart(
+            gene,
+            place,
+            outcome.cycle_count,
+            tuple(outcome.lengths),
+            len(outcome.identical),
+            len(outcome.same_genes),
+            not outcome.complete,
+            int(outcome.undecided(outcome.same_genes, self._cycles.number).sum()),
         )
 
 
-def _apart(gene: str | None, place: str | None, outcome: Outcome) -> Apart:
-    kept = len(outcome.identical), len(outcome.same_genes)
-    return Apart(
-        gene, place, outcome.cycle_count, tuple(outcome.lengths), *kept, not outcome.complete
-    )
+def _by_cycle_count(
+    sample: Sequence[Outcome], open_counts: frozenset[int]
+) -> Iterator[tuple[int, Share]]:
+    """An incomplete search may have any greater count, so 0 is too common and others too rare."""
+    for cycles, hits in sorted(Counter(outcome.cycle_count for outcome in sample).items()):
+        share = Share.of(hits, len(sample))
+        if cycles == 0 and 0 in open_counts:
+            share = share._replace(low=0.0)
+        elif any(fewer <= cycles for fewer in open_counts):
+            share = share._replace(high=1.0)
+        yield cycles, share
+
+
+def _by_cycle_length(sample: Sequence[Outcome]) -> Iterator[tuple[int, Share]]:
+    incomplete = [set(outcome.lengths) for outcome in sample if not outcome.complete]
+    for length, hits in sorted(Counter(n for outcome in sample for n in outcome.lengths).items()):
+        share = Share.of(hits, len(sample))
+        if any(length not in lengths for lengths in incomplete):
+            share = share._replace(high=1.0)
+        yield length, share

@@ -7,12 +7,20 @@ from typing import NamedTuple
 from basinet.dynamics.cycle import Cycle
 from basinet.result import Json, ModelResult
 from basinet.runtime.shares import Share
+from basinet.schedules.settling import Settling
+
+SEQUENTIAL_CAVEAT = (
+    "Schedules were drawn uniformly, and nearly all schedules of a large model are almost "
+    "sequential, with one or two genes to a block. The sample thus says little about schedules "
+    "near the parallel one, which are reported apart."
+)
 
 
 class Apart(NamedTuple):
     """The parallel schedule, or that with one `gene` `moved` first or last.
 
-    It has `identical` of the parallel limit cycles, and the like of `same_genes` of them.
+    It has `identical` of the parallel limit cycles, and the like of `same_genes` of them. With
+    `lower_bound` it may have more cycles, among them the like of `undecided` further ones.
     """
 
     gene: str | None
@@ -22,6 +30,7 @@ class Apart(NamedTuple):
     identical: int
     same_genes: int
     lower_bound: bool
+    undecided: int
 
     def to_dict(self) -> Json:
         return {**self._asdict(), "lengths": list(self.lengths)}
@@ -29,11 +38,15 @@ class Apart(NamedTuple):
 
 @dataclass(frozen=True)
 class SampledSurvival(Cycle):
-    """A parallel limit cycle, and the share of schedules that keep it, at three strengths."""
+    """A parallel limit cycle, and the share of schedules that keep it, at three strengths.
+
+    A share that is only a lower bound has a `high` of 1.
+    """
 
     identical: Share
     same_genes: Share
     same_order: Share | None
+    asynchronous: Settling
 
     def to_dict(self) -> Json:
         return {
@@ -41,6 +54,7 @@ class SampledSurvival(Cycle):
             "identical": self.identical._asdict(),
             "same_genes": self.same_genes._asdict(),
             "same_order": self.same_order and self.same_order._asdict(),
+            "asynchronous": self.asynchronous.to_dict(),
         }
 
 
@@ -58,6 +72,7 @@ class SampledCensus(ModelResult):
     open_counts: frozenset[int]  # the numbers of cycles at which such a search stopped
     by_cycle_count: Mapping[int, Share]
     by_cycle_length: Mapping[int, Share]
+    fixed_point_count: int | None  # None if the parallel search was incomplete
     survival: tuple[SampledSurvival, ...]
     parallel: Apart | None
     one_gene_moved: tuple[Apart, ...]
@@ -71,13 +86,15 @@ class SampledCensus(ModelResult):
     def rows(self) -> Iterator[Sequence[object]]:
         yield "measure", "value", *Share._fields, "lower_bound"
         for key, share in self.by_cycle_count.items():
-            yield "cycle_count", key, *share, key in self.open_counts
+            yield "cycle_count", key, *share, key > 0 and any(n <= key for n in self.open_counts)
         for key, share in self.by_cycle_length.items():
-            yield "cycle_length", key, *share, bool(self.incomplete)
+            yield "cycle_length", key, *share, share.share < share.high == 1
 
     def _fields(self) -> Json:
         return {
             "reason": self.reason,
+            "caveat": SEQUENTIAL_CAVEAT,
+            "fixed_point_count": self.fixed_point_count,
             "schedule_count": self.schedule_count,
             "samples": self.samples,
             "lower_bound": self.lower_bound,

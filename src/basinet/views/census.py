@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
 from basinet.errors import listing
-from basinet.schedules.census_result import Census, Flip, Survival
+from basinet.schedules.census_result import UNFAIR_CAVEAT, Census, Flip, Survival
 from basinet.schedules.units import Counts
 from basinet.views.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
+from basinet.views.settling import artefacts, asynchronous_remark
 from basinet.views.words import (
     assignments,
     brief,
@@ -33,9 +34,10 @@ def describe(result: Census) -> Page:
         )
     detailed = result.survival if len(result.survival) <= _MOST_CYCLES_DETAILED else ()
     return Page(
-        f"{_coverage(result)}{_finding(result)}",
+        f"{_coverage(result)}{artefacts(result)}{_finding(result)}",
         [
             _totals(result),
+            asynchronous_remark(result),
             *([_survival(result, cycle) for cycle in detailed] or [_survival_in_brief(result)]),
             *(_variants(result, cycle) for cycle in detailed),
             _by_cycle_count(result),
@@ -52,7 +54,7 @@ def _coverage(result: Census) -> str:
         return ""
     return (
         f"Partial: time ran out after {percent(result.totals.schedules, result.schedule_count)} "
-        "of the schedules. They are no fair sample, and all that follows is about them alone. "
+        f"of the schedules. {UNFAIR_CAVEAT} "
     )
 
 
@@ -103,7 +105,7 @@ def _totals(result: Census) -> str:
         f"The schedules fall into {count(result.totals.classes, 'class', 'classes')} and give "
         f"{count(result.totals.dynamics, 'distinct dynamics', 'distinct dynamics')}. Between them "
         f"they have {count(cycles, 'distinct limit cycle')} and "
-        f"{count(len(result.attractors) - cycles, 'fixed point')}."
+        f"{count(result.fixed_point_count, 'fixed point')}."
     )
 
 

@@ -4,8 +4,9 @@ from collections.abc import Container, Iterator, Mapping
 
 from basinet.errors import listing
 from basinet.runtime.shares import Share
-from basinet.schedules.sampled_result import Apart, SampledCensus
+from basinet.schedules.sampled_result import SEQUENTIAL_CAVEAT, Apart, SampledCensus
 from basinet.views.page import Page, Table, short_table
+from basinet.views.settling import artefacts, asynchronous_remark
 from basinet.views.words import count, genes_with, kind, percent_interval, rough, subject
 
 
@@ -21,7 +22,10 @@ def describe(result: SampledCensus) -> Page:
             " ".join(_remarks(result)),
             _survival(result),
             _shares(
-                "By number of limit cycles", "Cycles", result.by_cycle_count, result.open_counts
+                "By number of limit cycles",
+                "Cycles",
+                result.by_cycle_count,
+                result.open_counts - {0},
             ),
             _shares("With at least one cycle of each length", "Length", result.by_cycle_length),
             *_moved(result, result.parallel),
@@ -32,34 +36,46 @@ def describe(result: SampledCensus) -> Page:
 def _finding(result: SampledCensus, parallel: Apart) -> str:
     none = result.by_cycle_count.get(0, Share.of(0, result.samples))
     some = Share(1 - none.share, 1 - none.high, 1 - none.low)
+    cut = "Partial: time ran out. " if result.certainty == "partial" else ""
+    model = subject(result.network)
+    first = f"{model} has {_cycles(parallel)} under parallel updating."
+    if parallel.lower_bound and not parallel.cycle_count:
+        first = f"An incomplete search found no limit cycle of {model} under parallel updating."
+    second = f"It has a limit cycle under {percent_interval(some)} of schedules"
+    if (some.low, some.high) == (0, 1):
+        second = "It is not known what share of schedules have one, as searches were incomplete"
     return (
-        f"{'Partial: time ran out. ' * (result.certainty == 'partial')}"
-        f"{subject(result.network)} has {_cycles(parallel)} under parallel updating. It has a "
-        f"limit cycle under {'at least ' * (0 in result.open_counts)}{percent_interval(some)} of "
-        f"schedules (sampled: {result.samples:,} of {rough(result.schedule_count)}, "
-        "with 95% intervals)."
+        f"{cut}{artefacts(result)}{first} {second} (sampled: {result.samples:,} of "
+        f"{rough(result.schedule_count)}, with 95% intervals)."
     )
 
 
+def _at_least(number: str, is_bound: bool) -> str:
+    if not is_bound:
+        return number
+    return "not known" if number == "0" else f"at least {number}"
+
+
 def _cycles(one: Apart) -> str:
-    return "at least " * one.lower_bound + count(one.cycle_count, "limit cycle")
+    return _at_least(count(one.cycle_count, "limit cycle"), one.lower_bound)
 
 
 def _remarks(result: SampledCensus) -> Iterator[str]:
     if result.reason:
         yield f"The census is sampled, because {result.reason}."
-    yield (
-        "Schedules were drawn uniformly, and nearly all schedules of a large model are almost "
-        "sequential, with one or two genes to a block. The sample thus says little about schedules "
-        "near the parallel one, which are reported apart."
-    )
+    yield SEQUENTIAL_CAVEAT
+    if result.parallel and result.parallel.lower_bound:
+        yield "The search under parallel updating was not complete, so it may have more cycles."
     if result.incomplete:
         yield (
-            f"Under {result.incomplete:,} of them the search was not complete, so numbers of "
-            "cycles, and the shares by length and of alike cycles, are lower bounds."
+            f"Under {result.incomplete:,} of the sampled schedules the search was not complete, so "
+            "numbers of cycles and shares by length are lower bounds. Survival is a bound only "
+            "where it says so."
         )
-        if result.network.free_inputs:
-            yield "Clamping inputs with --inputs or --fix would help."
+    if result.lower_bound and result.network.free_inputs:
+        yield "Clamping inputs with --inputs or --fix would help."
+    if remark := asynchronous_remark(result):
+        yield remark
 
 
 def _survival(result: SampledCensus) -> Table:
@@ -85,7 +101,7 @@ def _shares(
     title: str, name: str, shares: Mapping[int, Share], least: Container[int] = ()
 ) -> Table:
     rows = (
-        ("at least " * (key in least) + f"{key:,}", percent_interval(share))
+        (_at_least(f"{key:,}", key in least), percent_interval(share))
         for key, share in shares.items()
     )
     return short_table(title, (name, "Schedules"), ">>", rows, len(shares))
@@ -93,24 +109,34 @@ def _shares(
 
 def _moved(result: SampledCensus, parallel: Apart) -> Iterator[Table | str]:
     moves = result.one_gene_moved
-    changed = [m for m in moves if not m.cycle_count == m.identical == parallel.cycle_count]
+    changed = [
+        move
+        for move in moves
+        if move.identical < parallel.cycle_count
+        or (move.cycle_count > parallel.cycle_count and not parallel.lower_bound)
+    ]
     if moves:
+        have = "have just the parallel limit cycles"
+        if any(one.lower_bound for one in (parallel, *moves)):
+            have = "keep the parallel limit cycles that were found, and may have others"
         yield (
             f"Of the {len(moves):,} schedules that move one gene first or last, "
-            f"{len(moves) - len(changed):,} were found to have just the parallel limit cycles."
+            f"{len(moves) - len(changed):,} {have}."
         )
     rows = (
         (
             f"{move.gene} {move.moved}",
-            "at least " * move.lower_bound + f"{move.cycle_count:,}",
+            _at_least(f"{move.cycle_count:,}", move.lower_bound),
             listing(map(str, move.lengths), 6),
             f"{move.identical:,}",
-            f"{move.same_genes:,}",
+            _at_least(f"{move.same_genes:,}", move.undecided > 0),
         )
         for move in sorted(changed, key=lambda move: (move.same_genes, move.identical))
     )
     header = ("Moved", "Cycles", "Lengths", "Identical", "Same genes")
-    note = f"The last two columns count how many of the {_cycles(parallel)} survive."
+    note = (
+        f"The last two columns count the parallel cycles that survive, of {parallel.cycle_count:,}."
+    )
     yield short_table(
         "Moves that change the cycles", header, "<><>>", rows, len(changed), note=note
     )

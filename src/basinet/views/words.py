@@ -59,8 +59,15 @@ def interval(estimate: "Share") -> str:
 
 
 def percent_interval(estimate: "Share") -> str:
+    """A share with its interval. A bound, whose interval is open at one end, has just the other."""
     digits = max(1, -math.floor(math.log10(100 * estimate.high)))
     share, low, high = (f"{100 * part:.{digits}f}" for part in estimate)
+    if (estimate.low, estimate.high) == (0, 1):
+        return "not known"
+    if estimate.share < estimate.high == 1:
+        return f"at least {low}%"
+    if estimate.share > estimate.low == 0:
+        return f"at most {high}%"
     return f"{share}% ({low}-{high})"
 
 

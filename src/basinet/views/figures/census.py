@@ -15,7 +15,8 @@ from basinet.schedules.units import Counts
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, FONT, GREEN, INK, ORANGE, Drawing, swatch
-from basinet.views.words import count, kind, percent, whole_percent
+from basinet.views.settling import artefacts
+from basinet.views.words import count, kind, percent, percent_interval, whole_percent
 
 _UNITS = dict(zip(Counts._fields, (BLUE, ORANGE, GREEN), strict=True))
 _STRENGTHS = {"identical": "Identical", "same_genes": "Same genes", "same_order": "Same order"}
@@ -63,14 +64,18 @@ def _by_length(drawing: Drawing, top: float, shown: Sequence[int], title: str) -
     return axes
 
 
+def _is_bound(share: Share) -> bool:
+    return share.share < share.high == 1
+
+
 def _errors(axis: str, shares: Sequence[Share]) -> dict[str, Any]:
-    spans = np.array([(one.share - one.low, one.high - one.share) for one in shares]).T
-    return {f"{axis}err": spans.clip(0), "error_kw": {"lw": 0.7, "ecolor": INK}}
+    """A lower bound has no whisker above it."""
+    ends = [(one.share - one.low, 0 if _is_bound(one) else one.high - one.share) for one in shares]
+    return {f"{axis}err": np.array(ends).T.clip(0), "error_kw": {"lw": 0.7, "ecolor": INK}}
 
 
 def _sampled_note(result: SampledCensus) -> str:
-    bound = " Some searches were incomplete, so bars may be too short." * bool(result.incomplete)
-    return f"Shares of {count(result.samples, 'random schedule')}, with 95% intervals.{bound}"
+    return f"Shares of {count(result.samples, 'random schedule')}, with 95% intervals."
 
 
 def _sampled_lengths(result: SampledCensus) -> Drawing:
@@ -80,6 +85,9 @@ def _sampled_lengths(result: SampledCensus) -> Drawing:
     heights = [one.share for one in shares]
     axes.bar(range(len(shown)), heights, 0.6, color=BLUE, **_errors("y", shares))
     axes.set_xlabel("Length of the limit cycle")
+    if bounds := [at for at, one in enumerate(shares) if _is_bound(one)]:
+        axes.plot(bounds, [heights[at] for at in bounds], "^", color=INK, clip_on=False)
+        note += "A triangle means at least so much, as some searches were incomplete. "
     return drawing.finish(result.certainty, note + _sampled_note(result))
 
 
@@ -90,7 +98,7 @@ def survival(result: Census | SampledCensus) -> Drawing:
     cycles = sorted(every, key=lambda cycle: -cycle.same_genes[0])[:_MOST_CYCLES]
     drawing, row_height = Drawing(), 0.34 if isinstance(result, Census) else 0.15
     for field, title in list(_STRENGTHS.items())[: 3 if result.markers else 2]:
-        axes = drawing.panel(1.15 * len(drawing.axes), 0, 0.7, row_height * len(cycles))
+        axes = drawing.panel(1.4 * len(drawing.axes), 0, 0.7, row_height * len(cycles))
         axes.set(xlim=(0, 1), ylim=(len(cycles), 0), yticks=[], xticks=[0, 1], title=title)
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         for row, kept in enumerate(getattr(cycle, field) for cycle in cycles):
@@ -98,10 +106,13 @@ def survival(result: Census | SampledCensus) -> Drawing:
                 _unit_bars(axes, row, kept, result.totals, f"{field}-{row}")
             else:
                 axes.barh(row + 0.5, kept.share, 0.6, color=BLUE, **_errors("x", [kept]))
-                _beside(axes, kept.high, row + 0.5, whole_percent(kept.share))
+                if _is_bound(kept):
+                    _beside(axes, kept.share, row + 0.5, percent_interval(kept))
+                else:
+                    _beside(axes, kept.high, row + 0.5, whole_percent(kept.share))
     names = (f"{kind(cycle)} of {count(cycle.pattern.count('*'), 'gene')}" for cycle in cycles)
     grid.name_rows(drawing.axes[0], list(names))
-    note = "How often each parallel cycle survives. "
+    note = f"{artefacts(result)}How often each parallel cycle survives. "
     note += f"The {len(cycles)} most robust of {len(every):,}. " * (len(cycles) < len(every))
     if isinstance(result, SampledCensus):
         return drawing.finish(result.certainty, note + _sampled_note(result))

@@ -1,0 +1,60 @@
+"""What a census says of asynchronous updating."""
+
+from hypothesis import given
+
+import basinet
+from basinet import Network
+from basinet.schedules.settling import settling
+from basinet.views.findings import findings_of
+
+import oracles
+from strategies import networks
+from support import CASES
+
+
+def _reached(model, states):
+    seen, pending = set(states), list(states)
+    while pending:
+        state = pending.pop()
+        new = {model.step(state, [[gene]]) for gene in model.free} - seen
+        seen |= new
+        pending += new
+    return seen
+
+
+@given(networks(5, 4, 3))
+def test_the_genes_that_come_to_rest_are_those_of_the_twin(pair):
+    network, model = pair
+    cycles = [one.states for one in basinet.attractors(network).attractors if one.length > 1]
+    attractors = oracles.asynchronous_attractors(model)
+    searched, by_signs = (settling(network, cycles, search=search) for search in (True, False))
+    for cycle, found, proven in zip(cycles, searched, by_signs, strict=True):
+        reached = _reached(model, cycle)
+        moving = {
+            g for one in attractors if one <= reached for g in oracles.oscillating(model, one)
+        }
+        assert found.only_fixed_points == (not moving)
+        assert set(found.resting) == oracles.oscillating(model, cycle) - moving
+        assert proven.only_fixed_points in (None, found.only_fixed_points)
+        assert set(proven.resting) <= set(found.resting)
+
+
+def test_a_switch_is_called_one_before_any_share():
+    ring = Network(
+        {f"g{at}": f"g{(at + 1) % 8}" for at in range(8)} | {f"f{at}": "g0" for at in range(30)}
+    )
+    for result in (
+        basinet.census(basinet.load(CASES / "switch_ring.bnet")),
+        basinet.census(ring, samples=3),
+    ):
+        (finding,) = findings_of("census", result)
+        first = finding.answer.split(":")[0]
+        assert "is a bistable switch" in first
+        assert first.endswith("exist only under deterministic updating")
+        assert all(c["asynchronous"]["only_fixed_points"] for c in result.to_dict()["survival"])
+
+
+def test_a_switch_beside_an_oscillator_is_told_from_it():
+    result = basinet.census(Network({"a": "b", "b": "a", "x": "!x"}))
+    assert {cycle.asynchronous for cycle in result.survival} == {(False, ()), (False, ("a", "b"))}
+    assert "the oscillation of a, b exists only under deterministic" in result.page().finding
