@@ -20,7 +20,10 @@ def ring(genes, inputs=0):
 def test_the_findings_of_mammalian_and_the_size_of_its_page(mammalian, tmp_path):
     found = basinet.report(mammalian)
     assert (found.certainty, found.left_out, found.failed) == ("sampled", {}, {})
-    assert "depend on the update order, but the oscillation does not. [exact]" in str(found)
+    assert (
+        "depend on the update order, but the oscillation does not. Even when genes update"
+        in str(found)
+    )
     assert "needs 5 edges, for the effect of CycA on E2F, Cdc20 on CycA" in str(found)
     found.save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -74,6 +74,11 @@ class Attractors(ModelResult):
         """Of all attractors, listed or not, if that is known."""
         return self.found.total
 
+    @property
+    def unassigned(self) -> int:
+        """The random states that were not followed to any listed attractor."""
+        return 0 if self.hits is None else (self.samples or 0) - int(self.hits.sum())
+
     @cached_property
     def attractors(self) -> tuple[Attractor, ...]:
         return as_attractors(
@@ -122,5 +127,7 @@ class Attractors(ModelResult):
             "at_least": self.at_least,
             "cut_by": self.found.cut_by,
             "samples": self.samples,
+            "unsettled": self.unsettled,
+            "unassigned": self.unassigned,
             "attractors": [attractor.to_dict() for attractor in self.attractors],
         }

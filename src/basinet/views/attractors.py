@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from basinet.dynamics.asynchronous import AsyncAttractors
 from basinet.dynamics.attractor_result import Attractor, Attractors
+from basinet.runtime.shares import Share
 from basinet.views.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.words import (
     CAUSES,
@@ -45,7 +46,7 @@ def describe(result: Attractors | AsyncAttractors) -> Page:
             f"{count(result.state_count, 'state')}."
         )
     elif shown and shown[0].share and not found.cut_by:
-        finding += f" The largest basin holds {percent_interval(shown[0].share)} (sampled)."
+        finding += f" The largest basin holds {_estimate(shown[0].share)}."
     steps = [
         steps_table(_title(result, cycle), result.genes, cycle)
         for cycle in result.largest(_MOST_CYCLES_SHOWN, least_length=2)
@@ -55,14 +56,21 @@ def describe(result: Attractors | AsyncAttractors) -> Page:
     return Page(
         finding,
         [_table(result, shown), *steps, " ".join(_remarks(result)), order],
-        not found.cut_by,
     )
+
+
+def _estimate(basin: Share) -> str:
+    if (basin.low, basin.high) == (0, 1):
+        return "an unknown share of the states, as too few of the random ones settled"
+    return f"{percent_interval(basin)} of the states, by a sample of them"
 
 
 def _finding(
     result: Attractors | AsyncAttractors, kinds: str, updating: str, cut_by: str | None
 ) -> str:
     model = subject(result.network)
+    if result.certainty == "sampled":
+        return f"Under {updating}, {model} has {kinds}. That list is exact; the basins are sampled."
     if cut_by is None:
         return f"Under {updating}, {model} has {kinds} (exact)."
     number = result.attractor_count or result.at_least
@@ -131,8 +139,8 @@ def _remarks(result: Attractors) -> Iterator[str]:
         yield _METHODS[result.method]
     if result.samples and result.hits is not None:
         yield f"Basins are sampled, from {count(result.samples, 'random state')}."
-        if elsewhere := result.samples - int(result.hits.sum()):
-            yield f"Of those, {elsewhere:,} were not followed to any attractor in this list."
+        if result.unassigned:
+            yield f"Of those, {result.unassigned:,} were not followed to any listed attractor."
     elif result.method == "sat" and not result.found.cut_by:
         yield "--samples N estimates them."
 

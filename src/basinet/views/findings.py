@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.asynchronous import AsyncAttractors
-from basinet.ensembles.edges import Edge
 from basinet.ensembles.result import Ensemble
 from basinet.errors import listing
 from basinet.inference.result import Inference
@@ -15,9 +14,10 @@ from basinet.mutants.result import Screen
 from basinet.result import Certainty, Result
 from basinet.schedules.census_result import Census
 from basinet.schedules.sampled_result import SampledCensus
-from basinet.views.ensemble import favoured_edges
+from basinet.views.ensemble import favoured_edges, mandatory_finding
 from basinet.views.infer import EFFECTS, assumptions
 from basinet.views.screen import by_effect
+from basinet.views.settling import artefacts, asynchronous_remark
 from basinet.views.words import count, genes_with, percent_interval, whole_percent
 
 _MOST_NAMED = 5
@@ -66,10 +66,8 @@ def findings_of(name: str, result: Result) -> Iterator[Finding]:
         yield Finding(name, question, _mandatory(result), "exact")
         yield Finding(name, "Which other edges are likely?", _common(result), result.certainty)
     elif question:
-        page = result.page()
-        certainty = "exact" if page.exact_alone else result.certainty
-        answer = " ".join([unmarked(page.finding, certainty), *_more(result)])
-        yield Finding(name, question, answer, certainty)
+        answer = " ".join([unmarked(result.page().finding, result.certainty), *_more(result)])
+        yield Finding(name, question, answer, result.certainty)
 
 
 def unmarked(finding: str, certainty: Certainty) -> str:
@@ -98,13 +96,17 @@ def _about_census(result: Census) -> Iterator[str]:
     total, cycles = result.totals.schedules, result.survival
     if result.certainty != "exact" or not cycles:
         return
-    if all(cycle.identical.schedules == total for cycle in cycles):
-        yield "So no such cycle owes anything to the update order."
-    elif all(cycle.same_genes.schedules == total for cycle in cycles):
-        yield "So the exact states depend on the update order, but the oscillation does not."
-    else:
+    if not all(cycle.same_genes.schedules == total for cycle in cycles):
         which = "the oscillation itself" if len(cycles) == 1 else "some oscillations as such"
         yield f"So another update order can remove {which}."
+    elif artefacts(result):
+        pass  # That every schedule keeps an oscillation does not then make it real.
+    elif all(cycle.identical.schedules == total for cycle in cycles):
+        yield "So no such cycle depends on which deterministic schedule is used."
+    else:
+        yield "So the exact states depend on the update order, but the oscillation does not."
+    if remark := asynchronous_remark(result):
+        yield remark
 
 
 @_more.register
@@ -112,11 +114,15 @@ def _about_sample(result: SampledCensus) -> Iterator[str]:
     if result.survival:
         best = max(result.survival, key=lambda cycle: cycle.same_genes.share)
         which = "The" if len(result.survival) == 1 else "The most robust"
+        genes = f"its genes oscillate under {percent_interval(best.same_genes)}"
+        if (best.same_genes.low, best.same_genes.high) == (0, 1):
+            genes = "it is not known how often its genes oscillate"
         yield (
             f"{which} parallel cycle survives unchanged under {percent_interval(best.identical)}, "
-            f"and its genes oscillate under {'at least ' * bool(result.incomplete)}"
-            f"{percent_interval(best.same_genes)}."
+            f"and {genes}."
         )
+    if remark := asynchronous_remark(result):
+        yield remark
 
 
 @_more.register
@@ -161,20 +167,13 @@ def _likely(result: Inference) -> Iterator[str]:
             f"Against the known edges, with signs ignored, average precision is "
             f"{score.average_precision:.2f}, where chance gives {score.chance:.2f}."
         )
-
-
-def _named(edge: Edge) -> str:
-    return f"{edge.regulator} on {edge.target}"
+    if result.truth and result.truth.unscored:
+        edges = count(len(result.truth.unscored), "known edge")
+        yield f"Not scored, for a name that is not among the genes: {edges}."
 
 
 def _mandatory(result: Ensemble) -> str:
-    proven = [edge for edge in result.edges if edge.proof]
-    text = "Within the bounds on weights, no edge is proven mandatory for these attractors."
-    if proven:
-        text = (
-            "Within the bounds on weights, every threshold network with these attractors needs "
-            f"{count(len(proven), 'edge')}, for the effect of {listing(map(_named, proven))}."
-        )
+    text = mandatory_finding(result)
     written = [edge for edge in result.edges if edge.written is not None]
     if spared := sum(edge.mandatory is False for edge in written):
         text += (

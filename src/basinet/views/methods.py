@@ -73,7 +73,7 @@ def _census(result: Census) -> str:
     return (
         f"The attractors of {count(result.totals.schedules, 'block-sequential update schedule')} "
         "were computed, once for each class of schedules with the same update digraph (Ruz et al. "
-        "2014, BioSystems 115:23-32)."
+        f"2014, BioSystems 115:23-32).{_settling(result)}"
     )
 
 
@@ -81,7 +81,16 @@ def _census(result: Census) -> str:
 def _sampled(result: SampledCensus) -> str:
     return (
         f"Attractors were searched for under {count(result.samples, 'block-sequential schedule')} "
-        "drawn uniformly, and shares have 95% Wilson intervals."
+        f"drawn uniformly, and shares have 95% Wilson intervals.{_settling(result)}"
+    )
+
+
+def _settling(result: Census | SampledCensus) -> str:
+    if all(cycle.asynchronous.only_fixed_points is None for cycle in result.survival):
+        return ""
+    return (
+        " Where parallel cycles lead under asynchronous updating was decided from the signs of "
+        "feedback loops (Thomas's rule), or else from the asynchronous state graph."
     )
 
 
@@ -121,7 +130,9 @@ def _binarize(result: Binarized) -> str:
 
 @_method.register
 def _infer(result: Inference) -> str:
-    sampled = " Frequencies were estimated by sampling." * (result.certainty == "sampled")
+    sampled = " Frequencies were estimated by sampling." if result.monte_carlo else ""
+    if result.method != "exact":
+        sampled += " The probabilities are estimates from the data under that statistical model."
     assumed = assumptions(result)
     if result.problem.cap is None and result.method in CAPS:
         assumed.append(f"at most {CAPS[result.method]} regulators a gene, besides any required")
