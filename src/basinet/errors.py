@@ -1,10 +1,14 @@
 """What basinet raises when it refuses something, and how it words that."""
 
 import re
-from collections.abc import Collection, Iterable
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from importlib.util import find_spec
 from numbers import Integral
 
+EXTRAS = {"async": "biodivine_aeon>=1.2", "cluster": "distributed>=2024.8"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -23,17 +27,31 @@ class TooLargeError(BasinetError):
     """A question whose answer would take more time or memory than the stated limits."""
 
 
-class LowMemoryError(TooLargeError):
-    """One that is within the limits, but not within this machine's free memory."""
+class LowMemoryError(TooLargeError, MemoryError):
+    """A question that is within the limits, but not within this machine's free memory."""
 
 
 class ModelWarning(UserWarning):
     """A model was read, but something in it looks like a mistake."""
 
 
+@contextmanager
+def explaining_memory() -> Iterator[None]:
+    """Turn a failed allocation into a refusal. It also serves as a decorator."""
+    try:
+        yield
+    except LowMemoryError:
+        raise
+    except MemoryError:
+        raise LowMemoryError("memory ran out. Try with fewer genes, or more memory") from None
+
+
 def missing_extra(feature: str, extra: str) -> BasinetError:
+    """The refusal of a feature, with a command that installs its package for this Python."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    install = f"{python} -m pip install" if find_spec("pip") else f"uv pip install -p {python}"
     return BasinetError(
-        f'{feature} needs an extra. Install it with: pip install "basinet[{extra}]"'
+        f'{feature} needs another package. Install it with: {install} "{EXTRAS[extra]}"'
     )
 
 

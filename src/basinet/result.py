@@ -8,7 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
 
-from basinet.model.network import Network
+from basinet.errors import explaining_memory
+from basinet.model.network import Network, Note
 from basinet.version import __version__
 
 if TYPE_CHECKING:
@@ -55,6 +56,9 @@ class Subject(Protocol):
     @property
     def genes(self) -> tuple[str, ...]: ...
     @property
+    def notes(self) -> tuple[Note, ...]: ...
+
+    @property
     def digest(self) -> str: ...
     @property
     def sources(self) -> tuple[Path, ...]: ...
@@ -85,11 +89,22 @@ class Result(ABC):
         """The files that were read, which `save` never replaces."""
         return self.subject.sources + self.other_sources
 
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What looked like a mistake in the files that were read."""
+        return tuple(note.text for note in self.subject.notes if note.suspicious)
+
     def _options(self) -> Json:
         return dict(self.options)
 
+    @explaining_memory()
     def to_dict(self) -> Json:
         """The object that `--json` prints."""
+        fields = self.lazy_dict().items()
+        return {name: list(part) if isinstance(part, Iterator) else part for name, part in fields}
+
+    def lazy_dict(self) -> Json:
+        """`to_dict`, with iterators in place of the lists that may be very long."""
         shared = json_header(
             self.command,
             self.genes,
@@ -98,8 +113,9 @@ class Result(ABC):
             self.seed,
             self.subject.digest,
         )
-        return shared | self._fields()
+        return shared | {"warnings": list(self.warnings)} | self._fields()
 
+    @explaining_memory()
     def to_frame(self) -> "pd.DataFrame":
         """The main table, which `-o FILE.csv` writes."""
         import pandas as pd
@@ -107,11 +123,13 @@ class Result(ABC):
         header, *rows = self.rows()
         return pd.DataFrame(rows, columns=list(header))
 
+    @explaining_memory()
     def plot(self, figure: str | None = None, **options: Any) -> "Figure":
         """The main figure, or the one of this name, as a Matplotlib figure."""
         drawn: Figure = import_module("basinet.views.figures.catalog").draw(self, figure, **options)
         return drawn
 
+    @explaining_memory()
     def save(self, path: str | os.PathLike[str], *, figure: str | None = None) -> None:
         """Write `.json`, `.csv`, `.html`, or a figure as `.svg`, `.pdf` or `.png`.
 

@@ -9,8 +9,7 @@ import pytest
 from rich.console import Console
 
 import basinet
-from basinet.cli.main import main
-from basinet.views import export
+from basinet.views import serializer
 from basinet.views.words import brief
 
 from support import CASES
@@ -30,15 +29,6 @@ SERIES_COMMANDS = {
 }
 
 
-@pytest.fixture
-def run(capsys):
-    def run_command(*arguments):
-        status = main(list(map(str, arguments)))
-        return status, *capsys.readouterr()
-
-    return run_command
-
-
 def arguments_of(command):
     options = (COMMANDS | SERIES_COMMANDS)[command]
     subject = "mammalian" if command in COMMANDS else "budding-yeast-series"
@@ -54,13 +44,15 @@ def test_a_command_gives_what_its_function_does(run, tmp_path, mammalian, comman
     assert (
         json.loads(printed) == json.loads((tmp_path / "out.json").read_text()) == result.to_dict()
     )
-    assert result.to_dict()["certainty"] == "exact"
+    assert result.to_dict()["certainty"] == ("sampled" if command == "infer" else "exact")
     assert set(result.to_dict()["provenance"]) == {"version", "options", "seed", "input_hash"}
 
     _, printed, _ = run(*arguments_of(command), "-o", tmp_path / "out.csv")
     assert printed == f"{result}\n"
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     frame = result.to_frame()
+    if result.certainty != "exact":
+        frame["certainty"] = result.certainty
     assert (header, rows) == (
         list(frame.columns),
         frame.astype(str).where(frame.notna(), "").to_numpy().tolist(),
@@ -146,9 +138,9 @@ def test_the_list_of_examples_has_the_fields_of_every_json_object(run):
 
 
 def test_a_result_never_replaces_its_model(run, write):
-    model = write("w.csv", "target,A\nA,1\n")
+    model = write("w.csv", "target,A,tie\nA,1,off\n")
     status, _, errors = run("attractors", model, "-o", model)
-    assert (status, model.read_text()) == (2, "target,A\nA,1\n")
+    assert (status, model.read_text()) == (2, "target,A,tie\nA,1,off\n")
     assert "it is a file that was read" in errors
 
 
@@ -175,7 +167,7 @@ def test_a_failed_write_keeps_the_old_file_and_still_prints(run, write, monkeypa
         yield "half"
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(export, "csv_lines", fill_disk)
+    monkeypatch.setattr(serializer, "csv_lines", fill_disk)
     path = write("out.csv", "old")
     status, printed, errors = run("info", "mammalian", "-o", path)
     assert (status, path.read_text(), list(path.parent.iterdir())) == (2, "old", [path])
@@ -202,7 +194,7 @@ def test_self_degradation_is_not_called_idle(run):
 
 def test_names_stay_text(run, write, tmp_path):
     name = "@[bold]<b>x"
-    model = write("w.csv", f"target,{name}\n{name},-1\n")
+    model = write("w.csv", f"target,{name},tie\n{name},-1,off\n")
     assert name in run("info", model, "-o", tmp_path / "out.csv")[1]
     assert f"'{name}" in (tmp_path / "out.csv").read_text()
     page = basinet.info(basinet.load(model))._repr_html_()

@@ -48,5 +48,5 @@ def test_limits_make_the_result_partial():
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch, mammalian):
     monkeypatch.setattr(asynchronous, "find_spec", lambda _: None)
-    with pytest.raises(basinet.BasinetError, match=r'pip install "basinet\[async\]"'):
+    with pytest.raises(basinet.BasinetError, match=r'pip install "biodivine_aeon'):
         basinet.attractors(mammalian, schedule="async")

@@ -1,5 +1,8 @@
 import dataclasses
 import pickle
+import random
+from itertools import product
+from operator import mul
 
 import pytest
 from hypothesis import given
@@ -21,6 +24,8 @@ def test_signs_and_inputs_equal_the_twin(tabulated, trials, pair):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(influence, "MOST_TABULATED", tabulated)
         patch.setattr(influence, "_TRIAL_STATES", trials)
+        if not tabulated:
+            patch.setattr(influence, "_MOST_INTERVALS", 0)
         assert list(network.inputs) == model.inputs()
         for gene in model.free:
             assert network.effective_regulators(gene) == model.signs(gene)
@@ -31,6 +36,26 @@ def test_signs_of_a_wide_rule_that_random_states_never_switch():
     network = Network({"x": f"{' & '.join(names)} & !brake & (idle | !idle) & (p ^ q)"})
     expected = dict.fromkeys(names, 1) | {"brake": -1, "p": 0, "q": 0}
     assert network.effective_regulators("x") == expected
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_effects_of_uneven_weights_are_those_of_the_truth_table(seed):
+    rng = random.Random(seed)
+    weights = {f"g{at}": rng.choice((-1, 1)) * round(3 ** rng.uniform(0, 7)) for at in range(9)}
+    threshold = sum(rng.sample(list(weights.values()), 4)) + rng.randint(-30, 30)
+    expected = {}
+    for bits in product((0, 1), repeat=len(weights)):
+        total = sum(map(mul, bits, weights.values()))
+        for (name, weight), bit in zip(weights.items(), bits, strict=True):
+            if not bit and (total > threshold) != (total + weight > threshold):
+                expected[name] = 1 if weight > 0 else -1
+    assert Network({"x": ThresholdRule(weights, threshold)}).effective_regulators("x") == expected
+
+
+def test_dense_real_weights_need_no_solver(monkeypatch):
+    monkeypatch.setattr("basinet.solvers.sat.Solver", None)
+    described = basinet.info(basinet.load(CASES / "dense_weights.csv"))
+    assert (described.inputs, sum(arc.effective for arc in described.arcs)) == ((), 900)
 
 
 def test_written_and_effective_arcs_differ():

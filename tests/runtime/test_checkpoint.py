@@ -106,3 +106,16 @@ def test_a_refused_run_does_not_claim_its_folder(tmp_path):
     with pytest.raises(basinet.TooLargeError):
         basinet.census(ring, exact=True, checkpoint=tmp_path)
     assert basinet.census(ring, samples=3, checkpoint=tmp_path).samples == 3
+
+
+@pytest.mark.parametrize("code", ["ENOSYS", "ENOLCK", "EOPNOTSUPP"])
+def test_a_file_system_without_flock_still_keeps_runs_apart(mammalian, tmp_path, monkeypatch, code):
+    def refuse(*_):
+        raise OSError(getattr(errno, code), "no locks here")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    with Checkpoint(tmp_path / "busy", {}), pytest.raises(InputError, match="If none is, delete"):
+        Checkpoint(tmp_path / "busy", {}).__enter__()
+    for _ in range(2):
+        result = basinet.census(mammalian, checkpoint=tmp_path / "kept")
+        assert result.totals.schedules == 102_247_563

@@ -2,16 +2,26 @@
 
 import os
 import random
+import re
+import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import highspy
+import numba
+import numpy as np
 import pytest
+from numba.core.caching import FunctionCache
 
 import basinet
-from basinet import sat
+from basinet.errors import missing_extra
+from basinet.runtime.jit import kernel
+from basinet.solvers import sat
+
+from support import ROOT
 
 KERNEL = """
 from basinet.runtime.jit import kernel
@@ -80,3 +90,26 @@ def test_a_rule_too_hard_for_the_solver_is_refused(monkeypatch):
     network = basinet.Network({"T": basinet.ThresholdRule({**weights, "tiny": 1}, 1)})
     with pytest.raises(basinet.TooLargeError, match="41 regulators"):
         basinet.info(network)
+
+
+def test_numba_still_honours_the_private_settings_that_kernels_use():
+    def allocate():
+        return np.zeros(3)
+
+    usual = numba.njit(cache=True)(allocate)
+    assert (usual().tolist(), type(usual._cache)) == ([0, 0, 0], FunctionCache)
+    with pytest.raises(numba.NumbaError):  # With no reference counting, it cannot allocate.
+        kernel(allocate)()
+    assert {"load_overload", "save_overload", "flush"} <= set(dir(FunctionCache))
+
+
+def test_numba_has_an_upper_bound():
+    assert re.search(r'"numba>=[\d.]+,<[\d.]+"', (ROOT / "pyproject.toml").read_text())
+
+
+@pytest.mark.parametrize("extra", ["async", "cluster"])
+def test_the_hint_installs_an_extra_s_package_for_this_python(extra):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    words = shlex.split(str(missing_extra("it", extra)).partition("with: ")[2], posix=False)
+    assert sys.executable in [word.strip('"') for word in words]
+    assert [words[-1].strip('"')] == project["optional-dependencies"][extra]

@@ -139,7 +139,7 @@ def test_a_large_state_graph_is_sampled_and_says_so():
     found = basinet.attractors(sparse_network(20))
     notes = " ".join(text.get_text() for text in texts_of(found.plot("basins")))
     assert "random states" in " ".join(notes.split())
-    assert "Sampled." in notes
+    assert "Estimated." in notes
 
 
 def test_arcs_in_both_directions_part_and_go_round_other_genes():

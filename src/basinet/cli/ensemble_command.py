@@ -1,15 +1,11 @@
 """The `ensemble` command, whose model is optional."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import basinet
 from basinet.cli import options, running
-
-if TYPE_CHECKING:
-    from basinet.result import Result
 
 _BEES = {
     "ns": "scouts (20)",
@@ -62,22 +58,13 @@ def _bound(name: str, default: int, description: str) -> options.Decorator:
     click.option(f"--{name}", type=int, metavar="N", help=f"For bees: {meaning}.")
     for name, meaning in _BEES.items()
 )
-def ensemble(
-    model: str | None,
-    networks: Path | None,
-    **given: Any,
-) -> None:
+def ensemble(model: str | None, **given: Any) -> None:
     """Find other wirings with the same attractors.
 
     It also proves which edges all of them need.
     """
-    outputs, given = running.Outputs.taken_from(given), running.chosen(given)
+    outputs = running.Outputs.taken_from(given)
     network = running.read_optional_model(model, given)
+    given = running.chosen(given, outputs)
     sources = [*(network.sources if network else ()), *filter(None, [given.get("attractors")])]
-
-    def analyse() -> "Result":
-        return running.saving_networks(
-            networks, lambda: basinet.ensemble(network, progress=True, **given)
-        )
-
-    running.present(analyse, sources, outputs)
+    running.present(lambda: basinet.ensemble(network, progress=True, **given), sources, outputs)

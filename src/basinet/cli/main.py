@@ -12,7 +12,7 @@ import click
 
 from basinet.cli.commands import cli
 from basinet.cli.running import CUT_SHORT
-from basinet.errors import BasinetError
+from basinet.errors import BasinetError, explaining_memory
 
 REFUSED, INTERRUPTED = 2, 130
 _SECONDS_TO_UNWIND = 0.5
@@ -22,15 +22,13 @@ _ALLOCATIONS_PER_COLLECTION = 200_000
 def main(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
-        return cli.main(arguments, prog_name="basinet", standalone_mode=False) or 0
+        with explaining_memory():
+            return cli.main(arguments, prog_name="basinet", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return REFUSED
     except (BasinetError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
-        return REFUSED
-    except MemoryError:
-        click.echo("Error: out of memory. Clamp some genes with --fix or --inputs", err=True)
         return REFUSED
     except click.Abort:
         return INTERRUPTED
@@ -38,6 +36,9 @@ def main(arguments: list[str] | None = None) -> int:
 
 def run() -> None:
     """The `basinet` command."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed, and files may still be wanted.
+            setattr(sys, name, io.StringIO())
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal lacks is no crash.
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("distributed.client").disabled = True  # A lost cluster is one line.
@@ -46,8 +47,10 @@ def run() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     status = main()
     gc.freeze()
-    if status == CUT_SHORT:
+    try:
         sys.stdout.flush()
+    except OSError:  # It has been reported, and a normal exit would do so again at length.
+        os._exit(REFUSED)
     if status in (INTERRUPTED, CUT_SHORT):
         # A normal exit would wait for the compiler, or for kernels whose results nobody wants.
         os._exit(status)

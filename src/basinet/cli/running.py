@@ -1,18 +1,22 @@
 """The steps that all commands share: read, analyse, write and show."""
 
 import functools
+import math
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
 from click.core import ParameterSource
 
 import basinet
 from basinet.cli import options
+from basinet.runtime.deadline import Deadline
+from basinet.runtime.files import check_new_folder, real_path
 from basinet.runtime.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,19 +25,57 @@ if TYPE_CHECKING:
     from basinet.model.network import Network
     from basinet.result import Result
     from basinet.views.page import Page
+    from basinet.views.serializer import Serializer
 
 CUT_SHORT = 3
+_SECONDS_TO_SHOW = 1.5  # past the timeout, so that a result that just made it can be written
 _MODEL_READING = ("rule", "targets_in")
 
 
 class Outputs(NamedTuple):
+    """Where a command's result goes, and the `seconds` that the whole command may take."""
+
     as_json: bool
     output: Path | None
     figure: str | None
+    networks: Path | None = None
+    checkpoint: Path | None = None
+    seconds: float = math.inf
+    started: float = 0
 
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Outputs":
-        return cls._make(given.pop(name, None) for name in cls._fields)
+        """Call it first, as it starts the command's clock."""
+        taken = [given.pop(name, None) for name in ("as_json", "output", "figure", "networks")]
+        seconds = given.get("timeout") or math.inf
+        return cls._make([*taken, given.get("checkpoint"), seconds, time.monotonic()])
+
+    @property
+    def seconds_left(self) -> float:
+        return self.started + self.seconds - time.monotonic()
+
+    def check(self, sources: Sequence[Path]) -> None:
+        """Refuse destinations that could not be written, alone or together."""
+        from basinet.views.export import check_output
+
+        if self.networks:
+            check_new_folder(self.networks)
+            for option, path in (("-o", self.output), ("--checkpoint", self.checkpoint)):
+                if path and real_path(path).is_relative_to(real_path(self.networks)):
+                    raise basinet.InputError(
+                        f"{option} cannot be inside {self.networks}, which holds only networks"
+                    )
+        if self.output and self.checkpoint:
+            folder = real_path(self.checkpoint)
+            if real_path(self.output) in (folder / "checkpoint.json", folder, *folder.parents):
+                raise basinet.InputError(f"-o would replace the checkpoint {self.checkpoint}")
+        if self.output:
+            command = click.get_current_context().command.name or ""
+            check_output(self.output, command, self.figure, sources)
+        elif self.figure:
+            raise basinet.InputError(
+                "--figure needs -o, with a name that ends in .svg, .pdf or .png"
+            )
 
 
 def read_model(model: str, given: dict[str, Any]) -> "Network":
@@ -60,24 +102,16 @@ def read_optional_model(model: str | None, given: dict[str, Any]) -> "Network | 
     return None
 
 
-def chosen(given: dict[str, Any]) -> dict[str, Any]:
-    """Only the options that the user gave, so that each default is the function's own."""
+def chosen(given: dict[str, Any], outputs: Outputs | None = None) -> dict[str, Any]:
+    """Only the options that the user gave, so that each default is the function's own.
+
+    With `outputs`, a timeout is shortened by the time that reading has taken.
+    """
     source = click.get_current_context().get_parameter_source
-    return {
-        name: value for name, value in given.items() if source(name) is not ParameterSource.DEFAULT
-    }
-
-
-def saving_networks(folder: Path | None, analyse: Callable[[], "Ensemble | Inference"]) -> "Result":
-    """Check the folder first, and fill it last, so that a failure there costs no result."""
-    from basinet.views.export import check_folder
-
-    if folder:
-        check_folder(folder)
-    result = analyse()
-    if folder and (result.certainty != "partial" or result.command == "ensemble"):
-        click.get_current_context().call_on_close(lambda: result.save_networks(folder))
-    return result
+    given = {name: v for name, v in given.items() if source(name) is not ParameterSource.DEFAULT}
+    if outputs and (given.get("timeout") or 0) > 0:
+        given["timeout"] = max(outputs.seconds_left, sys.float_info.min)
+    return given
 
 
 def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
@@ -90,7 +124,7 @@ def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
     def command(model: str, **given: Any) -> None:
         outputs, network = Outputs.taken_from(given), read_model(model, given)
         sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
-        present(lambda: function(network, **chosen(given)), sources, outputs)
+        present(lambda: function(network, **chosen(given, outputs)), sources, outputs)
 
     return command
 
@@ -112,26 +146,36 @@ def present(
     analyse: Callable[[], "Result"], sources: Sequence[Path], outputs: Outputs, last_word: str = ""
 ) -> None:
     """Check the destination, do the work, and hand over the result."""
-    from basinet.views.export import check_output, json_text
+    from basinet.views.export import save
+    from basinet.views.serializer import Serializer
 
-    as_json, output, figure = outputs
-    if output:
-        check_output(output, click.get_current_context().command.name or "", figure, sources)
-    elif figure:
-        raise basinet.InputError("--figure needs -o, with a name that ends in .svg, .pdf or .png")
+    outputs.check(sources)
     result = analyse()
-    try:
-        if output:
-            with Progress(f"Writing {output}", shown=True), warnings_shown():
-                result.save(output, figure=figure)
-    finally:  # Neither a full disk nor a closed pipe should cost the other copy.
-        with Progress("Preparing the output", shown=True):
-            prepared = json_text(result) if as_json else result.page()
-        sys.stdout.write(prepared) if isinstance(prepared, str) else show(prepared)
+    serializer = Serializer(Deadline(max(outputs.seconds_left, 0) + _SECONDS_TO_SHOW))
+    with ExitStack() as steps:  # Neither a full disk nor a closed pipe should cost another copy.
+        if outputs.networks and (result.certainty != "partial" or result.command == "ensemble"):
+            steps.callback(cast("Ensemble | Inference", result).save_networks, outputs.networks)
+        steps.callback(_print, result, serializer if outputs.as_json else None)
+        if outputs.output:
+            with Progress(f"Writing {outputs.output}", shown=True), warnings_shown():
+                save(result, outputs.output, outputs.figure, serializer)
     if last_word:
         click.echo(last_word, err=True)
-    if result.certainty == "partial":
+    if serializer.was_cut:
+        click.echo("Warning: time ran out in writing, so the output is marked partial.", err=True)
+    if result.certainty == "partial" or serializer.was_cut:
         raise click.exceptions.Exit(CUT_SHORT)
+
+
+def _print(result: "Result", as_json: "Serializer | None") -> None:
+    if as_json:
+        with Progress("Writing the JSON", shown=not sys.stdout.isatty()):
+            sys.stdout.writelines(as_json.json(result))
+            sys.stdout.flush()
+    else:
+        with Progress("Preparing the output", shown=True):
+            page = result.page()
+        show(page)
 
 
 def show(page: "Page") -> None:

@@ -16,6 +16,8 @@ from basinet.runtime.arrays import I64
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.shares import Share, wilson
 
+_DIGITS_PER_BATCH = 1 << 20
+
 
 @dataclass(frozen=True)
 class Attractor(Cycle):
@@ -100,6 +102,13 @@ class Attractors(ModelResult):
         places = np.flatnonzero((cycles.states == StateSpace(self.network).row(state)).all(axis=1))
         return next(iter(self._at(cycles.bounds.searchsorted(places, "right") - 1)), None)
 
+    def _in_batches(self) -> Iterator[Attractor]:
+        """`attractors`, without holding them all as text."""
+        cycles = self.found.cycles
+        per_batch = _DIGITS_PER_BATCH * cycles.number // (len(self.genes) * len(cycles.states) + 1)
+        for first in range(0, cycles.number, per_batch + 1):
+            yield from self._at(np.arange(first, min(first + per_batch + 1, cycles.number)))
+
     def _at(self, places: I64) -> tuple[Attractor, ...]:
         hits = None if self.hits is None else self.hits[places]
         return as_attractors(
@@ -115,7 +124,7 @@ class Attractors(ModelResult):
             "genes": ",".join(self.genes),
         }
         yield "length", "basin", *(Share._fields if self.samples else ()), "states", *context
-        for one in self.attractors:
+        for one in self._in_batches():
             states = states_cell(one.states)
             yield one.length, one.basin, *(one.share or ()), states, *context.values()
 
@@ -129,5 +138,5 @@ class Attractors(ModelResult):
             "samples": self.samples,
             "unsettled": self.unsettled,
             "unassigned": self.unassigned,
-            "attractors": [attractor.to_dict() for attractor in self.attractors],
+            "attractors": map(Attractor.to_dict, self._in_batches()),
         }

@@ -18,7 +18,14 @@ from basinet.dynamics.search import (
     limits_for,
 )
 from basinet.dynamics.step import Step, core_for_basins
-from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
+from basinet.errors import (
+    InputError,
+    TooLargeError,
+    check_at_least,
+    check_choice,
+    check_seed,
+    explaining_memory,
+)
 from basinet.model.network import Network
 from basinet.model.schedule import ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
@@ -28,6 +35,7 @@ from basinet.runtime.workers import OutOfTimeError, Workers
 METHODS = ("auto", "exhaustive", "sat")
 
 
+@explaining_memory()
 def attractors(
     network: Network,
     *,
@@ -59,10 +67,11 @@ def attractors(
             raise InputError("--method and --samples are for deterministic schedules, not async")
         return search_async(network, limit, workers, progress=progress)
     order = read_schedule(network, schedule)
-    step = Step.of(network, order)
-    found = Found("sat", Cycles.joined([], step.variables), "time")
-    ends = None
+    found = Found("sat", Cycles.joined([], len(network.free)), "time")
+    ends, held = None, 0
     with suppress(OutOfTimeError), workers:
+        step = Step.of(network, order)
+        held = len(step.held)
         counted = None
         if method != "sat":
             found = found._replace(method="exhaustive")
@@ -85,7 +94,7 @@ def attractors(
         seed=None if ends is None else seed,
         schedule=order,
         found=found,
-        at_least=max(found.total or found.cycles.number, 1 << len(step.held)),
+        at_least=max(found.total or found.cycles.number, 1 << held),
         samples=None if ends is None else samples,
         hits=None if ends is None else hits_of(found.cycles, ends),
         unsettled=0 if ends is None else (samples or 0) - ends.total(),

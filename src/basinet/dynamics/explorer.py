@@ -36,7 +36,7 @@ class Explorer:
         self.machine = Machine(step)
         self.found: list[Cycles] = []
         self._known: set[bytes] = set()
-        self._states = 0
+        self._states, self.work = 0, 0.0
         self._random = np.random.default_rng(0)
         self._mix = self._random.integers(1 << 63, size=self.machine.words, dtype=np.uint64)
 

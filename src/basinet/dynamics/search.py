@@ -36,6 +36,7 @@ class Found(NamedTuple):
     total: int | None = None
     basins: I64 | None = None
     doublings: int = 0
+    work: float = 0
 
     def take(self, indices: I64) -> "Found":
         basins = None if self.basins is None else self.basins[indices]
@@ -89,7 +90,10 @@ def find_attractors(
     step: Step, limits: Limits, workers: Workers, *, progress: bool = False
 ) -> Found:
     """With no basins, at any size. If time runs out, it returns those that it has."""
-    core = core_for_attractors(step)
+    try:
+        core = core_for_attractors(step)
+    except OutOfTimeError:
+        return Found("sat", Cycles.joined([], step.variables), "time")
     return extended(step, core, search_core(core.step, limits, workers, progress=progress))
 
 
@@ -109,7 +113,8 @@ def search_core(step: Step, limits: Limits, workers: Workers, *, progress: bool 
     except OutOfTimeError:
         cut_by = "time"
     cycles = Cycles.joined(list(explorer.found) if explorer else [], step.variables)
-    return Found("sat", cycles, cut_by, None if cut_by else cycles.number)
+    total = None if cut_by else cycles.number
+    return Found("sat", cycles, cut_by, total, work=explorer.work if explorer else 0)
 
 
 def _status(explorer: Explorer) -> str:

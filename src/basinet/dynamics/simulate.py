@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from basinet.dynamics.cycle import Cycle, from_smallest
-from basinet.errors import check_at_least
+from basinet.errors import check_at_least, explaining_memory
 from basinet.model.logic import Bits
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
@@ -42,6 +42,7 @@ class Trajectory(ModelResult):
         }
 
 
+@explaining_memory()
 def simulate(
     network: Network,
     *,

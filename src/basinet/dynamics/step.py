@@ -1,6 +1,7 @@
 """One step of a network under a schedule, as a circuit, and the part of it that matters."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from operator import or_
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from basinet.model.logic import Circuit
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
+from basinet.runtime.deadline import check_cancelled
 
 
 @dataclass(frozen=True)
@@ -107,17 +109,37 @@ class Core(NamedTuple):
 
 def core_for_basins(step: Step) -> Core:
     """Leave out the variables that feed no loop. Each of them doubles every basin."""
-    reads, kept, depth = step.reads(), list(range(step.variables)), 0
-    while True:
-        read = 0
-        for at in kept:
-            read |= reads[at]
-        if read.bit_count() == len(kept):
-            break
-        kept, depth = [at for at in kept if read >> at & 1], depth + 1
+    readers = Counter(literal >> 1 for _, *operands in step.gates for literal in operands)
+    readers.update(literal >> 1 for literal in step.outputs)
+    unread = [node for node in range(1, 1 + step.variables + len(step.gates)) if not readers[node]]
+    depth = 0
+    while followers := _unread_variables(step, unread, readers):
+        unread, depth = _released([step.outputs[at] for at in followers], readers), depth + 1
+    kept = [at for at in range(step.variables) if readers[1 + at]]
     # With inputs in the highest bits, a run of states has few successors.
     kept.sort(key=set(step.held).__contains__)
     return Core(step.restricted(kept, {}), tuple(kept), {}, depth)
+
+
+def _unread_variables(step: Step, unread: list[int], readers: Counter[int]) -> list[int]:
+    """Remove the `unread` gates, and any that only they read. Return the variables left unread."""
+    first, variables = 1 + step.variables, []
+    while unread:
+        if (node := unread.pop()) >= first:
+            unread += _released(step.gates[node - first][1:], readers)
+        elif node:
+            variables.append(node - 1)
+    return variables
+
+
+def _released(literals: Iterable[int], readers: Counter[int]) -> list[int]:
+    """Take a reader from each literal's node, and return the nodes that have none left."""
+    unread = []
+    for literal in literals:
+        readers[literal >> 1] -= 1
+        if not readers[literal >> 1]:
+            unread.append(literal >> 1)
+    return unread
 
 
 def lasting_values(step: Step, on: list[int], off: list[int]) -> tuple[list[int], list[int]]:
@@ -126,6 +148,7 @@ def lasting_values(step: Step, on: list[int], off: list[int]) -> tuple[list[int]
     See `Step.certain`.
     """
     while True:
+        check_cancelled()
         more = (
             [*map(or_, now, then), *now[len(then) :]]
             for now, then in zip((on, off), step.certain(on, off), strict=True)

@@ -11,14 +11,16 @@ drags on, a shorter one is used, and each fact about transient states is copied 
 from typing import Self
 
 import numpy as np
-from pysat.solvers import Solver
 
 from basinet.dynamics.clauses import clauses_of
 from basinet.dynamics.explorer import Explorer, IncompleteError
 from basinet.dynamics.packed import pack, unpack
 from basinet.runtime.arrays import I64
-from basinet.sat import solve
+from basinet.runtime.deadline import work_limit
+from basinet.solvers.sat import SatSolver
 
+MOST_WORK = 45
+_WORK_PER_LITERAL = 1e-7
 _FIRST_DEPTH, _DEEPENING = 8, 1.5
 _PLAIN_CONFLICTS = 2000
 _LEAST_WINDOW, _WINDOW_SHARE, _WIDENING, _LEMMAS_PER_WINDOW = 24, 0.35, 1.2, 100
@@ -60,8 +62,9 @@ class _Paths:
             by_length.setdefault(len(clause), []).append(clause)
         self._frame = [np.array(group) for group in by_length.values()]
         self._stride = self._variables + inner
-        self._solver = Solver("glucose4")  # Unlike CaDiCaL, it lets other threads run.
-        self._effort, self._literals = conflicts, _MOST_LITERALS
+        most_work = work_limit(MOST_WORK) if conflicts == np.inf else np.inf
+        self._solver = SatSolver(most_conflicts=conflicts, most_work=most_work)
+        self._literals = _MOST_LITERALS
         self.lemmas: list[I64] = []
         self.depth = self._avoided = 0
         self.deepen(depth)
@@ -70,7 +73,9 @@ class _Paths:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._solver.delete()
+        literals = _MOST_LITERALS - self._literals
+        self._explorer.work += self._solver.work + _WORK_PER_LITERAL * literals
+        self._solver.__exit__()
 
     def deepen(self, depth: int) -> None:
         for clauses in self._frame:
@@ -78,7 +83,7 @@ class _Paths:
         for lemma in self.lemmas:
             self._add_at(lemma[None], range(self.depth + 1, depth + 1))
         top = self._stride * depth + self._variables
-        self._solver.add_clause([top, -top])  # A model leaves out variables that it never met.
+        self._solver.add([[top, -top]])  # A model leaves out variables that it never met.
         self.depth = depth
 
     def find_transient(self) -> bool:
@@ -108,12 +113,11 @@ class _Paths:
 
     def _shortened(self, impossible: list[int]) -> list[int]:
         """A few of the literals that are still impossible. With no path at all, any one is."""
-        untried, needed = self._solver.get_core() or impossible[:1], list[int]()
+        untried, needed = self._solver.core() or impossible[:1], list[int]()
         while untried:
             literal = untried.pop()
-            self._solver.conf_budget(_CONFLICTS_TO_SHORTEN)
-            if self._solver.solve_limited(needed + untried, expect_interrupt=True) is False:
-                core = set(self._solver.get_core() or ())
+            if self._solver.try_briefly(needed + untried, _CONFLICTS_TO_SHORTEN) is False:
+                core = set(self._solver.core())
                 untried, needed = (
                     [one for one in part if one in core] for part in (untried, needed)
                 )
@@ -124,7 +128,7 @@ class _Paths:
     def _state_at(self, place: int) -> I64:
         first = self._stride * place
         return self._shifted(
-            np.array(self._solver.get_model()[first : first + self._variables]), -place
+            np.array(self._solver.model()[first : first + self._variables]), -place
         )
 
     def _shifted(self, literals: I64, places: int | I64) -> I64:
@@ -148,13 +152,9 @@ class _Paths:
             raise IncompleteError("literals")
         for first in range(0, len(clauses), _CLAUSES_PER_CALL):
             self._explorer.pause()
-            self._solver.append_formula(clauses[first : first + _CLAUSES_PER_CALL].tolist())
+            self._solver.add(clauses[first : first + _CLAUSES_PER_CALL].tolist())
 
     def _solve(self, assumptions: list[int]) -> bool:
-        return solve(self._solver, assumptions, self._check_limits, frees_threads=True)
-
-    def _check_limits(self) -> None:
-        self._explorer.pause()
-        self._effort -= 1  # Even a question that needs no conflict counts as one.
-        if self._solver.accum_stats()["conflicts"] >= self._effort:
+        if (solved := self._solver.solve(assumptions)) is None:
             raise IncompleteError("conflicts")
+        return solved

@@ -13,6 +13,7 @@ from basinet.ensembles.sampling import Sample
 from basinet.ensembles.search import Search
 from basinet.errors import InputError
 from basinet.runtime.arrays import F64, I8, I64
+from basinet.runtime.farm import in_order
 from basinet.runtime.progress import Progress
 
 PENALTY = 0.5
@@ -89,25 +90,21 @@ class Bees:
 
     def run(self, size: int, *, progress: bool) -> None:
         """Runs are taken in their order, so that the number of threads cannot matter."""
-        finished: dict[int, Run] = {}
         found = failures = 0
         with Progress("Bees", size, shown=progress) as shown:
             numbers = takewhile(
                 lambda _: found < size and failures < self._options.patience, count()
             )
-            for number, run in self._search.workers.spread(
-                "bees", self._one_run, numbers, kinds=[Run]
-            ):
-                finished[number] = run
-                while len(self.runs) in finished:
-                    self.runs.append(run := finished.pop(len(self.runs)))
-                    solved = run.rows is not None
-                    if run.rows is not None:
-                        self.sample.parts[found] = run.rows[:, None]
-                    found, failures = found + solved, 0 if solved else failures + 1
-                    shown.advance(solved)
-                    if found == size or failures == self._options.patience:
-                        return
+            runs = self._search.workers.spread("bees", self._one_run, numbers, kinds=[Run])
+            for run in in_order(runs):
+                self.runs.append(run)
+                solved = run.rows is not None
+                if run.rows is not None:
+                    self.sample.parts[found] = run.rows[:, None]
+                found, failures = found + solved, 0 if solved else failures + 1
+                shown.advance(solved)
+                if found == size or failures == self._options.patience:
+                    return
 
     def _one_run(self, number: int) -> Run:
         options, judge = self._options, self._search.judge

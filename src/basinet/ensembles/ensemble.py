@@ -18,7 +18,14 @@ from basinet.ensembles.inquiry import Inquiry
 from basinet.ensembles.membership import Membership
 from basinet.ensembles.result import Ensemble
 from basinet.ensembles.targets import Targets, check_clamps, read_targets, schedule_for
-from basinet.errors import InputError, TooLargeError, check_at_least, check_choice, check_seed
+from basinet.errors import (
+    InputError,
+    TooLargeError,
+    check_at_least,
+    check_choice,
+    check_seed,
+    explaining_memory,
+)
 from basinet.formats.states import States
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike
@@ -32,6 +39,7 @@ METHODS = ("uniform", "bees")
 MOST_STATES, MOST_GENES_WITH_EXTRA = 10_000, 100
 
 
+@explaining_memory()
 def ensemble(
     network: Network | None = None,
     *,
@@ -178,6 +186,11 @@ def _attractors_of(
     found = find_attractors(Step.of(model, schedule), limits, workers, progress=progress)
     if found.cut_by == "time":
         raise OutOfTimeError
+    if found.cut_by == "conflicts":
+        raise TooLargeError(
+            f"the search for the attractors of {model.name} reached its limit, which --timeout "
+            "replaces"
+        )
     if found.cut_by:
         raise _too_many_states(model.name)
     return tuple(map(Cycle, StateSpace(model).texts(found.cycles)))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from basinet.bundled import EXAMPLES, Kind
-from basinet.errors import InputError, ModelWarning, hint
+from basinet.errors import InputError, ModelWarning, explaining_memory, hint
 from basinet.formats import aeon, booleannet
 from basinet.formats.bnet import read_bnet
 from basinet.formats.reading import Reading, refuse_unused
@@ -32,6 +32,7 @@ _WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
 _LINES_SNIFFED = 10_000
 
 
+@explaining_memory()
 def load(
     model: str | os.PathLike[str], *, rule: str | None = None, targets_in: str | None = None
 ) -> Network:
@@ -171,6 +172,7 @@ def _maboss(source: str) -> InputError:
     )
 
 
+@explaining_memory()
 def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Series":
     """Read expression over time from a table, a DataFrame, or the name of a bundled example.
 

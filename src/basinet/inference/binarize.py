@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from basinet.errors import explaining_memory
 from basinet.inference import cutoffs
 from basinet.inference.data import Data, Names, gather
 from basinet.model.series import Segments, Series
@@ -50,6 +51,7 @@ class Binarized(Result):
         }
 
 
+@explaining_memory()
 def binarize(
     series: Data, *, method: str = "mean", segments: Segments | None = None, genes: Names = ()
 ) -> Binarized:

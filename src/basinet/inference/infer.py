@@ -11,6 +11,7 @@ from basinet.errors import (
     TooLargeError,
     check_choice,
     check_seed,
+    explaining_memory,
     listing,
 )
 from basinet.formats.records import Records, path_of
@@ -40,6 +41,7 @@ MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
 _BYTES_PER_CONNECTION = 150
 
 
+@explaining_memory()
 def infer(
     series: Data,
     *,

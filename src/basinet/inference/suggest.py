@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from basinet.errors import InputError
+from basinet.errors import InputError, explaining_memory
 from basinet.inference.data import Data
 from basinet.inference.infer import infer
 from basinet.inference.knowledge import VALUES
@@ -140,6 +140,7 @@ class Suggestions(Ranked):
         }
 
 
+@explaining_memory()
 def suggest(
     series: Data,
     *,

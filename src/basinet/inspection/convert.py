@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from basinet.errors import explaining_memory
 from basinet.formats.writers import FORMATS, names_for
 from basinet.model.network import Network
 from basinet.model.settings import Settings, clamp
@@ -29,6 +30,7 @@ class Converted(ModelResult):
         return {"written_as": self.format_name, "renamed": dict(self.renamed)}
 
 
+@explaining_memory()
 def convert(
     network: Network,
     output: str | os.PathLike[str],

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from basinet.errors import explaining_memory
 from basinet.formats.load import load
 from basinet.inspection.comparison import Comparison, compare
 from basinet.model.network import Arc, Network, Note
@@ -33,6 +34,7 @@ class Info(ModelResult):
         }
 
 
+@explaining_memory()
 def info(
     network: Network,
     *,

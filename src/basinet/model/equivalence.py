@@ -24,14 +24,12 @@ def genes_on_where(function: Function, genes: Sequence[str]) -> set[str] | None:
         return (
             None if state is None else {gene for gene, on in zip(genes, state, strict=True) if on}
         )
-    from pysat.solvers import Solver
+    from basinet.solvers.sat import RuleSolver
 
-    from basinet.sat import solve_or_refuse
-
-    with Solver("cadical195", bootstrap_with=list(circuit.clauses())) as solver:
-        if not solve_or_refuse(solver, [Circuit.dimacs(root)], "whether two rules agree"):
+    with RuleSolver(circuit.clauses(), "whether two rules agree") as solver:
+        if not solver.solve([Circuit.dimacs(root)]):
             return None
-        true = set(solver.get_model())
+        true = set(solver.model())
     return {
         g
         for g, literal in zip(genes, circuit.variables, strict=True)

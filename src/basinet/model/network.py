@@ -9,9 +9,10 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from basinet.errors import InputError, TooLargeError, hint
-from basinet.model.influence import influences
+from basinet.model.influence import holds_value, influences
 from basinet.model.logic import Logic, T
 from basinet.model.rules import LogicalRule, Rule, ThresholdRule
+from basinet.runtime.deadline import check_cancelled
 
 MOST_GENES = 100_000
 
@@ -117,9 +118,7 @@ class Network:
 
     def _holds_value(self, gene: str) -> bool:
         rule = self.rules.get(gene)
-        if isinstance(rule, LogicalRule) and gene not in rule.regulators:
-            return False
-        return rule is None or influences(gene, rule, {}) == {gene: 1}
+        return rule is None or holds_value(gene, rule)
 
     @cached_property
     def digest(self) -> str:
@@ -179,9 +178,12 @@ class Network:
 
     def update(self, logic: Logic[T], values: dict[str, T], block: Iterable[str]) -> None:
         """Update the genes of `block` together, in place."""
-        rules = self._rule_of
-        ruled = (gene for gene in block if gene in rules)
-        values.update({gene: rules[gene].evaluate(logic, values, values[gene]) for gene in ruled})
+        following = {}
+        for gene in block:
+            if rule := self._rule_of.get(gene):
+                check_cancelled()
+                following[gene] = rule.evaluate(logic, values, values[gene])
+        values.update(following)
 
     def check_gene(self, name: str) -> str:
         """Return the name, or refuse it and offer the nearest gene."""

@@ -181,6 +181,14 @@ class ThresholdRule:
             return sum_reaches(logic, [*terms, (1, own)], 2 * threshold + 1)
         return sum_reaches(logic, terms, threshold + (self.tie == "off"))
 
+    def whole_inequality(self, gene: str) -> tuple[dict[str, int], int]:
+        """Whole weights, and the sum that they must reach for this gene to be on, ties included."""
+        weights, threshold = self._whole_numbers
+        if self.tie != "keep":
+            return dict(weights), threshold + (self.tie == "off")
+        doubled = {name: 2 * weight for name, weight in weights}
+        return doubled | {gene: doubled.get(gene, 0) + 1}, 2 * threshold + 1
+
     @cached_property
     def _whole_numbers(self) -> tuple[list[tuple[str, int]], int]:
         scale = lcm(self.threshold.denominator, *(weight.denominator for _, weight in self.weights))

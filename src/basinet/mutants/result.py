@@ -250,7 +250,7 @@ class Screen(ModelResult):
             "schedules": self.schedules,
             "unsolved": list(map(dict, self.unsolved)),
             "wild_type": self.wild_type and self.wild_type.to_dict(),
-            "mutants": [mutant.to_dict() for mutant in self.mutants],
+            "mutants": (mutant.to_dict() for mutant in self.mutants),
         }
 
 

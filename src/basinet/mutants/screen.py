@@ -1,7 +1,7 @@
 """Which knockouts and over-expressions change the attractors?"""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,9 +13,9 @@ from typing import Any
 from basinet.dynamics.explorer import Limits
 from basinet.dynamics.packed import Cycles
 from basinet.dynamics.sampling import check_samples
-from basinet.dynamics.search import Found, can_count
+from basinet.dynamics.search import LIMITS, Found, can_count
 from basinet.dynamics.step import Step, core_for_basins
-from basinet.errors import InputError, TooLargeError, check_seed
+from basinet.errors import InputError, TooLargeError, check_seed, explaining_memory
 from basinet.formats.mutants import Mutants, read_mutants
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
@@ -26,7 +26,8 @@ from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
 from basinet.mutants.result import Mutant, Screen
 from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved, unsettled
 from basinet.result import Certainty
-from basinet.runtime.farm import Farm, Folder
+from basinet.runtime.deadline import work_limit
+from basinet.runtime.farm import Farm, Folder, in_order
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
@@ -35,10 +36,11 @@ from basinet.schedules.uniform import check_schedule_count
 MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
 _SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
-_FIRST_CONFLICTS = 20_000
+_FIRST_CONFLICTS, MOST_WORK_IF_HARD = 20_000, 120
 _MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 
 
+@explaining_memory()
 def screen(
     network: Network,
     *,
@@ -76,9 +78,7 @@ def screen(
     check_schedule_count(schedules)
     wanted = _wanted(network, mutants, split_names(genes), double=double)
     first = None if start is None else state_text(read_state(network, start))
-    plan = _plan(network, order, len(wanted), bool(phenotypes), samples)._replace(
-        seed=seed, start=first
-    )
+    plan = Plan(LIMITS, seed=seed, start=first)
     options = {
         "schedule": str(order),
         "double": double,
@@ -91,6 +91,7 @@ def screen(
     run, finished = _Run(network, order, wanted, phenotypes, plan, progress), False
     with suppress(OutOfTimeError), Farm(jobs, timeout, cluster, client, checkpoint) as farm:
         farm.open("screen", network.digest, {**options, "mutants": wanted}, seed)
+        run.plan = _fitted(plan, network, order, len(wanted), bool(phenotypes), samples)
         run.solve(farm)
         run.vary_schedule(farm, schedules or 0)
         finished = True
@@ -105,7 +106,7 @@ def screen(
         wild_type=found[0] if found else None,
         mutants=tuple(found[1:]),
         unsolved=run.unsolved(),
-        samples=plan.samples or None,
+        samples=run.plan.samples or None,
         schedules=len(run.trials),
         other_sources=(Path(mutants).absolute(),) if isinstance(mutants, str | os.PathLike) else (),
     )
@@ -120,7 +121,7 @@ def _wanted(
     for gene in [*map(network.check_gene, genes), *(gene for one in mutants for gene in one)]:
         if gene in network.fixed:
             raise InputError(f"{gene} is clamped in the wild type too, so it cannot be mutated")
-    chosen = [gene for gene in network.free if gene in genes or not genes]
+    chosen = [gene for gene in network.free if not genes or gene in genes]
     number = (
         len(mutants) if listed is not None else 2 * len(chosen) + 4 * comb(len(chosen), 2) * double
     )
@@ -140,8 +141,13 @@ def _wanted(
     return list(map(dict, distinct))
 
 
-def _plan(
-    network: Network, schedule: Schedule, mutants: int, phenotypes: bool, samples: int | None
+def _fitted(
+    plan: Plan,
+    network: Network,
+    schedule: Schedule,
+    mutants: int,
+    phenotypes: bool,
+    samples: int | None,
 ) -> Plan:
     """Basins are counted if that is cheap or, where phenotypes need them, affordable."""
     step = Step.of(network, schedule)
@@ -149,9 +155,9 @@ def _plan(
     limits = Limits(attractors=min(states, 100_000), states=states, conflicts=_FIRST_CONFLICTS)
     most = _COUNTED_FOR_PHENOTYPES if phenotypes and not samples else _COUNTED_ANYWAY
     if can_count(core) and mutants << core.step.variables <= most:
-        return Plan(limits, counting=True)
+        return plan._replace(limits=limits, counting=True)
     needed = max(_SAMPLES, _SAMPLES_PER_SETTING << len(step.held)) if phenotypes else 0
-    return Plan(limits, samples=samples or needed)
+    return plan._replace(limits=limits, samples=samples or needed)
 
 
 class _Run:
@@ -175,7 +181,7 @@ class _Run:
         self._compared: dict[int, Mutant] = {}
 
     def solve(self, farm: Farm) -> None:
-        """The hard ones wait until all the others are done, and then have no limit."""
+        """The hard ones wait until all the others are done, and then have a wider limit."""
         numbers = range(len(self._mutants))
         size = _MUTANTS_PER_TASK
         if self.plan.counting:
@@ -186,20 +192,25 @@ class _Run:
             | {*numbers[::size]}
         )
         runs = list(starmap(range, pairwise([*firsts, len(numbers)])))
-        self._pass(farm, f"mutants-{size}", "Mutants", runs, self.plan)
+        for task, solved in self._pass(farm, f"mutants-{size}", "Mutants", runs, self.plan):
+            self._record(runs[task], solved)
         hard = [[number] for number in numbers if self.solved[number].found.cut_by == "conflicts"]
         unlimited = self.plan._replace(limits=self.plan.limits._replace(conflicts=inf))
-        self._pass(farm, "hard", "The hardest mutants (see --timeout)", hard, unlimited)
+        work = work_limit(MOST_WORK_IF_HARD)
+        stage = "hard" if work == inf else "hard-limited"
+        results = self._pass(farm, stage, "The hardest mutants", hard, unlimited)
+        for task, solved in results if work == inf else enumerate(in_order(results)):
+            self._record(hard[task], solved)
+            if (work := work - solved[0].found.work) < 0:
+                break
 
     def _pass(
         self, farm: Farm, stage: str, label: str, runs: Sequence[Sequence[int]], plan: Plan
-    ) -> None:
+    ) -> Iterator[tuple[int, list[Solved]]]:
         solver = MutantSolver(self._network, self._schedule, plan, farm)
         tasks = ([self._mutants[number] for number in run] for run in runs)
         results = farm.spread(stage, solver.solve_all, tasks, kinds=(Solved, Found, Cycles))
-        for task, solved in tracked(results, label, len(runs), shown=self._progress):
-            self.solved.update(zip(runs[task], solved, strict=True))
-            self._compare(runs[task])
+        return tracked(results, label, len(runs), shown=self._progress)
 
     def vary_schedule(self, farm: Farm, schedules: int) -> None:
         if not schedules:
@@ -219,8 +230,9 @@ class _Run:
         for _, verdicts in tracked(results, "Other schedules", schedules, shown=self._progress):
             self.trials.append(verdicts)
 
-    def _compare(self, numbers: Collection[int]) -> None:
-        """As results arrive, so that a time limit covers this too."""
+    def _record(self, numbers: Collection[int], solved: Sequence[Solved]) -> None:
+        """Compare results with the wild type as they arrive, so that a time limit covers that."""
+        self.solved.update(zip(numbers, solved, strict=True))
         if 0 in numbers:
             self._comparison = Comparison(
                 self._network, self.solved[0], self._phenotypes, self.plan.samples

@@ -9,7 +9,6 @@ from typing import Any
 from basinet.dynamics.attractor_result import Attractors
 from basinet.dynamics.attractors import attractors
 from basinet.ensembles.ensemble import ensemble
-from basinet.errors import missing_extra
 from basinet.inspection.info import info
 from basinet.model.network import Network
 from basinet.model.schedule import ScheduleLike, read_schedule
@@ -113,7 +112,7 @@ def _against_orders(lengths: list[int]) -> str | None:
 def _against_async(network: Network) -> str | None:
     if (genes := len(network.free)) > _MOST_GENES_ASYNC:
         return f"there are {genes:,} free genes, and a report takes {_MOST_GENES_ASYNC}"
-    return None if find_spec("biodivine_aeon") else str(missing_extra("it", "async"))
+    return None if find_spec("biodivine_aeon") else "it needs the package biodivine_aeon"
 
 
 def _against_ensemble(network: Network, lengths: list[int]) -> str | None:

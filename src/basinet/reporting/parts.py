@@ -21,7 +21,7 @@ class Parts:
         self.failed: dict[str, str] = {}
         self.remarks: list[str] = []
         self._expected, self._shared = expected, shared
-        self._end = None if timeout is None else monotonic() + timeout
+        self._end = None if timeout is None else monotonic() + _seconds_for_analyses(timeout)
 
     def _seconds(self) -> float:
         if self._end is None:
@@ -57,6 +57,11 @@ class Parts:
             else:
                 return found
         return None
+
+
+def _seconds_for_analyses(timeout: float) -> float:
+    """The rest is for drawing the page."""
+    return timeout - min(0.3 * timeout, 10)
 
 
 def reason_for(error: Exception) -> str:

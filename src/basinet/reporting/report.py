@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from basinet.errors import InputError, check_seed
+from basinet.errors import InputError, check_seed, explaining_memory
 from basinet.formats.records import path_of
 from basinet.inference.data import Data, tables_of
 from basinet.model.network import Network
@@ -55,6 +55,7 @@ class Report(Result):
         }
 
 
+@explaining_memory()
 def report(
     network: Network | None = None,
     *,

@@ -2,12 +2,13 @@
 
 import json
 import logging
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from basinet.errors import InputError, listing
 from basinet.runtime.files import DRAFTS, explaining, replacing_bytes
@@ -21,7 +22,7 @@ class Checkpoint:
     """One run at a time holds the folder, and only a run of the same `identity`."""
 
     def __init__(self, folder: Path, identity: Mapping[str, object]) -> None:
-        self._folder, self._lock = folder, FileLock(folder / _LOCK, timeout=0)
+        self._folder = folder
         self._identity = json.loads(json.dumps({"format": FORMAT, **identity}))
         self._warned = False
 
@@ -30,10 +31,7 @@ class Checkpoint:
         with explaining(folder):
             folder.mkdir(parents=True, exist_ok=True)
             self._check_identity()
-            try:
-                self._lock.acquire()
-            except Timeout:
-                raise InputError(f"another run is using the checkpoint {folder}") from None
+            self._lock = _acquired_lock(folder)
         try:
             for draft in folder.glob(DRAFTS):
                 draft.unlink()
@@ -54,7 +52,9 @@ class Checkpoint:
         try:
             stored = dict(json.loads((folder / _MANIFEST).read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
-            if any(path.name != _LOCK and not path.match(DRAFTS) for path in folder.iterdir()):
+            if any(
+                not (path.match(f"{_LOCK}*") or path.match(DRAFTS)) for path in folder.iterdir()
+            ):
                 raise InputError(f"{folder} is no checkpoint. Name a new or empty folder") from None
             return False
         names = sorted(stored.keys() | self._identity.keys())
@@ -93,6 +93,24 @@ class Checkpoint:
             if not self._warned:
                 logging.getLogger("basinet").warning(f"Warning: {error}. Going on without it.")
             self._warned = True
+
+
+def _acquired_lock(folder: Path) -> BaseFileLock:
+    """The system's lock or, where the file system has none, a file whose presence is the lock."""
+    lock: BaseFileLock = FileLock(folder / _LOCK, timeout=0)
+    try:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # It warns if it falls back by itself.
+                lock.acquire()
+        except Timeout:
+            raise
+        except OSError:
+            (lock := SoftFileLock(folder / f"{_LOCK}ed", timeout=0)).acquire()
+    except Timeout:
+        raise InputError(
+            f"another run is using the checkpoint {folder}. If none is, delete {lock.lock_file}"
+        ) from None
+    return lock
 
 
 def _encoded(value: Any, arrays: dict[str, Any]) -> Any:

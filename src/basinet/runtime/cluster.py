@@ -11,8 +11,9 @@ from functools import partial
 from typing import Any, Self
 
 from basinet.errors import BasinetError, InputError, missing_extra
+from basinet.runtime.deadline import Deadline
 from basinet.runtime.farm import WorkerLostError
-from basinet.runtime.workers import Pause, watch
+from basinet.runtime.workers import Pause, within
 from basinet.version import __version__
 
 try:
@@ -76,14 +77,16 @@ class Cluster:
                     )
 
     @contextmanager
-    def running(self, function: Callable[[Any], Any]) -> Iterator[Callable[[Any], Future[Any]]]:
+    def running(
+        self, function: Callable[[Any], Any], deadline: Deadline
+    ) -> Iterator[Callable[[Any], Future[Any]]]:
         """A way to submit tasks. Each worker is sent the function once."""
         executor = self._client.get_executor(pure=False)
         try:
             # In a task, and not scattered, however large: it then outlives any worker.
             with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
                 loaded = self._client.submit(pickle.loads, cloudpickle.dumps(function), pure=False)
-            yield partial(executor.submit, _while_wanted, loaded)
+            yield lambda task: executor.submit(_while_wanted, copy(deadline), loaded, task)
         except _GONE as error:
             raise BasinetError(
                 f"the cluster stopped answering ({type(error).__name__}). With --checkpoint, the "
@@ -114,15 +117,12 @@ class Cluster:
         return parts
 
 
-def _while_wanted(function: Callable[[Any], Any], task: Any) -> Any:
+def _while_wanted(deadline: Deadline, function: Callable[[Any], Any], task: Any) -> Any:
     """Dask cannot stop a running task. It only marks it, once its client cancels it or is gone."""
     worker = distributed.get_worker()
-    mine, usual = worker.state.tasks[worker.get_current_task()], watch.abandoned
-    watch.abandoned = lambda: mine.state == "cancelled"
-    try:
-        return function(task)
-    finally:
-        watch.abandoned = usual
+    mine = worker.state.tasks[worker.get_current_task()]
+    deadline.is_abandoned = lambda: mine.state == "cancelled"
+    return within(deadline, function, task)
 
 
 def _connect(address: str) -> Any:

@@ -73,6 +73,7 @@ class Farm(Workers):
         *,
         kinds: Sequence[type] = (),
         on_restored: Callable[[Value], object] = lambda value: None,
+        is_usable: Callable[[Value], bool] = lambda value: True,
     ) -> Iterator[tuple[int, Value]]:
         """Each task's number and result: first all that were kept, and then as they finish.
 
@@ -81,9 +82,10 @@ class Farm(Workers):
         done = set()
         for number, value in self._checkpoint.read(stage, kinds) if self._checkpoint else ():
             self.check_time()
-            on_restored(value)
-            done.add(number)
-            yield number, value
+            if is_usable(value):
+                on_restored(value)
+                done.add(number)
+                yield number, value
         left = (pair for pair in enumerate(tasks) if pair[0] not in done)
         for number, value in self._anywhere(partial(_numbered, function), left):
             if self._checkpoint:
@@ -96,7 +98,7 @@ class Farm(Workers):
         if self._cluster is None:
             yield from self.map(function, tasks)
         else:
-            with self._cluster.running(function) as submit:
+            with self._cluster.running(function, self.deadline) as submit:
                 yield from self._run(submit, tasks, self._cluster.threads)
 
     def share(self, make: Callable[[int], Shared]) -> Sequence[Callable[..., Callable[[], Any]]]:
@@ -109,6 +111,17 @@ class Farm(Workers):
             return self._cluster.share(make)
         whole = make(1)
         return [lambda method, *arguments: partial(getattr(whole, method), *arguments)]
+
+
+def in_order(numbered: Iterable[tuple[int, Value]]) -> Iterator[Value]:
+    """The results of `spread` by number, so that where a run stops depends on no clock."""
+    early: dict[int, Value] = {}
+    wanted = 0
+    for number, value in numbered:
+        early[number] = value
+        while wanted in early:
+            yield early.pop(wanted)
+            wanted += 1
 
 
 def _numbered(function: Callable[[Task], Value], pair: tuple[int, Task]) -> tuple[int, Value]:

@@ -1,13 +1,11 @@
 """Linear and integer programs, solved by HiGHS."""
 
-import threading
-from concurrent.futures import ThreadPoolExecutor
-
 import highspy
 import numpy as np
 from numpy.typing import ArrayLike
 
 from basinet.runtime.arrays import F64
+from basinet.runtime.threads import off_main_thread
 
 
 class UndecidedError(Exception):
@@ -54,11 +52,8 @@ class Program:
 
     def solve(self) -> F64 | None:
         """The best values, or None if there are none."""
-        if threading.current_thread() is threading.main_thread():
-            # HiGHS fixes its settings for each thread that calls it, and this is the user's.
-            with ThreadPoolExecutor(1) as own:
-                return own.submit(self.solve).result()
-        self._solver.run()
+        # HiGHS fixes its settings for each thread that calls it, and the main one is the user's.
+        off_main_thread(self._solver.run)
         status = self._solver.getModelStatus()
         if status == highspy.HighsModelStatus.kInfeasible:
             return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from basinet.errors import LowMemoryError
+from basinet.runtime.resources import free_memory
 
 _ALWAYS_ALLOWED = 1 << 26
 
@@ -15,9 +16,7 @@ def require_memory(
     """Raise unless `size` more bytes leave a tenth of the free memory untouched."""
     if size <= _ALWAYS_ALLOWED:
         return
-    import psutil
-
-    if size > 0.9 * (free := psutil.virtual_memory().available):
+    if size > 0.9 * (free := free_memory()):
         raise LowMemoryError(
             f"{purpose} needs about {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB are "
             f"free. {advice}"

@@ -1,15 +1,17 @@
 """Run tasks on threads, within a time limit, while the caller stays free to take Ctrl-C."""
 
 import math
-import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from functools import partial
 from itertools import islice
 from typing import Any, Self, TypeVar
 
 from basinet.errors import InputError, check_at_least
+from basinet.runtime.deadline import Deadline, check_cancelled
+from basinet.runtime.deadline import OutOfTimeError as OutOfTimeError
+from basinet.runtime.resources import usable_cores
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -19,38 +21,11 @@ Pause = Callable[[], None]
 _WAKE_SECONDS = 0.1
 
 
-class OutOfTimeError(Exception):
-    """The time limit has passed. An analysis catches this and returns what it has."""
-
-
 class PerThread(threading.local):
     """Working memory of each thread. A copy in another process starts empty."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PerThread, ()
-
-
-class _Watch(threading.local):
-    """A cluster's worker sets this, so that a task stops once nobody waits for it."""
-
-    abandoned: Callable[[], bool] = staticmethod(lambda: False)
-
-
-watch = _Watch()
-
-
-class _Deadline:
-    def __init__(self, seconds: float) -> None:
-        self.at = time.monotonic() + seconds
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Deadline, (self.at - time.monotonic(),)
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class Workers:
@@ -60,32 +35,36 @@ class Workers:
         check_at_least("jobs", jobs, 1)
         if timeout is not None and not timeout > 0:
             raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
-        self.jobs = min(jobs or _cores(), _cores())
-        self._deadline = _Deadline(timeout or math.inf)
+        self.jobs = min(jobs or usable_cores(), usable_cores())
+        self.deadline = Deadline(timeout or math.inf, is_chosen=timeout is not None)
+        self._in_force = self.deadline.in_force()
         self._pool = ThreadPoolExecutor(self.jobs)
 
     def __enter__(self) -> Self:
+        self._in_force.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._deadline.at = -math.inf  # Tasks that are still running stop at their next check.
+        self._in_force.__exit__(None, None, None)
+        self.deadline.expire()  # Tasks that are still running stop at their next check.
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A task takes just the clock with it to another process."""
-        return _Alone, (self._deadline,)
+        return _Alone, (self.deadline,)
 
     def alone(self) -> "Workers":
         """For use inside a task: the same clock, but all work is done by the calling thread."""
-        return _Alone(self._deadline)
+        return _Alone(self.deadline)
 
     def check_time(self) -> None:
-        if time.monotonic() > self._deadline.at or watch.abandoned():
-            raise OutOfTimeError
+        self.deadline.check()
+        check_cancelled()
 
     def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
         """Results as they finish. Tasks are drawn only as they are needed."""
-        return self._run(lambda task: self._pool.submit(function, task), tasks, lambda: self.jobs)
+        timed = partial(within, self.deadline, function)
+        return self._run(lambda task: self._pool.submit(timed, task), tasks, lambda: self.jobs)
 
     def _run(
         self,
@@ -114,9 +93,14 @@ class Workers:
         return next(self.map(lambda _: function(), [None]))
 
 
+def within(deadline: Deadline, function: Callable[[Task], Value], task: Task) -> Value:
+    with deadline.in_force():
+        return function(task)
+
+
 class _Alone(Workers):
-    def __init__(self, deadline: _Deadline) -> None:
-        self.jobs, self._deadline = 1, deadline
+    def __init__(self, deadline: Deadline) -> None:
+        self.jobs, self.deadline = 1, deadline
 
     def map(self, function: Callable[[Task], Value], tasks: Iterable[Task]) -> Iterator[Value]:
         for task in tasks:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from basinet.errors import InputError, LowMemoryError, TooLargeError, check_seed
+from basinet.errors import InputError, LowMemoryError, TooLargeError, check_seed, explaining_memory
 from basinet.model.network import Network
 from basinet.model.settings import Settings, clamp, split_names
+from basinet.runtime.deadline import Deadline
 from basinet.runtime.farm import Farm, Folder
 from basinet.runtime.workers import OutOfTimeError
 from basinet.schedules.census_result import Census
@@ -17,6 +18,7 @@ from basinet.schedules.sampled_result import SampledCensus
 from basinet.schedules.uniform import check_schedule_count
 
 
+@explaining_memory()
 def census(
     network: Network,
     *,
@@ -56,7 +58,9 @@ def census(
         if not samples:
             try:
                 budget = Budget(forced=exact, holds_maps=not farm.is_remote)
-                return _finish(ExactRun(network, marker_genes, seed, farm, budget), progress)
+                with Deadline().in_force():  # Sizing is quick, and picks the kind of result.
+                    exact_run = ExactRun(network, marker_genes, seed, farm, budget)
+                return _finish(exact_run, progress)
             except TooLargeError as error:
                 if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
                     raise

@@ -183,7 +183,7 @@ class Census(ModelResult):
             "fixed_point_count": self.fixed_point_count,
             "by_cycle_count": {str(n): row.to_dict() for n, row in self.by_cycle_count.items()},
             "by_cycle_length": {str(n): row.to_dict() for n, row in self.by_cycle_length.items()},
-            "survival": [cycle.to_dict() for cycle in self.survival],
-            "frozen": [setting.to_dict() for setting in self.frozen],
-            "attractors": [attractor.to_dict() for attractor in self.attractors],
+            "survival": (cycle.to_dict() for cycle in self.survival),
+            "frozen": (setting.to_dict() for setting in self.frozen),
+            "attractors": (attractor.to_dict() for attractor in self.attractors),
         }

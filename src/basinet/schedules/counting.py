@@ -22,6 +22,9 @@ from basinet.runtime.arrays import U64
 Integers = NDArray[Any]
 """`uint64` where the values are known to fit, and otherwise Python's integers."""
 
+MOST_GENES_COUNTED = 1400
+"""Beyond it, the number of schedules has over 4,000 digits, and soon takes hours to find."""
+
 _WORD = 1 << 64
 _LARGEST_MODULUS = (1 << 28) - 1  # A word then holds a sum of 256 products.
 
@@ -29,6 +32,10 @@ _LARGEST_MODULUS = (1 << 28) - 1  # A word then holds a sum of 256 products.
 def schedule_count(genes: int) -> int:
     """The number of ordered partitions of so many genes."""
     return schedule_counts(genes)[-1]
+
+
+def schedule_count_if_small(genes: int) -> int | None:
+    return schedule_count(genes) if genes <= MOST_GENES_COUNTED else None
 
 
 @cache

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 
 from pysat.formula import IDPool
-from pysat.solvers import Solver
 
 from basinet.model.cover import cover
-from basinet.runtime.workers import Pause
-from basinet.sat import solve
+from basinet.runtime.deadline import OutOfWorkError, check_cancelled
 from basinet.schedules.keeping import Demand, Orderings
+from basinet.solvers.sat import SatSolver
 
 
 def decide_orders(
-    demands: Sequence[Demand], pairs: Sequence[tuple[str, str]], pause: Pause
+    solver: SatSolver, demands: Sequence[Demand], pairs: Sequence[tuple[str, str]]
 ) -> Orderings:
     """The possible orders of each of the `pairs`, which include those of the demands."""
     names = IDPool()
@@ -21,29 +20,32 @@ def decide_orders(
     def before(a: str, b: str) -> int:
         return int(names.id((a, b)))
 
-    with Solver("glucose4") as solver:
-        for triangle in _triangles(pairs):  # If a is before c, then any b is after a or before c.
-            for a, b, c in permutations(triangle):
-                solver.add_clause([-before(a, c), before(a, b), before(b, c)])
-        for a, b in {*pairs, *(pair for t in _triangles(pairs) for pair in combinations(t, 2))}:
-            solver.add_clause([-before(a, b), -before(b, a)])
-        for gene, regulators, allowed in demands:
-            literals = [0, *(before(name, gene) for name in regulators)]
-            for cube in cover(allowed ^ (1 << (1 << len(regulators))) - 1, len(regulators)):
-                solver.add_clause([-literals[v] if v > 0 else literals[-v] for v in cube])
-        ordered: set[tuple[str, str]] = set()
-        together: set[tuple[str, str]] = set()
-        for a, b in pairs:
-            for known, pair, wish in (
-                (ordered, (a, b), [before(a, b)]),
-                (ordered, (b, a), [before(b, a)]),
-                (together, (a, b), [-before(a, b), -before(b, a)]),
-            ):
-                if pair not in known and solve(solver, wish, pause, frees_threads=True):
-                    true = set(solver.get_model())  # One schedule answers for every pair.
-                    for x, y in pairs:
-                        seen = {p for p in ((x, y), (y, x)) if before(*p) in true}
-                        (ordered if seen else together).update(seen or {(x, y), (y, x)})
+    for triangle in _triangles(pairs):  # If a is before c, then any b is after a or before c.
+        turns = permutations(triangle)
+        solver.add([-before(a, c), before(a, b), before(b, c)] for a, b, c in turns)
+    for a, b in {*pairs, *(pair for t in _triangles(pairs) for pair in combinations(t, 2))}:
+        solver.add([[-before(a, b), -before(b, a)]])
+    for gene, regulators, allowed in demands:
+        literals = [0, *(before(name, gene) for name in regulators)]
+        for cube in cover(allowed ^ (1 << (1 << len(regulators))) - 1, len(regulators)):
+            solver.add([[-literals[v] if v > 0 else literals[-v] for v in cube]])
+    ordered: set[tuple[str, str]] = set()
+    together: set[tuple[str, str]] = set()
+    for a, b in pairs:
+        for known, pair, wish in (
+            (ordered, (a, b), [before(a, b)]),
+            (ordered, (b, a), [before(b, a)]),
+            (together, (a, b), [-before(a, b), -before(b, a)]),
+        ):
+            if pair in known:
+                continue
+            if (possible := solver.solve(wish)) is None:
+                raise OutOfWorkError
+            if possible:
+                true = set(solver.model())  # One schedule answers for every pair.
+                for x, y in pairs:
+                    seen = {p for p in ((x, y), (y, x)) if before(*p) in true}
+                    (ordered if seen else together).update(seen or {(x, y), (y, x)})
     return Orderings(None, frozenset(ordered), frozenset(together))
 
 
@@ -54,6 +56,7 @@ def _triangles(pairs: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str, str
         neighbours.setdefault(a, set()).add(b)
         neighbours.setdefault(b, set()).add(a)
     while neighbours:
+        check_cancelled()
         gene = min(neighbours, key=lambda name: len(neighbours[name]))
         around = neighbours.pop(gene)
         for other in around:

@@ -35,6 +35,7 @@ from basinet.schedules.units import Limbs
 from basinet.schedules.weights import classes_in, schedules_in
 
 _ATTEMPTS = 4
+_SECONDS_TO_LIST = 2e-5  # an attractor in the result
 
 
 class Harvest(NamedTuple):
@@ -153,6 +154,7 @@ class ExactRun:
                 for summary in harvest.summaries:
                     self._tally.add(summary)
                     shown.advance(summary.rows)
+                farm.deadline.reserved = _SECONDS_TO_LIST * len(self._tally.attractors.rows)
 
     def _tasks(self, split: plan.Split) -> Iterator[list[Shard]]:
         shards = self._tools.classes.shards(split.shard_size)

@@ -26,6 +26,7 @@ MOST_GENES = 24
 MOST_BLOCKS = 2 * 10**10
 _MOST_MOMENTS = 1 << 27
 _BLOCKS_PER_CALL = 1 << 24
+_WORK_PER_BLOCK, _WORK_PER_SET = 1.5e-9, 1e-8
 
 
 class Demand(NamedTuple):
@@ -111,6 +112,8 @@ class GroupCounter:
         self._work = np.cumsum(1 << np.bitwise_count(self._ready[self._sets]).astype(np.int64))
         if self._work[-1] * self._lanes > MOST_BLOCKS:
             raise UncountableError
+        blocks = int(self._work[-1]) * (self._lanes * len(self._moduli) + 1)
+        self.work = _WORK_PER_BLOCK * blocks + _WORK_PER_SET * size * len(self._ready)
         self._live = np.zeros(len(self._ready), np.bool_)
         self._live[-1] = True
 

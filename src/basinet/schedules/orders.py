@@ -3,27 +3,29 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, NamedTuple
 
 from basinet.dynamics.cycle import Cycle
 from basinet.dynamics.search import find_attractors, limits_for
 from basinet.dynamics.space import StateSpace
 from basinet.dynamics.step import Step
-from basinet.errors import check_at_least
+from basinet.errors import check_at_least, explaining_memory
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
 from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult, states_cell
+from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.schedules.counting import interleave_once, schedule_count
+from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
 from basinet.schedules.deciding import decide_orders
 from basinet.schedules.graph import components
 from basinet.schedules.keeping import Demand, GroupCounter, Orderings, UncountableError, demand
+from basinet.solvers.sat import SatSolver
 
 Placing = Literal["before", "same", "after"]
 _ALWAYS_LISTED = 32
+MOST_WORK, _WORK_PER_DEMAND, _WORK_PER_PAIR = 45, 3e-5, 1e-3
 PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
 
 
@@ -51,7 +53,7 @@ class KeptCycle(Cycle):
 class Orders(ModelResult):
     command = "orders"
     schedule: Schedule
-    schedule_count: int
+    schedule_count: int | None
     cycles: tuple[KeptCycle, ...]
     cut_by: str | None
 
@@ -67,10 +69,11 @@ class Orders(ModelResult):
         return {
             "schedule_count": self.schedule_count,
             "cut_by": self.cut_by,
-            "cycles": [cycle.to_dict() for cycle in self.cycles],
+            "cycles": (cycle.to_dict() for cycle in self.cycles),
         }
 
 
+@explaining_memory()
 def orders(
     network: Network,
     *,
@@ -100,19 +103,19 @@ def orders(
         found = find_attractors(step, limits, workers, progress=progress)
         cycles = space.texts(found.cycles.limit_cycles())
         keeper = _Keeper(space, workers, progress=progress)
-        for states in tracked(
-            cycles[:limit], "Cycles (see --limit)", len(cycles[:limit]), shown=progress
-        ):
-            workers.check_time()
-            kept.append(keeper.keep(states))
-        cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
+        wanted = cycles[:limit]
+        try:
+            kept.extend(tracked(map(keeper.keep, wanted), "Cycles", len(wanted), shown=progress))
+            cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
+        except OutOfWorkError:
+            cut_by = "work"
     return Orders(
         network=network,
         certainty="partial" if cut_by else "exact",
         cut_by=cut_by,
         options={"schedule": str(order), "limit": limit},
         schedule=order,
-        schedule_count=schedule_count(len(network.free)),
+        schedule_count=schedule_count_if_small(len(network.free)),
         cycles=tuple(kept),
     )
 
@@ -122,17 +125,24 @@ class _Keeper:
 
     def __init__(self, space: StateSpace, workers: Workers, *, progress: bool) -> None:
         self._space, self._workers, self._progress = space, workers, progress
-        free = space.network.free
-        effective = {gene: space.network.effective_regulators(gene) for gene in free}
+        self._work_left = work_limit(MOST_WORK)
         self._regulators = {
-            gene: [name for name in free if name != gene and name in effective[gene]]
-            for gene in free
+            gene: sorted(
+                space.network.effective_regulators(gene).keys() - {gene},
+                key=space.bit.__getitem__,
+                reverse=True,
+            )
+            for gene in space.bit
         }
         self._solved: dict[tuple[Demand, ...], Orderings] = {}
         self._answers: dict[tuple[Demand, ...], tuple[int | None, tuple[Pair, ...]]] = {}
 
     def keep(self, states: tuple[str, ...]) -> KeptCycle:
+        check_cancelled()
+        if self._work_left < 0:
+            raise OutOfWorkError
         network = self._space.network
+        self._work_left -= _WORK_PER_DEMAND * len(network.free)
         asked = (
             demand(network, g, names, states) for g, names in self._regulators.items() if names
         )
@@ -147,7 +157,7 @@ class _Keeper:
         groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
         moments = [group.moments for group in groups.values() if group.moments is not None]
         lone, count = len(space.bit) - sum(map(len, groups)), None
-        if len(moments) == len(groups):
+        if len(moments) == len(groups) and len(space.bit) <= MOST_GENES_COUNTED:
             count = interleave_once(moments, lone, len(space.bit))
         group_of = {gene: group for genes, group in groups.items() for gene in genes}
         pairs = tuple(
@@ -163,10 +173,12 @@ class _Keeper:
             try:
                 counter = GroupCounter(genes, own, len(self._space.bit), self._workers)
                 self._solved[own] = counter.solve(progress=self._progress)
+                self._work_left -= counter.work
             except UncountableError:
                 pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]
-                decide = partial(decide_orders, own, pairs, self._workers.check_time)
-                self._solved[own] = self._workers.call(decide)
+                with SatSolver(most_work=max(self._work_left, 0)) as solver:
+                    self._solved[own] = decide_orders(solver, own, pairs)
+                    self._work_left -= solver.work + _WORK_PER_PAIR * len(pairs)
         return self._solved[own]
 
 

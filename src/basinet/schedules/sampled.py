@@ -1,10 +1,10 @@
 """The sampled census: a complete search under each of many uniformly drawn schedules."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
-from itertools import count, repeat, takewhile
-from typing import NamedTuple
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,11 +17,12 @@ from basinet.dynamics.step import Step, core_for_attractors
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule, read_schedule
 from basinet.runtime.arrays import I64, U32, Flags
-from basinet.runtime.farm import Farm
+from basinet.runtime.deadline import work_limit
+from basinet.runtime.farm import Farm, in_order
 from basinet.runtime.progress import Progress, tracked
 from basinet.runtime.shares import Share, wilson
 from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.schedules.counting import schedule_count
+from basinet.schedules.counting import schedule_count_if_small
 from basinet.schedules.input_classes import InputClass, input_classes
 from basinet.schedules.likeness import SAME_GENES, SAME_ORDER, in_order_labels, labellers, settings
 from basinet.schedules.sampled_result import Apart, SampledCensus, SampledSurvival
@@ -33,6 +34,8 @@ _LIMITS = Limits(attractors=5000, states=500_000, conflicts=10_000, cycle_length
 _PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, conflicts=200_000)
 _LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
 _GENES_PER_TASK = 400
+MOST_WORK_DRAWN, MOST_WORK_MOVED = 120, 60
+_WORK_PER_GATE, _WORK_PER_CYCLE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 2e-6, 5e-4, 6e-7
 _MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
 
 _Present = dict[str, set[int]]
@@ -53,6 +56,7 @@ class Outcome(NamedTuple):
     same_genes: I64
     same_order: I64
     searched: I64 = np.zeros(0, np.int64)
+    work: float = 0
 
     def undecided(self, survivors: I64, cycles: int) -> Flags:
         """Which of the parallel `cycles` may survive, though they are not among `survivors`."""
@@ -91,7 +95,13 @@ class _Searcher:
 
     def solve(self, schedule: Schedule) -> Outcome:
         step = Step.of(self._network, schedule)
-        found, machine = _search(step, _LIMITS, self._workers), Machine(step)
+        found = _search(step, _LIMITS, self._workers)
+        outcome = self._compare(step, found)
+        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
+        return outcome._replace(work=outcome.work + found.work + built + _WORK_PER_CORE)
+
+    def _compare(self, step: Step, found: Found) -> Outcome:
+        machine = Machine(step)
         cycles, kept = found.cycles.limit_cycles(), np.zeros(0, np.int64)
         present: _Present = {name: set() for name in self._strengths}
         self._record(present, cycles)
@@ -103,9 +113,10 @@ class _Searcher:
         for name, labels in self._own.items():
             present[name].update(labels[cycle] for cycle in kept.tolist())
         self._record(present, reached := self._follow(machine))
-        more, searched = self._search_own_inputs(step, present)
+        more, searched, work = self._search_own_inputs(step, present)
         cycles = _union(step, [cycles, self._cycles.take(kept), reached, more])
-        return _outcome(False, cycles, kept, self._alike_in_class(present), searched)
+        outcome = _outcome(False, cycles, kept, self._alike_in_class(present), searched)
+        return outcome._replace(work=work)
 
     def _record(self, present: _Present, cycles: Cycles) -> None:
         for name, labels in present.items():
@@ -145,19 +156,21 @@ class _Searcher:
         ends, closed = machine.settle(self._starts, _LIMITS.cycle_length, pause)
         return machine.trace(np.unique(ends[closed], axis=0), _LIMITS.states, pause).limit_cycles()
 
-    def _search_own_inputs(self, step: Step, present: _Present) -> tuple[Cycles, list[int]]:
+    def _search_own_inputs(self, step: Step, present: _Present) -> tuple[Cycles, list[int], float]:
         """The limit cycles under the inputs of the parallel ones that have no like yet.
 
-        They are recorded in `present`. Also returns the parallel cycles whose search was complete.
+        They are recorded in `present`. Also returns the parallel cycles whose search was complete,
+        and the work done.
         """
         matched = np.logical_and.reduce(list(self._alike_in_class(present).values()))
         by_core: dict[Step, Found] = {}
-        parts, searched = [], []
+        parts, searched, work = [], [], 0.0
         for members, constants in self._classes if self._inputs else ():
             if matched[members].all():
                 continue
             self._workers.check_time()
             core = core_for_attractors(step, constants)
+            work += _WORK_PER_CORE + _WORK_PER_CORE_GATE * len(step.gates)
             if core.step not in by_core:
                 by_core[core.step] = _in_time(search_core(core.step, _LIMITS, self._workers))
             found = by_core[core.step]
@@ -168,7 +181,7 @@ class _Searcher:
             if found.cut_by or len(by_core) == _MOST_CORES:
                 break  # After one hard search, the others are likely to take as long in vain.
         self._record(present, cycles := Cycles.joined(parts, step.variables))
-        return cycles, searched
+        return cycles, searched, work + sum(found.work for found in by_core.values())
 
     def solve_drawn(self, seed: int, numbers: range) -> list[Outcome]:
         return [self.solve(draw_schedule(self._network.free, seed, number)) for number in numbers]
@@ -239,8 +252,9 @@ class SampledRun:
         self._parallel: Outcome | None = None
         self._fixed_points: int | None = None
         self._settling: list[Settling] = []
-        self._drawn: dict[int, list[Outcome]] = {}
-        self._moved: dict[int, list[Outcome]] = {}
+        self._drawn: list[list[Outcome]] = []
+        self._moved: list[list[Outcome]] = []
+        self._cut_by: str | None = "time"
         inputs = network.inputs  # Their place changes nothing.
         movable = [gene for gene in network.free if gene not in inputs]
         self._movable = movable if len(network.free) > 1 else []
@@ -259,31 +273,37 @@ class SampledRun:
         self._settling = list(settling(network, StateSpace(network).texts(self._cycles)))
         size = max(_GENES_PER_TASK // max(len(network.free), 1), 1)
         runs = [range(self._wanted)[first : first + size] for first in range(0, self._wanted, size)]
-        drawn = farm.spread(
-            f"drawn-{size}", partial(searcher.solve_drawn, self._seed), runs, kinds=[Outcome]
-        )
-        self._drawn.update(tracked(drawn, "Random schedules", len(runs), shown=progress))
-        moved = farm.spread("moved", searcher.solve_moved, self._movable, kinds=[Outcome])
-        self._moved.update(tracked(moved, "Moving one gene", len(self._movable), shown=progress))
+        draw, most = partial(searcher.solve_drawn, self._seed), work_limit(MOST_WORK_DRAWN)
+        drawn = self._solved(f"drawn-{size}", draw, runs, np.inf if self._asked else most)
+        self._drawn.extend(tracked(drawn, "Random schedules", len(runs), shown=progress))
+        genes = self._movable
+        moved = self._solved("moved", searcher.solve_moved, genes, work_limit(MOST_WORK_MOVED))
+        self._moved.extend(tracked(moved, "Moving one gene", len(genes), shown=progress))
+        finished = len(self._drawn) == len(runs) and len(self._moved) == len(genes)
+        self._cut_by = None if finished else "work"
 
-    def _sample(self) -> list[Outcome]:
-        """Only an unbroken run of draws is fair: those that finish first may be the easy ones."""
-        parts = takewhile(lambda part: part is not None, map(self._drawn.get, count()))
-        return [outcome for part in parts for outcome in part or ()]
+    def _solved(
+        self, stage: str, solve: Callable[[Any], list[Outcome]], tasks: Sequence[Any], work: float
+    ) -> Iterator[list[Outcome]]:
+        """In order, since those that finish first may be the easy ones, and up to so much work."""
+        results = self._farm.spread(stage, solve, tasks, kinds=[Outcome], is_usable=_is_current)
+        for outcomes in in_order(results):
+            yield outcomes
+            if (work := work - sum(outcome.work for outcome in outcomes)) < 0:
+                return
 
     def result(self) -> SampledCensus:
-        sample, moved = self._sample(), sorted(self._moved.items())
-
-        finished = len(sample) == self._wanted and len(moved) == len(self._movable)
+        sample = list(chain.from_iterable(self._drawn))
         open_counts = frozenset(one.cycle_count for one in sample if not one.complete)
         return SampledCensus(
             network=self._network,
-            certainty="sampled" if finished else "partial",
+            certainty="partial" if self._cut_by else "sampled",
             options={"markers": list(self._markers), "samples": self._asked},
             seed=self._seed,
             markers=self._markers,
             reason=self._reason,
-            schedule_count=schedule_count(len(self._network.free)),
+            schedule_count=schedule_count_if_small(len(self._network.free)),
+            cut_by=self._cut_by,
             samples=len(sample),
             incomplete=sum(not outcome.complete for outcome in sample),
             open_counts=open_counts,
@@ -293,8 +313,8 @@ class SampledRun:
             survival=tuple(self._survival(sample)) if sample else (),
             parallel=self._parallel and self._apart(None, None, self._parallel),
             one_gene_moved=tuple(
-                self._apart(self._movable[number], place, outcome)
-                for number, outcomes in moved
+                self._apart(gene, place, outcome)
+                for gene, outcomes in zip(self._movable, self._moved, strict=False)
                 for place, outcome in zip(("first", "last"), outcomes, strict=True)
             ),
         )
@@ -331,6 +351,11 @@ class SampledRun:
             not outcome.complete,
             int(outcome.undecided(outcome.same_genes, self._cycles.number).sum()),
         )
+
+
+def _is_current(stored: Sequence[Outcome]) -> bool:
+    """Release 0.2.0 stored no work, and did not follow up an incomplete search."""
+    return all(outcome.complete or outcome.work for outcome in stored)
 
 
 def _by_cycle_count(

@@ -66,7 +66,8 @@ class SampledCensus(ModelResult):
     view = "sampled_census"
     markers: tuple[str, ...]
     reason: str | None
-    schedule_count: int
+    schedule_count: int | None
+    cut_by: str | None
     samples: int
     incomplete: int
     open_counts: frozenset[int]  # the numbers of cycles at which such a search stopped
@@ -96,13 +97,14 @@ class SampledCensus(ModelResult):
             "caveat": SEQUENTIAL_CAVEAT,
             "fixed_point_count": self.fixed_point_count,
             "schedule_count": self.schedule_count,
+            "cut_by": self.cut_by,
             "samples": self.samples,
             "lower_bound": self.lower_bound,
             "incomplete": self.incomplete,
             "open_counts": sorted(self.open_counts),
             "by_cycle_count": {str(n): row._asdict() for n, row in self.by_cycle_count.items()},
             "by_cycle_length": {str(n): row._asdict() for n, row in self.by_cycle_length.items()},
-            "survival": [cycle.to_dict() for cycle in self.survival],
+            "survival": (cycle.to_dict() for cycle in self.survival),
             "parallel": self.parallel and self.parallel.to_dict(),
             "one_gene_moved": [one.to_dict() for one in self.one_gene_moved],
         }

@@ -6,7 +6,7 @@ from math import comb
 
 from basinet.errors import InputError
 from basinet.model.schedule import Schedule
-from basinet.schedules.counting import schedule_counts
+from basinet.schedules.counting import MOST_GENES_COUNTED, schedule_counts
 
 MOST_SCHEDULES = 1_000_000
 
@@ -19,14 +19,19 @@ def check_schedule_count(number: int | None) -> None:
 
 
 def draw_schedule(genes: Sequence[str], seed: int, number: int) -> Schedule:
-    """Each block takes a size in proportion to the schedules that begin so, in exact integers."""
-    generator, counts = random.Random(f"{seed}/{number}"), schedule_counts(len(genes))
+    """Each block takes a size in proportion to the schedules that begin so, in exact integers.
+
+    Those proportions converge: past `MOST_GENES_COUNTED`, they change by less than 1e-1000.
+    """
+    generator = random.Random(f"{seed}/{number}")
+    counts = schedule_counts(min(len(genes), MOST_GENES_COUNTED))
     left, blocks = generator.sample(range(len(genes)), len(genes)), []
     while left:
-        rank, size = generator.randrange(counts[len(left)]), 0
+        among = min(len(left), MOST_GENES_COUNTED)
+        rank, size = generator.randrange(counts[among]), 0
         while rank >= 0:
             size += 1
-            rank -= comb(len(left), size) * counts[len(left) - size]
+            rank -= comb(among, size) * counts[among - size]
         blocks.append(tuple(genes[place] for place in sorted(left[:size])))
         del left[:size]
     return Schedule(tuple(blocks))

@@ -23,7 +23,7 @@ def describe(result: Orders) -> Page:
             label(result.network, cycle),
             cycle.states[0],
             "not counted"
-            if cycle.schedules is None
+            if cycle.schedules is None or result.schedule_count is None
             else share(cycle.schedules, result.schedule_count),
         )
         for number, cycle in enumerate(result.cycles, start=1)
@@ -49,7 +49,7 @@ def _finding(result: Orders) -> str:
             "Its fixed points are kept by every schedule."
         )
     counts = sorted({cycle.schedules or 0 for cycle in result.cycles})
-    if not counts[0]:
+    if not counts[0] or result.schedule_count is None:
         uncounted = sum(cycle.schedules is None for cycle in result.cycles)
         return (
             f"Under {updating}, {model} has {count(len(result.cycles), 'limit cycle')}, and the "

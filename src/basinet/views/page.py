@@ -15,6 +15,9 @@ from rich.text import Text
 
 MOST_ROWS, MOST_ROWS_ON_A_PAGE = 12, 300
 _GAP = "  "
+_PLAIN_HEAD = rich.box.Box(  # Redirected text may be in any encoding.
+    str(rich.box.SIMPLE_HEAD).replace("\N{BOX DRAWINGS LIGHT HORIZONTAL}", "-"), ascii=True
+)
 
 
 @dataclass(frozen=True)
@@ -59,14 +62,10 @@ def short_table(
 
 @dataclass(frozen=True)
 class Page:
-    """Every string is plain text: names from a file are never read as markup.
-
-    The finding can be `exact_alone`, where only details of the result are sampled.
-    """
+    """Every string is plain text: names from a file are never read as markup."""
 
     finding: str
     parts: Sequence[Table | str]
-    exact_alone: bool = False
 
     def show(self, console: rich.console.Console) -> None:
         console.print(Text(self.finding, style="bold"), soft_wrap=not console.is_terminal)
@@ -103,9 +102,8 @@ def _print_table(console: rich.console.Console, table: Table) -> None:
     for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - console.width):
         roomiest = max(range(len(widths)), key=lambda column: widths[column] - least[column])
         widths[roomiest] = max(widths[roomiest] - 1, least[roomiest])
-    drawn = rich.table.Table(
-        box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
-    )
+    box = rich.box.SIMPLE_HEAD if console.is_terminal else _PLAIN_HEAD
+    drawn = rich.table.Table(box=box, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, align, width in zip(table.header, table.align, widths, strict=True):
         drawn.add_column(Text(name), justify="left" if align == "<" else "right", width=width)
     for row in table.rows:

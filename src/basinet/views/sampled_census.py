@@ -7,7 +7,7 @@ from basinet.runtime.shares import Share
 from basinet.schedules.sampled_result import SEQUENTIAL_CAVEAT, Apart, SampledCensus
 from basinet.views.page import Page, Table, short_table
 from basinet.views.settling import artefacts, asynchronous_remark
-from basinet.views.words import count, genes_with, kind, percent_interval, rough, subject
+from basinet.views.words import CAUSES, count, genes_with, kind, percent_interval, rough, subject
 
 
 def describe(result: SampledCensus) -> Page:
@@ -36,7 +36,7 @@ def describe(result: SampledCensus) -> Page:
 def _finding(result: SampledCensus, parallel: Apart) -> str:
     none = result.by_cycle_count.get(0, Share.of(0, result.samples))
     some = Share(1 - none.share, 1 - none.high, 1 - none.low)
-    cut = "Partial: time ran out. " if result.certainty == "partial" else ""
+    cut = f"Partial: {CAUSES[result.cut_by]}. " if result.cut_by else ""
     model = subject(result.network)
     first = f"{model} has {_cycles(parallel)} under parallel updating."
     if parallel.lower_bound and not parallel.cycle_count:
@@ -44,9 +44,10 @@ def _finding(result: SampledCensus, parallel: Apart) -> str:
     second = f"It has a limit cycle under {percent_interval(some)} of schedules"
     if (some.low, some.high) == (0, 1):
         second = "It is not known what share of schedules have one, as searches were incomplete"
+    total = f"of {rough(result.schedule_count)}" if result.schedule_count else "of them"
     return (
-        f"{cut}{artefacts(result)}{first} {second} (sampled: {result.samples:,} of "
-        f"{rough(result.schedule_count)}, with 95% intervals)."
+        f"{cut}{artefacts(result)}{first} {second} (sampled: {result.samples:,} {total}, with 95% "
+        "intervals)."
     )
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pysat.solvers import Solver
 
 from basinet.model.diagram import Diagram, DiagramTooLargeError
 from basinet.model.logic import Circuit, Logic
@@ -15,6 +14,7 @@ from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
 from basinet.runtime.highs import Program, UndecidedError
 from basinet.runtime.workers import Pause
+from basinet.solvers.sat import SatSolver
 
 _LARGEST_TRUSTED = 1e8  # Beyond it, HiGHS's tolerances could hide smaller weights.
 _CONFLICTS, _CONFLICTS_PER_WISH = 5000, 50
@@ -114,13 +114,12 @@ def _two_and_two(function: _Function, pause: Pause) -> Witness | None:
     required = [function(circuit, state) ^ (place >= 2) for place, state in enumerate(states)]
     # Easiest to check by hand: few regulators that vary, and the others off.
     wishes = [literal ^ 1 for literal in differs + a]
-    with Solver("cadical195", bootstrap_with=list(circuit.clauses())) as solver:
+    with SatSolver(circuit.clauses(), circuits=True) as solver:
 
         def model(literals: list[int], conflicts: int = _CONFLICTS_PER_WISH) -> set[int]:
             pause()
-            solver.conf_budget(conflicts)
-            found = solver.solve_limited([Circuit.dimacs(literal) for literal in literals])
-            return set(solver.get_model()) if found else set()
+            found = solver.try_briefly(list(map(Circuit.dimacs, literals)), conflicts)
+            return set(solver.model()) if found else set()
 
         if not (true := model(required, _CONFLICTS)):
             return None

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from basinet.errors import explaining_memory
 from basinet.formats.weights import weight_rows
 from basinet.model.network import Network
 from basinet.model.rules import ThresholdRule
@@ -50,6 +51,7 @@ def _as_json(found: ThresholdRule | Witness | None) -> Json | None:
     }
 
 
+@explaining_memory()
 def thresholds(
     network: Network,
     *,

@@ -1,6 +1,9 @@
 """Which figures each command has. Nothing here loads Matplotlib until one is drawn."""
 
+import os
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -65,7 +68,21 @@ def check_figure(command: str, name: str | None) -> Mapping[str, Entry]:
     return entries if name is None else {name: entries[name]}
 
 
+def import_matplotlib() -> None:
+    """Import it whatever MPLBACKEND names: Jupyter exports a backend that may not be installed."""
+    backend = os.environ.pop("MPLBACKEND", None)
+    is_new = "matplotlib" not in sys.modules
+    import matplotlib
+
+    if backend:
+        os.environ["MPLBACKEND"] = backend
+    if backend and is_new:
+        with suppress(ValueError):  # Our figures need none, but the user's own may.
+            matplotlib.rcParams["backend"] = backend
+
+
 def draw(result: "Result", name: str | None = None, **options: Any) -> "Drawing":
+    import_matplotlib()
     from basinet.views.figures.drawing import styled
 
     reasons = []

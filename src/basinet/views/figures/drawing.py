@@ -133,6 +133,6 @@ class Drawing(Figure):
 
 _CERTAINTIES = {
     "exact": "Exact.",
-    "sampled": "Sampled.",
+    "sampled": "Estimated.",
     "partial": "Partial: the analysis was cut short.",
 }

@@ -21,12 +21,12 @@ from basinet.schedules.census_result import Census
 from basinet.schedules.units import Counts
 from basinet.version import __version__
 from basinet.views import report
-from basinet.views.export import result_rows
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
 from basinet.views.findings import topic_of, unmarked
 from basinet.views.html.svg import inline
 from basinet.views.methods import method_of
 from basinet.views.page import Table
+from basinet.views.serializer import Serializer
 from basinet.views.words import label, percent
 
 _MOST_DOWNLOADED = 1_500_000
@@ -52,10 +52,11 @@ class _Section:
     has_units: bool
 
 
-def page_text(result: Result) -> str:
+def page_text(result: Result, serializer: Serializer | None = None) -> str:
+    """The page. Figures that would pass the serializer's deadline are left out, and named."""
     parts = result.parts if isinstance(result, Report) else {result.command: result}
     notes = list(report.omissions(result)) if isinstance(result, Report) else []
-    sections = list(_sections(parts, notes))
+    sections = list(_sections(parts, notes, serializer or Serializer()))
     script = _asset("page.js")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -85,7 +86,9 @@ def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def _sections(parts: Mapping[str, Result], notes: list[str]) -> Iterator[_Section]:
+def _sections(
+    parts: Mapping[str, Result], notes: list[str], serializer: Serializer
+) -> Iterator[_Section]:
     """Whatever cannot be shown is added to the `notes`."""
     has_network = False
     for name, result in parts.items():
@@ -100,9 +103,9 @@ def _sections(parts: Mapping[str, Result], notes: list[str]) -> Iterator[_Sectio
                 topic_of(name).title,
                 result.certainty,
                 unmarked(page.finding, result.certainty),
-                list(_pictures(name, result, names, notes)),
+                list(_pictures(name, result, names, notes, serializer)),
                 [p if isinstance(p, str) else p.at_length() for p in page.filled()],
-                _link(result_rows(result)),
+                _link(Serializer().csv(result)),
                 isinstance(result, Census),
             )
         except Exception as error:
@@ -110,10 +113,14 @@ def _sections(parts: Mapping[str, Result], notes: list[str]) -> Iterator[_Sectio
 
 
 def _pictures(
-    part: str, result: Result, names: Sequence[str], notes: list[str]
+    part: str, result: Result, names: Sequence[str], notes: list[str], serializer: Serializer
 ) -> Iterator[_Picture]:
     for name in names:
         title = FIGURES[result.command][name].title
+        if serializer.deadline.seconds_left < 0:
+            serializer.was_cut = True
+            notes.append(f"{title}: not drawn, because time ran out.")
+            continue
         try:
             drawing = draw(result, name)
             svg = inline(drawing, f"{part}-{name}-", title)
@@ -129,13 +136,14 @@ def _table_link(table: Table) -> str | None:
     def kept(cell: str, align: str) -> str:
         return states_cell([cell]) if align == "<" and cell.isdigit() else cell
 
-    return _link([table.header, *(list(map(kept, row, table.align)) for row in table.rows)])
+    rows = [table.header, *(list(map(kept, row, table.align)) for row in table.rows)]
+    return _link(csv_lines(rows))
 
 
-def _link(rows: Iterable[Sequence[object]]) -> str | None:
-    """The rows as a CSV file inside an address, unless that would weigh the page down."""
+def _link(lines: Iterable[str]) -> str | None:
+    """The lines as a CSV file inside an address, unless that would weigh the page down."""
     data = bytearray("\N{BYTE ORDER MARK}".encode())  # Without it, Excel misreads Greek letters.
-    for line in csv_lines(rows):
+    for line in lines:
         data += line.encode()
         if len(data) > _MOST_DOWNLOADED:
             return None

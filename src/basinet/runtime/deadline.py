@@ -1,0 +1,71 @@
+"""The deadline of the work in hand, which any long loop can check without being handed it."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+
+class OutOfTimeError(Exception):
+    """The deadline has passed. An analysis catches this and returns what it has."""
+
+
+class OutOfWorkError(Exception):
+    """A default limit on work has been passed."""
+
+
+class Deadline:
+    """A moment so many `seconds` from now. A copy in another process has the same time left.
+
+    If `is_chosen`, the user has said how long to wait, which replaces default limits on work.
+    """
+
+    def __init__(self, seconds: float = math.inf, is_chosen: bool = False) -> None:
+        self._at, self.is_chosen = time.monotonic() + seconds, is_chosen
+        self.reserved = 0.0
+        """Seconds that are kept back for building the result."""
+        self.is_abandoned: Callable[[], bool] = lambda: False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Deadline, (self.seconds_left, self.is_chosen)
+
+    @property
+    def seconds_left(self) -> float:
+        return self._at - self.reserved - time.monotonic()
+
+    def expire(self) -> None:
+        self._at = -math.inf
+
+    def check(self) -> None:
+        if self.seconds_left < 0 or self.is_abandoned():
+            raise OutOfTimeError
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Make this the deadline that `check_cancelled` sees on the calling thread."""
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+
+_current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
+
+
+def check_cancelled() -> None:
+    """Raise `OutOfTimeError` if the work in hand should stop. Long loops call this."""
+    if deadline := _current.get():
+        deadline.check()
+
+
+def work_limit(default: float) -> float:
+    """A limit for work that might never end, unless the user has set a timeout in its place.
+
+    Work is counted from operations, and so is the same on every machine. A unit keeps a typical
+    core busy for about a second.
+    """
+    deadline = _current.get()
+    return math.inf if deadline and deadline.is_chosen else default

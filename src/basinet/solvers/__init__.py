@@ -1,0 +1,1 @@
+"""The solvers that basinet builds on, each behind one safe interface."""
