@@ -162,7 +162,7 @@ def present(
     if last_word:
         click.echo(last_word, err=True)
     if serializer.was_cut:
-        click.echo("Warning: time ran out in writing, so the output is marked partial.", err=True)
+        click.echo("Warning: time ran out in writing, so the output is incomplete.", err=True)
     if result.certainty == "partial" or serializer.was_cut:
         raise click.exceptions.Exit(CUT_SHORT)
 

@@ -10,6 +10,7 @@ from basinet.dynamics.step import Step
 from basinet.model.network import Network
 from basinet.model.schedule import Schedule
 from basinet.runtime.arrays import U32
+from basinet.runtime.deadline import check_cancelled
 
 MOST_STATES = 4096
 _STARTS = (256, 64, 16)
@@ -43,6 +44,7 @@ def _followed(space: StateSpace, machine: Machine, states: U32) -> dict[str, str
 
     successors: dict[str, str] = {}
     while len(states):
+        check_cancelled()
         following = machine.advance(states)
         successors.update(zip(texts(states), reached := texts(following), strict=True))
         if len(successors) > MOST_STATES:

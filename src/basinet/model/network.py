@@ -197,7 +197,9 @@ class Network:
             self.check_gene(gene)
             if value not in (0, 1):
                 raise InputError(f"{gene} can be 0 or 1, not {value!r}")
-        return tuple((gene, int(values[gene])) for gene in self.genes if gene in values)
+        return tuple(
+            (gene, int(values[gene])) for gene in sorted(values, key=self._places.__getitem__)
+        )
 
 
 def _as_rule(gene: str, rule: Rule | str, genes: Mapping[str, object]) -> Rule:

@@ -26,7 +26,7 @@ from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
 from basinet.mutants.result import Mutant, Screen
 from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved, unsettled
 from basinet.result import Certainty
-from basinet.runtime.deadline import work_limit
+from basinet.runtime.deadline import check_cancelled, work_limit
 from basinet.runtime.farm import Farm, Folder, in_order
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
@@ -237,10 +237,11 @@ class _Run:
             self._comparison = Comparison(
                 self._network, self.solved[0], self._phenotypes, self.plan.samples
             )
-            numbers = self.solved
+            numbers = sorted(self.solved)
         if self._comparison:
             with collector_paused():
                 for at in numbers:
+                    check_cancelled()
                     self._compared[at] = self._comparison.mutant(self._mutants[at], self.solved[at])
 
     def findings(self) -> list[Mutant]:
@@ -254,8 +255,7 @@ class _Run:
         ]
 
     def unsolved(self) -> tuple[Clamps, ...]:
-        known = self.solved if 0 in self.solved else {}
-        return tuple(one for at, one in enumerate(self._mutants) if at and at not in known)
+        return tuple(one for at, one in enumerate(self._mutants) if at and at not in self._compared)
 
 
 def _certainty(run: _Run, *, finished: bool) -> Certainty:

@@ -54,21 +54,14 @@ def census(
         raise InputError("a census is either --exact or from --samples, not both")
     with Farm(jobs, timeout, cluster, client, checkpoint) as farm:
         farm.open("census", network.digest, {"markers": marker_genes, "samples": samples}, seed)
-        reason = None
-        if not samples:
-            try:
-                budget = Budget(forced=exact, holds_maps=not farm.is_remote)
-                with Deadline().in_force():  # Sizing is quick, and picks the kind of result.
-                    exact_run = ExactRun(network, marker_genes, seed, farm, budget)
-                return _finish(exact_run, progress)
-            except TooLargeError as error:
-                if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
-                    raise
-                reason = str(error)
-        run = SampledRun(network, marker_genes, samples, reason, seed, farm)
-        with suppress(OutOfTimeError):
-            run.count(progress=progress)
-        return run.result()
+        run = (
+            _exact_run(network, marker_genes, seed, farm, exact, progress) if not samples else None
+        )
+        if not isinstance(run, ExactRun):
+            run = SampledRun(network, marker_genes, samples, run, seed, farm)
+            with suppress(OutOfTimeError):
+                run.count(progress=progress)
+    return run.result(progress=progress) if isinstance(run, ExactRun) else run.result()
 
 
 def is_within(network: Network, core_seconds: float) -> bool:
@@ -79,10 +72,21 @@ def is_within(network: Network, core_seconds: float) -> bool:
     return False
 
 
-def _finish(run: ExactRun, progress: bool) -> Census:
-    with suppress(OutOfTimeError):
-        run.count(progress=progress)
-    return run.result(progress=progress)
+def _exact_run(
+    network: Network, markers: tuple[str, ...], seed: int, farm: Farm, exact: bool, progress: bool
+) -> ExactRun | str:
+    """The exact census as far as time allows, or the reason why it is out of reach."""
+    budget = Budget(forced=exact, holds_maps=not farm.is_remote)
+    try:
+        with Deadline().in_force():  # Sizing is quick, and picks the kind of result.
+            run = ExactRun(network, markers, seed, farm, budget)
+        with suppress(OutOfTimeError):
+            run.count(progress=progress)
+    except TooLargeError as error:
+        if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
+            raise
+        return str(error)
+    return run
 
 
 def read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:

@@ -35,7 +35,7 @@ from basinet.schedules.units import Limbs
 from basinet.schedules.weights import classes_in, schedules_in
 
 _ATTEMPTS = 4
-_SECONDS_TO_LIST = 2e-5  # an attractor in the result
+_SECONDS_PER_ATTRACTOR, _SECONDS_PER_PARALLEL_ATTRACTOR = 2e-5, 5e-5
 
 
 class Harvest(NamedTuple):
@@ -127,6 +127,7 @@ class ExactRun:
         )
         if found.cut_by:
             raise OutOfTimeError  # So few genes meet no other limit.
+        self._reserve_time_to_list(found.cycles.number)
         self._parallel = Cycles(found.cycles.states[:, 0], found.cycles.bounds)
         split = farm.call(self.split)
         farm.call(lambda: tools.classes)
@@ -154,7 +155,13 @@ class ExactRun:
                 for summary in harvest.summaries:
                     self._tally.add(summary)
                     shown.advance(summary.rows)
-                farm.deadline.reserved = _SECONDS_TO_LIST * len(self._tally.attractors.rows)
+                self._reserve_time_to_list(self._parallel.number)
+
+    def _reserve_time_to_list(self, parallel: int) -> None:
+        """Stop early enough to build the result, with so many attractors of parallel updating."""
+        listed = _SECONDS_PER_ATTRACTOR * len(self._tally.attractors.rows)
+        self._farm.deadline.reserved = listed + _SECONDS_PER_PARALLEL_ATTRACTOR * parallel
+        self._farm.check_time()
 
     def _tasks(self, split: plan.Split) -> Iterator[list[Shard]]:
         shards = self._tools.classes.shards(split.shard_size)

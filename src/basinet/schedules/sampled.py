@@ -34,7 +34,7 @@ _LIMITS = Limits(attractors=5000, states=500_000, conflicts=10_000, cycle_length
 _PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, conflicts=200_000)
 _LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
 _GENES_PER_TASK = 400
-MOST_WORK_DRAWN, MOST_WORK_MOVED = 120, 60
+MOST_WORK_DRAWN, MOST_WORK_MOVED = 60, 25
 _WORK_PER_GATE, _WORK_PER_CYCLE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 2e-6, 5e-4, 6e-7
 _MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
 

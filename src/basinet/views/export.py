@@ -1,5 +1,6 @@
 """Write results to files, whole or not at all."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -10,6 +11,7 @@ from basinet.errors import InputError
 from basinet.formats.weights import weights_text
 from basinet.model.network import Network
 from basinet.result import Result
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.files import check_destination, new_folder, replacing, replacing_bytes
 from basinet.views.figures.catalog import check_figure, draw, import_matplotlib
 from basinet.views.serializer import Serializer
@@ -41,8 +43,14 @@ def save(
     path, serializer = Path(path), serializer or Serializer()
     check_output(path, result.command, figure, result.sources)
     if (suffix := path.suffix.lower()) in _PICTURES:
+        try:
+            with serializer.in_time():
+                drawing = draw(result, figure)
+        except OutOfTimeError:
+            logging.getLogger("basinet").warning(f"Warning: no time was left to draw {path}.")
+            return
         with replacing_bytes(path, durable=False) as picture:
-            draw(result, figure).savefig(picture, format=suffix[1:], metadata=_PICTURES[suffix])
+            drawing.savefig(picture, format=suffix[1:], metadata=_PICTURES[suffix])
         return
     with replacing(path) as file:
         if suffix == ".html":

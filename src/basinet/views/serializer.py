@@ -11,12 +11,12 @@ from typing import TypeVar
 
 from basinet.formats.table import csv_lines
 from basinet.result import Result
-from basinet.runtime.deadline import Deadline
+from basinet.runtime.deadline import Deadline, OutOfTimeError
 from basinet.runtime.memory import collector_paused
 
 _Item = TypeVar("_Item")
 _MARKS = ("cut_by", "cut_lists", "certainty")
-_FIRST_BATCH, _SECONDS_PER_BATCH = 8, 0.05
+_SECONDS_PER_BATCH = 0.05
 
 
 class Serializer:
@@ -64,9 +64,20 @@ class Serializer:
                 yield _with_cell(header, "certainty")
                 yield from (_with_cell(line, certainty) for line in body)
 
+    @contextmanager
+    def in_time(self) -> Iterator[None]:
+        """For work that is no use unfinished, as a figure is. It raises `OutOfTimeError`."""
+        try:
+            self.deadline.check()
+            with self.deadline.in_force():
+                yield
+        except OutOfTimeError:
+            self.was_cut = True
+            raise
+
     def _batches(self, items: Iterator[_Item]) -> Iterator[list[_Item]]:
         """Lists of the items, each a moment's work, until the deadline. The first always comes."""
-        size, started = _FIRST_BATCH, time.monotonic()
+        size, started = 1, time.monotonic()
         while batch := list(islice(items, size)):
             yield batch
             if self.deadline.seconds_left < 0:

@@ -21,8 +21,8 @@ CAUSES = {
     "states": "the attractors hold too many states to list",
     "cycle_length": "a cycle or the way to it was too long to follow",
     "literals": "the search grew too large",
-    "conflicts": "the solver reached its limit, which --timeout replaces",
-    "work": "the work reached its default limit, which --timeout replaces",
+    "conflicts": "the solver reached its limit (see --timeout)",
+    "work": "the work reached its default limit (see --timeout)",
 }
 """Why a search for attractors stopped."""
 

@@ -1,6 +1,8 @@
 """From results to the page's template. Jinja escapes every string but the figures."""
 
 import hashlib
+import math
+import time
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ from basinet.formats.table import csv_lines
 from basinet.reporting.parts import reason_for
 from basinet.reporting.report import Report
 from basinet.result import Json, Result, states_cell
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.schedules.census_result import Census
 from basinet.schedules.units import Counts
 from basinet.version import __version__
@@ -105,7 +108,7 @@ def _sections(
                 unmarked(page.finding, result.certainty),
                 list(_pictures(name, result, names, notes, serializer)),
                 [p if isinstance(p, str) else p.at_length() for p in page.filled()],
-                _link(Serializer().csv(result)),
+                _link(Serializer().csv(result), serializer.deadline.seconds_left),
                 isinstance(result, Census),
             )
         except Exception as error:
@@ -117,15 +120,14 @@ def _pictures(
 ) -> Iterator[_Picture]:
     for name in names:
         title = FIGURES[result.command][name].title
-        if serializer.deadline.seconds_left < 0:
-            serializer.was_cut = True
-            notes.append(f"{title}: not drawn, because time ran out.")
-            continue
         try:
-            drawing = draw(result, name)
+            with serializer.in_time():
+                drawing = draw(result, name)
             svg = inline(drawing, f"{part}-{name}-", title)
         except NothingToDrawError:
             continue
+        except OutOfTimeError:
+            notes.append(f"{title}: not drawn, because time ran out.")
         except Exception as error:
             notes.append(f"{title}: not drawn, because of {reason_for(error)}.")
         else:
@@ -140,12 +142,13 @@ def _table_link(table: Table) -> str | None:
     return _link(csv_lines(rows))
 
 
-def _link(lines: Iterable[str]) -> str | None:
+def _link(lines: Iterable[str], seconds: float = math.inf) -> str | None:
     """The lines as a CSV file inside an address, unless that would weigh the page down."""
     data = bytearray("\N{BYTE ORDER MARK}".encode())  # Without it, Excel misreads Greek letters.
+    end = time.monotonic() + seconds
     for line in lines:
         data += line.encode()
-        if len(data) > _MOST_DOWNLOADED:
+        if len(data) > _MOST_DOWNLOADED or time.monotonic() > end:
             return None
     return f"data:text/csv;base64,{b64encode(data).decode()}"
 
