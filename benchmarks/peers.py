@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from basinet.model.logic import Bits
+from basinet.model.rules.algebra import Bits
 
 
 def boolnet_seconds(network):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import basinet
-from basinet.model.logic import Bits
+from basinet.model.rules.algebra import Bits
 
 DESIGNS = ("pulse", "relax", "driven", "log-ratio")
 

@@ -15,10 +15,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["basinet.formats", "basinet.model"]):
-    import basinet
-    from basinet.ensembles.targets import read_targets
-    from basinet.formats import ginml, load, mutants, records, sbml  # noqa: F401
     from basinet.formats.expression import read as series  # noqa: F401
+
+    import basinet
+    from basinet.formats import ginml, load, mutants, records, sbml  # noqa: F401
+    from basinet.wiring.ensemble.targets import read_targets
 
 KIND = sys.argv.pop(1)
 FOLDER = tempfile.TemporaryDirectory()

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from basinet.bundled import examples
     from basinet.dynamics.attractors import attractors
     from basinet.dynamics.simulate import simulate
-    from basinet.ensembles.ensemble import ensemble
     from basinet.errors import BasinetError, InputError, ModelWarning, TooLargeError
     from basinet.formats.load import load, load_series
     from basinet.inference.binarize import binarize
@@ -22,43 +21,44 @@ if TYPE_CHECKING:
     from basinet.inference.suggest import suggest
     from basinet.inspection.convert import convert
     from basinet.inspection.info import info
+    from basinet.model.experiment import Series
     from basinet.model.network import Network
-    from basinet.model.rules import LogicalRule, ThresholdRule
-    from basinet.model.schedule import Schedule
-    from basinet.model.series import Series
+    from basinet.model.rules.rule import LogicalRule, ThresholdRule
+    from basinet.model.update_scheme import Schedule
     from basinet.mutants.screen import screen
     from basinet.reporting.report import report
-    from basinet.schedules.census import census
-    from basinet.schedules.orders import orders
-    from basinet.wiring.thresholds import thresholds
+    from basinet.schedules.census.census import census
+    from basinet.schedules.orders.orders import orders
+    from basinet.wiring.ensemble.ensemble import ensemble
+    from basinet.wiring.thresholds.thresholds import thresholds
 
 # Names load on first use, so that `--help` and `info` never wait for Numba.
 _HOMES = {
     "BasinetError": "errors",
     "InputError": "errors",
-    "LogicalRule": "model.rules",
+    "LogicalRule": "model.rules.rule",
     "ModelWarning": "errors",
     "Network": "model.network",
-    "Schedule": "model.schedule",
-    "Series": "model.series",
-    "ThresholdRule": "model.rules",
+    "Schedule": "model.update_scheme",
+    "Series": "model.experiment",
+    "ThresholdRule": "model.rules.rule",
     "TooLargeError": "errors",
     "attractors": "dynamics.attractors",
     "binarize": "inference.binarize",
-    "census": "schedules.census",
+    "census": "schedules.census.census",
     "convert": "inspection.convert",
-    "ensemble": "ensembles.ensemble",
+    "ensemble": "wiring.ensemble.ensemble",
     "examples": "bundled",
     "infer": "inference.infer",
     "info": "inspection.info",
     "load": "formats.load",
     "load_series": "formats.load",
-    "orders": "schedules.orders",
+    "orders": "schedules.orders.orders",
     "report": "reporting.report",
     "screen": "mutants.screen",
     "simulate": "dynamics.simulate",
     "suggest": "inference.suggest",
-    "thresholds": "wiring.thresholds",
+    "thresholds": "wiring.thresholds.thresholds",
 }
 
 __all__ = [

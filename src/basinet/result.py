@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from basinet.views.page import Page
+    from basinet.views.text.page import Page
 
 FORMAT = 1
 """The version of the JSON layout."""
@@ -147,7 +147,7 @@ class Result(ABC):
 
     def page(self) -> "Page":
         """The finding and its tables, ready to be shown."""
-        page: Page = import_module(f"basinet.views.{self.view or self.command}").describe(self)
+        page: Page = import_module(f"basinet.views.text.{self.view or self.command}").describe(self)
         return page
 
     def __repr__(self) -> str:

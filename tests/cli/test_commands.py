@@ -10,7 +10,7 @@ from rich.console import Console
 
 import basinet
 from basinet.views import serializer
-from basinet.views.words import brief
+from basinet.views.text.words import brief
 
 from support import CASES
 

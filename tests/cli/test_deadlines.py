@@ -8,11 +8,12 @@ import pytest
 
 import basinet
 from basinet.cli import running
-from basinet.dynamics import unrolling
-from basinet.dynamics.step import Step, core_for_basins
-from basinet.model.schedule import read_schedule
+from basinet.dynamics.circuit.core import core_for_basins
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.sat import unrolling
+from basinet.model.update_scheme import read_schedule
 from basinet.runtime.deadline import Deadline, OutOfTimeError
-from basinet.schedules import sampled
+from basinet.schedules.census.sampled import pipeline as sampled
 from basinet.views.serializer import Serializer
 
 from support import CASES, reference
@@ -35,7 +36,7 @@ def chain():
 
 
 def test_a_long_chain_is_peeled_to_its_input(chain):
-    core = core_for_basins(Step.of(chain, read_schedule(chain, "parallel")))
+    core = core_for_basins(StepCircuit.of(chain, read_schedule(chain, "parallel")))
     assert (core.kept, core.depth) == ((19_999,), 19_999)
 
 
@@ -49,7 +50,7 @@ def test_a_huge_model_gives_a_partial_result_in_text_and_json(chain, command):
 
 def test_building_a_step_heeds_the_deadline(mammalian):
     with Deadline(0).in_force(), pytest.raises(OutOfTimeError):
-        Step.of(mammalian, read_schedule(mammalian, "parallel"))
+        StepCircuit.of(mammalian, read_schedule(mammalian, "parallel"))
 
 
 def test_schedules_of_a_huge_model_are_drawn_but_not_counted():

@@ -2,7 +2,7 @@ import psutil
 import pytest
 
 import basinet
-from basinet.dynamics import asynchronous
+from basinet.dynamics.asynchronous import aeon as asynchronous
 
 import oracles
 from strategies import random_network

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import basinet
-from basinet.dynamics import exhaustive
+from basinet.dynamics.exhaustive import one_schedule as exhaustive
 
 import oracles
 from strategies import networks, random_network, random_schedule

@@ -10,8 +10,13 @@ from hypothesis import given
 import basinet
 from basinet import Network
 from basinet.cli.main import main
-from basinet.dynamics import basins, clauses, exhaustive, explorer, search, unrolling
-from basinet.dynamics.walk_kernels import walk_table
+from basinet.dynamics import attractor_search as search
+from basinet.dynamics.exhaustive import functional_graph as basins
+from basinet.dynamics.exhaustive import one_schedule as exhaustive
+from basinet.dynamics.exhaustive.successor_table_kernels import walk_table
+from basinet.dynamics.sat import attractor_collector as explorer
+from basinet.dynamics.sat import cnf as clauses
+from basinet.dynamics.sat import unrolling
 
 import oracles
 from strategies import networks, random_network, random_schedule

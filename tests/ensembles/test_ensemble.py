@@ -7,7 +7,7 @@ import pytest
 import basinet
 from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
-from basinet.ensembles import necessity
+from basinet.wiring.ensemble import mandatory_edges as necessity
 
 import oracles
 

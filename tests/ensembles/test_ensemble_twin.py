@@ -10,7 +10,7 @@ from math import prod
 import pytest
 
 import basinet
-from basinet.ensembles import sampling
+from basinet.wiring.sampling import network_sampler as sampling
 
 import oracles
 from strategies import random_network, random_schedule

@@ -5,7 +5,7 @@ import pytest
 import basinet
 from basinet import InputError, ModelWarning
 from basinet.formats import text as text_files
-from basinet.model.logic import Bits
+from basinet.model.rules.algebra import Bits
 
 from support import CASES, reference
 

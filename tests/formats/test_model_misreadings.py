@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import basinet
 from basinet import InputError, ModelWarning, Network, ThresholdRule
 from basinet.cli.commands import cli
-from basinet.formats import workbook
+from basinet.formats.tables import workbook
 
 from support import CASES, reference
 

@@ -10,8 +10,9 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.rows import count, survey
-from basinet.runtime.highs import UndecidedError
+from basinet.rows import counting as count
+from basinet.rows import summary as survey
+from basinet.solvers.highs import UndecidedError
 
 from strategies import studies
 from support import CASES, reference

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 
 import basinet
 from basinet import InputError
-from basinet.inference import weighing
+from basinet.inference.methods import sparse_prior as weighing
 from basinet.inference.scoring import Truth, score
-from basinet.rows import count
+from basinet.rows import counting as count
 
 from strategies import studies
 

@@ -9,7 +9,9 @@ import pytest
 
 import basinet
 from basinet.cli.main import main
-from basinet.inference import methods, ranking, weighing
+from basinet.inference import ranking
+from basinet.inference.methods import dispatch as methods
+from basinet.inference.methods import sparse_prior as weighing
 
 YEAST = "budding-yeast-series"
 ANALYSES = [basinet.infer, basinet.suggest]

@@ -9,10 +9,11 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.inference import graded, noisy, weighing
+from basinet.inference.methods import graded, noisy
+from basinet.inference.methods import sparse_prior as weighing
 from basinet.inference.problem import chance_of_edge
-from basinet.rows import sparse
-from basinet.rows.sparse import EMPTY, RowPrior, weigh_all, weigh_by_chains
+from basinet.rows import posterior as sparse
+from basinet.rows.posterior import EMPTY, RowPrior, weigh_all, weigh_by_chains
 
 from strategies import studies
 from support import reference

@@ -9,9 +9,9 @@ from hypothesis import given
 
 import basinet
 from basinet import InputError, Network, ThresholdRule
-from basinet.model import influence
-from basinet.model.schedule import read_schedule
-from basinet.model.settings import clamp
+from basinet.model.intervention import clamp
+from basinet.model.rules import influence
+from basinet.model.update_scheme import read_schedule
 
 from strategies import networks
 from support import CASES

@@ -11,7 +11,7 @@ from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
 from basinet.mutants import screen as screen_module
 from basinet.mutants.result import Agreement
-from basinet.schedules.uniform import draw_schedule
+from basinet.schedules.random_schedules import draw_schedule
 
 import oracles
 from strategies import networks, random_schedule
@@ -106,7 +106,7 @@ def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
     expected = basinet.screen(mammalian)
     monkeypatch.setattr(screening, "_COUNTED_ANYWAY", 0)
     monkeypatch.setattr(screening, "_FIRST_CONFLICTS", 0)
-    monkeypatch.setattr(import_module("basinet.dynamics.search"), "_QUICKER_THAN_SAT", 0)
+    monkeypatch.setattr(import_module("basinet.dynamics.attractor_search"), "_QUICKER_THAN_SAT", 0)
     result = basinet.screen(mammalian)
     assert result.certainty == "exact"
     assert [states(m.attractors) for m in result.mutants] == [

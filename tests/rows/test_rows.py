@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from basinet.rows import count, solve, survey
-from basinet.rows.count import OutOfReachError, RowCount
-from basinet.rows.solve import Prover
-from basinet.rows.supports import SupportCount
-from basinet.rows.system import System
-from basinet.runtime.highs import UndecidedError
+from basinet.rows import counting as count
+from basinet.rows import proofs as solve
+from basinet.rows import summary as survey
+from basinet.rows.counting import OutOfReachError, RowCount
+from basinet.rows.proofs import RowProver
+from basinet.rows.support_counting import SupportCount
+from basinet.rows.system import RowSystem
+from basinet.solvers.highs import UndecidedError
 
 import oracles
 
@@ -34,7 +36,7 @@ def random_system(seed):
     inputs = rng.integers(-1, 2, (size, entries))
     planted = np.array([rng.choice(values[flags]) for flags in allowed])
     needs = inputs @ planted - rng.integers(-1 if seed % 3 == 0 else 0, 3, size)
-    return System(values, allowed, inputs, needs, rng.choice([None, None, 2, 4]))
+    return RowSystem(values, allowed, inputs, needs, rng.choice([None, None, 2, 4]))
 
 
 systems = st.builds(random_system, st.integers(0, 2**32))
@@ -51,7 +53,7 @@ def counts_of(system, rows):
 
 
 def new_prover(system, seconds=100):
-    return Prover(np.empty((0, len(system.allowed)), np.uint8), seconds, carry_on)
+    return RowProver(np.empty((0, len(system.allowed)), np.uint8), seconds, carry_on)
 
 
 def chi_square(drawn, rows):
@@ -76,7 +78,7 @@ def test_counts_equal_enumeration(endings, system):
 
 
 def test_counts_past_64_bits():
-    system = System(SIGNS, np.ones((60, 3), bool), np.ones((1, 60), int), np.array([1]))
+    system = RowSystem(SIGNS, np.ones((60, 3), bool), np.ones((1, 60), int), np.array([1]))
     ties = sum(comb(60, k) * comb(60 - k, k) for k in range(31))
     counted = RowCount(system, 10**6)
     assert counted.total == (3**60 - ties) // 2
@@ -87,10 +89,10 @@ def test_counts_past_64_bits():
 def test_a_count_gives_up_at_its_limit():
     inputs = np.random.default_rng(0).integers(2, size=(10, 20))
     with pytest.raises(OutOfReachError):
-        RowCount(System(SIGNS, np.ones((20, 3), bool), inputs, np.zeros(10, int)), 100)
+        RowCount(RowSystem(SIGNS, np.ones((20, 3), bool), inputs, np.zeros(10, int)), 100)
 
 
-LOPSIDED = System(
+LOPSIDED = RowSystem(
     SIGNS,
     np.ones((6, 3), bool),
     np.array([[1, 1, 1, 0, 0, 0], [0, -1, -1, -1, 0, 0], [1, 0, 0, 1, 1, 1]]),
@@ -149,7 +151,7 @@ def test_a_solver_out_of_effort_claims_nothing(uncountable):
     occurring = np.array(counts_of(LOPSIDED, every_row(LOPSIDED))) > 0
     assert prover.possible(LOPSIDED).undecided[occurring].all()
     inputs = np.array([[1, -1, 0], [0, 1, -1], [-1, 0, 1], [1, 1, 1]])
-    cyclic = System(SIGNS, np.ones((3, 3), bool), inputs, np.array([1, 0, 0, 0]))
+    cyclic = RowSystem(SIGNS, np.ones((3, 3), bool), inputs, np.array([1, 0, 0, 0]))
     assert new_prover(cyclic, seconds=0).conflict(cyclic) == ([0, 1, 2, 3], False)
     assert new_prover(cyclic).conflict(cyclic) == ([0, 1, 2], True)
 
@@ -162,7 +164,7 @@ def test_counts_by_support_and_their_draws(seed):
     inputs = np.column_stack([random.integers(0, 2, (len(signs), entries)), -np.ones_like(signs)])
     allowed = np.ones((entries + 1, 5), np.bool_)
     allowed[-1], allowed[0] = abs(values) < 2, (values == 0) | (seed % 3 > 0)
-    system = System(values, allowed, inputs * signs, random.integers(0, 2, len(signs)), cap, 1)
+    system = RowSystem(values, allowed, inputs * signs, random.integers(0, 2, len(signs)), cap, 1)
     fitting = oracles.rows_that_fit(values, allowed, system.inputs, system.needs)
     rows = {row for row in fitting if cap is None or sum(map(bool, row[:-1])) <= cap}
     assert SupportCount.suits(system)
@@ -176,7 +178,7 @@ def test_counts_by_support_and_their_draws(seed):
 
 def test_threads_can_draw_from_one_count():
     inputs = np.random.default_rng(0).integers(-1, 2, (6, 12))
-    system = System(np.arange(-1, 2), np.ones((12, 3), np.bool_), inputs, np.ones(6, np.int64))
+    system = RowSystem(np.arange(-1, 2), np.ones((12, 3), np.bool_), inputs, np.ones(6, np.int64))
     counted = RowCount(system, 10**6)
     with ThreadPoolExecutor(2) as pool:
         draws = pool.map(lambda seed: counted.draw(50_000, np.random.default_rng(seed)), range(6))

@@ -11,9 +11,9 @@ import pytest
 
 import basinet
 from basinet import InputError
-from basinet.ensembles import sampling
 from basinet.runtime import checkpoint
 from basinet.runtime.checkpoint import Checkpoint
+from basinet.wiring.sampling import network_sampler as sampling
 
 from support import RUNS
 
@@ -42,8 +42,8 @@ def test_chains_resume_too(mammalian, tmp_path, monkeypatch):
 
 def test_finished_work_is_not_done_again(mammalian, tmp_path, monkeypatch):
     expected = basinet.census(mammalian, checkpoint=tmp_path).totals
-    monkeypatch.setattr("basinet.schedules.exact._Tools.harvest", None)
-    monkeypatch.setattr("basinet.schedules.exact.partial", lambda *_: None)
+    monkeypatch.setattr("basinet.schedules.census.exact.pipeline._Tools.harvest", None)
+    monkeypatch.setattr("basinet.schedules.census.exact.pipeline.partial", lambda *_: None)
     assert basinet.census(mammalian, checkpoint=tmp_path).totals == expected
 
 

@@ -12,8 +12,8 @@ import basinet
 from basinet.cli.main import main
 from basinet.runtime.farm import Farm
 from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.schedules.seen import SeenMaps
-from basinet.schedules.tally import Tally
+from basinet.schedules.census.exact.fingerprints import FingerprintSet
+from basinet.schedules.census.exact.totals import CensusTotals
 
 from support import RUNS
 
@@ -47,20 +47,20 @@ def test_a_cluster_gives_the_result_of_threads(analysis, options, mammalian, cli
 
 
 def test_the_command_connects_by_address_and_the_client_holds_no_maps(client, capsys, monkeypatch):
-    monkeypatch.setattr(SeenMaps, "_insert", None)
+    monkeypatch.setattr(FingerprintSet, "_insert", None)
     assert main(["census", "mammalian", "--json", "--cluster", client.scheduler.address]) == 0
     assert json.loads(capsys.readouterr().out)["totals"]["dynamics"] == 144_837
 
 
 def test_a_task_that_is_run_again_claims_the_same_maps():
-    seen, maps = SeenMaps(10), np.arange(1, 9, dtype=np.uint64).reshape(4, 2)
+    seen, maps = FingerprintSet(10), np.arange(1, 9, dtype=np.uint64).reshape(4, 2)
     assert seen.add(0, maps[:2]).tolist() == [True, True]
     assert seen.add(1, maps[1:]).tolist() == seen.add(1, maps[1:]).tolist() == [False, True, True]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs kill -9")
 def test_a_lost_worker_changes_nothing(client, mammalian, monkeypatch, tmp_path):
-    expected, add, calls = basinet.census(mammalian).to_dict(), Tally.add, iter(range(10**6))
+    expected, add, calls = basinet.census(mammalian).to_dict(), CensusTotals.add, iter(range(10**6))
     victim = next(iter(client.run(os.getpid).values()))
 
     def add_and_kill(tally, summary):
@@ -68,7 +68,7 @@ def test_a_lost_worker_changes_nothing(client, mammalian, monkeypatch, tmp_path)
             os.kill(victim, signal.SIGKILL)
         add(tally, summary)
 
-    monkeypatch.setattr(Tally, "add", add_and_kill)
+    monkeypatch.setattr(CensusTotals, "add", add_and_kill)
     assert basinet.census(mammalian, client=client, checkpoint=tmp_path).to_dict() == expected
     client.wait_for_workers(2)
 

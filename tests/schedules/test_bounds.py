@@ -4,15 +4,15 @@ import pytest
 
 import basinet
 from basinet import Network
-from basinet.dynamics.cycle import Cycle
-from basinet.dynamics.space import StateSpace
-from basinet.dynamics.step import Step
-from basinet.model.schedule import read_schedule
-from basinet.runtime.shares import Share
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.model.attractor import Cycle
+from basinet.model.update_scheme import read_schedule
 from basinet.runtime.workers import Workers
-from basinet.schedules import sampled
-from basinet.schedules.uniform import draw_schedule
-from basinet.views.words import percent_interval
+from basinet.schedules.census.sampled import pipeline as sampled
+from basinet.schedules.random_schedules import draw_schedule
+from basinet.statistics import Share
+from basinet.views.text.words import percent_interval
 
 import oracles
 from strategies import random_network
@@ -108,7 +108,7 @@ def test_a_bound_is_shown_with_one_end(share, text):
 def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
     network = basinet.load(reference("data/collection/244.bnet"))
     workers, schedule = Workers(1), draw_schedule(network.free, 0, 0)
-    step = Step.of(network, read_schedule(network, "parallel"))
+    step = StepCircuit.of(network, read_schedule(network, "parallel"))
     parallel = sampled._search(step, sampled._PARALLEL_LIMITS._replace(attractors=40_000), workers)
     cycles = StateSpace(network).texts(parallel.cycles.limit_cycles())
     outcome = sampled._Searcher(network, (), parallel, workers).solve(schedule)

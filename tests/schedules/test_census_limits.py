@@ -9,10 +9,11 @@ import pytest
 
 import basinet
 from basinet import Network, TooLargeError
-from basinet.dynamics import listing
+from basinet.dynamics import limits as listing
 from basinet.runtime.workers import OutOfTimeError
-from basinet.schedules import plan, weights
-from basinet.schedules.tally import Tally
+from basinet.schedules.census.exact import class_sizes as weights
+from basinet.schedules.census.exact import cost_plan as plan
+from basinet.schedules.census.exact.totals import CensusTotals
 
 RING = {"a": "!c", "b": "!a", "c": "!b"}
 
@@ -83,13 +84,13 @@ def test_too_many_attractors_are_refused(monkeypatch, mammalian):
 
 
 def test_a_census_cut_short_says_what_it_covers(monkeypatch, mammalian):
-    add = Tally.add
+    add = CensusTotals.add
 
     def add_and_run_out(tally, summary):
         add(tally, summary)
         raise OutOfTimeError
 
-    monkeypatch.setattr(Tally, "add", add_and_run_out)
+    monkeypatch.setattr(CensusTotals, "add", add_and_run_out)
     result = basinet.census(mammalian)
     assert result.certainty == "partial"
     assert 0 < result.totals.schedules < result.schedule_count == 102_247_563

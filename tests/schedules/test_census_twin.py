@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.schedules import plan, seen, weights
+from basinet.schedules.census.exact import class_sizes as weights
+from basinet.schedules.census.exact import cost_plan as plan
+from basinet.schedules.census.exact import fingerprints as seen
 
 import oracles
 from strategies import networks, random_network

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.schedules import keeping
+from basinet.schedules.orders import order_counting as keeping
 
 import oracles
 from strategies import networks, random_schedule

@@ -8,8 +8,9 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules import keeping, sampled
-from basinet.schedules.uniform import draw_schedule
+from basinet.schedules.census.sampled import pipeline as sampled
+from basinet.schedules.orders import order_counting as keeping
+from basinet.schedules.random_schedules import draw_schedule
 
 import oracles
 from strategies import networks, random_network, random_schedule

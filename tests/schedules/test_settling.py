@@ -4,8 +4,8 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules.settling import settling
-from basinet.views.findings import findings_of
+from basinet.schedules.census.asynchronous_fate import settling
+from basinet.views.text.findings import findings_of
 
 import oracles
 from strategies import networks

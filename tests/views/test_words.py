@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 
 import basinet
-from basinet.model.schedule import Schedule, read_schedule
-from basinet.views.words import brief, percent
+from basinet.model.update_scheme import Schedule, read_schedule
+from basinet.views.text.words import brief, percent
 
 from strategies import networks
 

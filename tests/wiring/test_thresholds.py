@@ -9,8 +9,8 @@ from hypothesis import given
 import basinet
 from basinet import Network, ThresholdRule
 from basinet.cli.main import main
-from basinet.wiring import fitting
-from basinet.wiring.fitting import Witness
+from basinet.wiring.thresholds import weight_fitting as fitting
+from basinet.wiring.thresholds.weight_fitting import Witness
 
 import oracles
 from strategies import networks

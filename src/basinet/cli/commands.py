@@ -156,7 +156,7 @@ def thresholds(network: "Network", **given: Any) -> "Result":
 def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     """List the bundled models and series, or write one out."""
     from basinet.bundled import find_example
-    from basinet.views import examples as view
+    from basinet.views.text import examples as view
 
     chosen = basinet.examples() if name is None else [find_example(name)]
     if output and name is None:

@@ -20,12 +20,12 @@ from basinet.runtime.files import check_new_folder, real_path
 from basinet.runtime.progress import Progress
 
 if TYPE_CHECKING:
-    from basinet.ensembles.result import Ensemble
     from basinet.inference.result import Inference
     from basinet.model.network import Network
     from basinet.result import Result
-    from basinet.views.page import Page
     from basinet.views.serializer import Serializer
+    from basinet.views.text.page import Page
+    from basinet.wiring.ensemble.result import Ensemble
 
 CUT_SHORT = 3
 _SECONDS_TO_SHOW = 1.5  # past the timeout, so that a result that just made it can be written

@@ -11,7 +11,7 @@ import basinet
 from basinet.cli import options, running
 
 if TYPE_CHECKING:
-    from basinet.model.series import Series
+    from basinet.model.experiment import Series
     from basinet.result import Result
 
 # Of a time limit, the share and the most seconds that are kept back for showing the result.

@@ -4,20 +4,21 @@ from contextlib import suppress
 
 import numpy as np
 
-from basinet.dynamics.asynchronous import AsyncAttractors, search_async
-from basinet.dynamics.attractor_result import Attractors
-from basinet.dynamics.explorer import Limits
-from basinet.dynamics.machine import Machine
-from basinet.dynamics.packed import Cycles
-from basinet.dynamics.sampling import check_samples, hits_of, sample_ends
-from basinet.dynamics.search import (
-    Found,
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors, search_async
+from basinet.dynamics.attractor_search import (
+    SearchResult,
     can_count,
     count_basins,
     find_attractors,
     limits_for,
 )
-from basinet.dynamics.step import Step, core_for_basins
+from basinet.dynamics.attractors_result import Attractors
+from basinet.dynamics.basin_sampling import check_samples, hits_of, sample_ends
+from basinet.dynamics.circuit.core import core_for_basins
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.limits import SearchLimits
+from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.errors import (
     InputError,
     TooLargeError,
@@ -26,9 +27,9 @@ from basinet.errors import (
     check_seed,
     explaining_memory,
 )
+from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
-from basinet.model.schedule import ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp
+from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.runtime.progress import Progress
 from basinet.runtime.workers import OutOfTimeError, Workers
 
@@ -67,10 +68,10 @@ def attractors(
             raise InputError("--method and --samples are for deterministic schedules, not async")
         return search_async(network, limit, workers, progress=progress)
     order = read_schedule(network, schedule)
-    found = Found("sat", Cycles.joined([], len(network.free)), "time")
+    found = SearchResult("sat", PackedCycles.joined([], len(network.free)), "time")
     ends, held = None, 0
     with suppress(OutOfTimeError), workers:
-        step = Step.of(network, order)
+        step = StepCircuit.of(network, order)
         held = len(step.held)
         counted = None
         if method != "sat":
@@ -83,7 +84,7 @@ def attractors(
             if samples:  # First, so that a search that runs out of time still has them.
                 with Progress(f"Following {samples:,} random states", shown=progress):
                     random = np.random.default_rng(seed)
-                    ends = sample_ends(Machine(step), samples, random, workers)
+                    ends = sample_ends(CircuitSimulator(step), samples, random, workers)
         found = counted or find_attractors(
             step, limits_for(step, limit), workers, progress=progress
         )
@@ -109,8 +110,8 @@ def _check(method: str, samples: int | None, limit: int | None, seed: int) -> No
 
 
 def _count(
-    step: Step, method: str, limits: Limits, workers: Workers, progress: bool
-) -> Found | None:
+    step: StepCircuit, method: str, limits: SearchLimits, workers: Workers, progress: bool
+) -> SearchResult | None:
     """Visit every state, or leave the step to the other method."""
     core = core_for_basins(step)
     try:

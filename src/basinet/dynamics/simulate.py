@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from basinet.dynamics.cycle import Cycle, from_smallest
 from basinet.errors import check_at_least, explaining_memory
-from basinet.model.logic import Bits
+from basinet.model.attractor import Cycle, from_smallest
+from basinet.model.intervention import Settings, clamp, read_state, state_text
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state, state_text
+from basinet.model.rules.algebra import Bits
+from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 from basinet.result import Json, ModelResult
 
 

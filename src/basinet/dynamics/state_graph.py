@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.machine import Machine
-from basinet.dynamics.space import StateSpace, texts_of
-from basinet.dynamics.step import Step
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.states.state_space import StateSpace, texts_of
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule
+from basinet.model.update_scheme import Schedule
 from basinet.runtime.arrays import U32
 from basinet.runtime.deadline import check_cancelled
 
@@ -25,7 +25,7 @@ class StateGraph(NamedTuple):
 
 def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph | None:
     """None if even a few trajectories are too long."""
-    space, machine = StateSpace(network), Machine(Step.of(network, schedule))
+    space, machine = StateSpace(network), CircuitSimulator(StepCircuit.of(network, schedule))
     if space.size <= MOST_STATES:
         everything = np.arange(space.size, dtype=np.uint32)[:, None]
         return StateGraph(_followed(space, machine, everything), None)
@@ -36,7 +36,7 @@ def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph |
     return None
 
 
-def _followed(space: StateSpace, machine: Machine, states: U32) -> dict[str, str]:
+def _followed(space: StateSpace, machine: CircuitSimulator, states: U32) -> dict[str, str]:
     """Empty if the states that these lead to are too many."""
 
     def texts(rows: U32) -> tuple[str, ...]:

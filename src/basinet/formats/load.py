@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 from basinet.bundled import EXAMPLES, Kind
 from basinet.errors import InputError, ModelWarning, explaining_memory, hint
-from basinet.formats import aeon, booleannet
-from basinet.formats.bnet import read_bnet
-from basinet.formats.reading import Reading, refuse_unused
-from basinet.formats.sif import read_sif
-from basinet.formats.table import File, open_file
+from basinet.formats.models import aeon, booleannet
+from basinet.formats.models.bnet import read_bnet
+from basinet.formats.models.options import ModelOptions, refuse_unused
+from basinet.formats.models.sif import read_sif
+from basinet.formats.models.weights import read_weights
+from basinet.formats.models.xml import root_name
+from basinet.formats.tables.table import TableFile, open_file
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
-from basinet.formats.weights import read_weights
-from basinet.formats.xml import root_name
+from basinet.model.intervention import as_arguments
 from basinet.model.network import Network, Note
-from basinet.model.settings import as_arguments
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from basinet.model.series import Series
+    from basinet.model.experiment import Series
 
 _MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
 _WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
@@ -65,7 +65,7 @@ def load(
 def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -> list[Network]:
     """Read models that share the options of `load`. Each option must serve one of them."""
     names = [os.fspath(model) for model in models]
-    readings = [Reading(options) for _ in names]
+    readings = [ModelOptions(options) for _ in names]
     networks = list(map(_load, names, readings))
     refuse_unused(readings, " or ".join(names))
     for network in networks:
@@ -73,7 +73,7 @@ def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -
     return networks
 
 
-def _load(name: str, reading: Reading) -> Network:
+def _load(name: str, reading: ModelOptions) -> Network:
     path = _locate(name, "model")
     network = read_model(read_bytes(path, name), _suffix(path), name, reading)
     return network.but(
@@ -95,7 +95,7 @@ def _suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_model(data: bytes, suffix: str, source: str, reading: Reading) -> Network:
+def read_model(data: bytes, suffix: str, source: str, reading: ModelOptions) -> Network:
     if suffix in (".bnd", ".cfg"):
         raise _maboss(source)
     if suffix not in _READERS:
@@ -105,7 +105,7 @@ def read_model(data: bytes, suffix: str, source: str, reading: Reading) -> Netwo
     return _READERS[suffix](data, source, reading)
 
 
-def _by_content(data: bytes, source: str, reading: Reading) -> Network:
+def _by_content(data: bytes, source: str, reading: ModelOptions) -> Network:
     text = decode(_graph_in(data, source) if data.startswith(ZIP) else data, source)
     if text.lstrip().startswith("<"):
         return _read_xml(text, source)
@@ -113,14 +113,14 @@ def _by_content(data: bytes, source: str, reading: Reading) -> Network:
 
 
 _TEXTS = (".bnet", ".txt", ".xml", ".sbml", ".ginml", ".zginml", ".aeon", ".booleannet")
-_READERS: dict[str, Callable[[bytes, str, Reading], Network]] = {
+_READERS: dict[str, Callable[[bytes, str, ModelOptions], Network]] = {
     **dict.fromkeys(_TEXTS, _by_content),  # People give these one another's extensions.
     ".sif": lambda data, source, reading: read_sif(
         decode(data, source), source, reading.use("rule")
     ),
     **dict.fromkeys(
         (".csv", ".tsv", ".xlsx", ".xls"),
-        lambda data, source, reading: read_weights(File.of(data, source), reading),
+        lambda data, source, reading: read_weights(TableFile.of(data, source), reading),
     ),
 }
 """By extension: from a file's bytes, its name and the options to its network."""
@@ -141,17 +141,17 @@ def _graph_in(archive: bytes, source: str) -> bytes:
 
 def _read_xml(text: str, source: str) -> Network:
     if (root := root_name(text, source)) == "sbml":
-        from basinet.formats.sbml import read_sbml
+        from basinet.formats.models.sbml import read_sbml
 
         return read_sbml(text, source)
     if root == "gxl":
-        from basinet.formats.ginml import read_ginml
+        from basinet.formats.models.ginml import read_ginml
 
         return read_ginml(text, source)
     raise InputError(f"{source} is XML of the kind <{root[:60]}>, and neither SBML-qual nor GINML")
 
 
-def _read_lines(text: str, source: str, reading: Reading) -> Network:
+def _read_lines(text: str, source: str, reading: ModelOptions) -> Network:
     """No line of one of these formats could be a line of another."""
     for _, line in islice(content_lines(text), _LINES_SNIFFED):
         if booleannet.RULE.match(line):
@@ -159,7 +159,7 @@ def _read_lines(text: str, source: str, reading: Reading) -> Network:
         if aeon.RULE.match(line) or aeon.REGULATION.fullmatch(line):
             return aeon.read_aeon(text, source)
         if _WEIGHTS_HEADER.match(line) and "," not in line:
-            return read_weights(File(source, text), reading)
+            return read_weights(TableFile(source, text), reading)
         if _MABOSS.fullmatch(line):
             raise _maboss(source)
     return read_bnet(text, source)

@@ -8,8 +8,8 @@ import numpy as np
 
 from basinet.errors import explaining_memory
 from basinet.inference import cutoffs
-from basinet.inference.data import Data, Names, gather
-from basinet.model.series import Segments, Series
+from basinet.inference.series_input import Data, Names, gather
+from basinet.model.experiment import Segments, Series
 from basinet.result import Json, Result
 
 

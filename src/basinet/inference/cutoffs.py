@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from basinet.errors import check_choice
-from basinet.model.series import Series
+from basinet.model.experiment import Series
 from basinet.runtime.arrays import F64, Flags
 
 _NULL_DRAWS, _MOST_NULL_SAMPLES = 2000, 500

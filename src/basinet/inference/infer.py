@@ -14,27 +14,27 @@ from basinet.errors import (
     explaining_memory,
     listing,
 )
-from basinet.formats.records import Records, path_of
+from basinet.formats.tables.records import Records, path_of
 from basinet.inference import cutoffs
-from basinet.inference.data import Data, Names, gather
-from basinet.inference.dynamics import DynamicsFilter
-from basinet.inference.findings import GeneFindings
-from basinet.inference.knowledge import NONE, Knowledge
-from basinet.inference.methods import Exact, Job, Method, solver_for
+from basinet.inference.attractor_evidence import DynamicsFilter
+from basinet.inference.methods.dispatch import ExactMethod, InferenceJob, Method, solver_for
+from basinet.inference.methods.gene_findings import GeneFindings
+from basinet.inference.prior_knowledge import NONE, Knowledge
 from basinet.inference.problem import Problem, transitions_of
 from basinet.inference.result import Inference
 from basinet.inference.scoring import read_truth
+from basinet.inference.series_input import Data, Names, gather
+from basinet.model.experiment import Segments, Series
+from basinet.model.intervention import split_names
 from basinet.model.network import Network
-from basinet.model.schedule import ScheduleLike, read_schedule
-from basinet.model.series import Segments, Series
-from basinet.model.settings import split_names
+from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.result import Certainty
 from basinet.runtime.arrays import F64, Flags
 from basinet.runtime.farm import Farm
-from basinet.runtime.highs import UndecidedError
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
+from basinet.solvers.highs import UndecidedError
 
 METHODS = ("auto", "exact", "noisy", "graded")
 MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
@@ -107,7 +107,7 @@ def infer(
         notes += known.notes(measured)
     wanted = split_names(target)
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
-    job = Job(list(problem.parts(pool=pool)), seed, workers, progress)
+    job = InferenceJob(list(problem.parts(pool=pool)), seed, workers, progress)
     dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
     solver = solver_for(chosen, job, len(targets), None if dynamics else samples, noise)
     findings, finished = _solve(solver, job, targets, dynamics)
@@ -212,7 +212,7 @@ def _among(data: Series, names: Names) -> Flags:
 
 
 def _solve(
-    method: Method, job: Job, targets: Sequence[int], dynamics: DynamicsFilter | None
+    method: Method, job: InferenceJob, targets: Sequence[int], dynamics: DynamicsFilter | None
 ) -> tuple[dict[int, GeneFindings], bool]:
     """Genes that time did not reach keep just their baseline."""
     solved: dict[int, GeneFindings] = {}
@@ -226,7 +226,7 @@ def _solve(
         method.learn()
         run(method, "Genes", targets)
         hard = [target for target in targets if not solved[target].settled]
-        if isinstance(method, Exact) and (again := method.for_the_hard(len(hard))):
+        if isinstance(method, ExactMethod) and (again := method.for_the_hard(len(hard))):
             run(again, "The hardest genes", hard)
         if dynamics and all(solved[target].rows != 0 for target in targets):
             dynamics.run(job)

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE
+from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE
 from basinet.runtime.arrays import F64, I64, Flags
 
 _Kind = TypeVar("_Kind", bound=np.generic)

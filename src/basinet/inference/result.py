@@ -12,20 +12,20 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, listing
-from basinet.inference.dynamics import Selection
-from basinet.inference.findings import Flip, GeneFindings
-from basinet.inference.knowledge import ACTIVATE, INHIBIT, NONE, VALUES
-from basinet.inference.methods import CAPS, Job, solver_for
+from basinet.inference.attractor_evidence import Selection
+from basinet.inference.methods.dispatch import CAPS, InferenceJob, solver_for
+from basinet.inference.methods.gene_findings import GeneFindings, Measurement
+from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.scoring import Score, Truth, score
+from basinet.model.experiment import Series
 from basinet.model.network import Network
-from basinet.model.rules import ThresholdRule
-from basinet.model.series import Series
+from basinet.model.rules.rule import ThresholdRule
 from basinet.result import Json
-from basinet.rows.chains import CONVERGED
 from basinet.runtime.arrays import F64
 from basinet.runtime.farm import Farm
+from basinet.statistics import CONVERGED
 
 Status = Literal["determined", "partial", "undetermined"]
 _STATUSES: dict[int, Status] = {1: "determined", 2: "partial", 3: "undetermined"}
@@ -48,7 +48,7 @@ class Connection(NamedTuple):
     error: float | None = None
     possible: tuple[int, ...] | None = None
     explanation: tuple[Transition, ...] | None = None
-    undone_by: Flip | None = None
+    undone_by: Measurement | None = None
 
     @property
     def leaning(self) -> int:
@@ -169,7 +169,9 @@ class Inference(Ranked):
         known = replace(self.problem, allowed=allowed, cap=cap)
         parts = list(known.parts(pool=bool(self.options["pool"])))
         with Farm() as workers:
-            solver = solver_for(self.method, Job(parts, self.seed or 0, workers, progress=False))
+            solver = solver_for(
+                self.method, InferenceJob(parts, self.seed or 0, workers, progress=False)
+            )
             solver.learned = self.learned
             return workers.call(lambda: solver.solve(cell[0]))
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats.records import Records, describe, read_records
-from basinet.inference.knowledge import NONE, read_effect
+from basinet.formats.tables.records import Records, describe, read_records
+from basinet.inference.prior_knowledge import NONE, read_effect
 from basinet.result import Json
 from basinet.runtime.arrays import F64, Flags
 

@@ -11,22 +11,22 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from basinet.errors import InputError, explaining_memory
-from basinet.inference.data import Data
 from basinet.inference.infer import infer
-from basinet.inference.knowledge import VALUES
-from basinet.inference.methods import Exact, Job
+from basinet.inference.methods.dispatch import ExactMethod, InferenceJob
+from basinet.inference.prior_knowledge import VALUES
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.result import Inference
-from basinet.model.series import Series
+from basinet.inference.series_input import Data
+from basinet.model.experiment import Series
 from basinet.result import Json
-from basinet.rows.chains import Frequencies
 from basinet.runtime.arrays import F64, I64, Flags
 from basinet.runtime.farm import Farm
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
+from basinet.statistics import Frequencies
 
 
-class Outcome(NamedTuple):
+class TestOutcome(NamedTuple):
     """`score`, from the exact method, is how much of the target's row would then be known."""
 
     value: int
@@ -45,7 +45,7 @@ class Suggestion(NamedTuple):
     information: float
     baseline: float
     error: float | None
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[TestOutcome, ...]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -102,7 +102,7 @@ class Suggestions(Ranked):
             )
             is_possible = outcomes_of(target)[regulator].tolist()
             outcomes = tuple(
-                Outcome(value, share, None if isnan(score) else score)
+                TestOutcome(value, share, None if isnan(score) else score)
                 for value, share, score, possible in zip(
                     VALUES.tolist(), shares, scores, is_possible, strict=True
                 )
@@ -126,7 +126,7 @@ class Suggestions(Ranked):
         yield *Suggestion._fields[:-1], *names, *(f"{name}_score" for name in names)
         for *line, outcomes in islice(self.best_first(), self._most_listed):
             by_value = {outcome.value: outcome for outcome in outcomes}
-            three = [by_value.get(value, Outcome(value, 0.0, None)) for value in (-1, 0, 1)]
+            three = [by_value.get(value, TestOutcome(value, 0.0, None)) for value in (-1, 0, 1)]
             yield *line, *(one.probability for one in three), *(one.score for one in three)
 
     def _fields(self) -> Json:
@@ -172,7 +172,10 @@ def suggestions_from(
 ) -> Suggestions:
     fitted = [target for target, found in inference.findings.items() if found.possible]
     parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))
-    exact, induced = Exact(Job(parts, inference.seed or 0, workers, progress), 0, len(fitted)), {}
+    exact, induced = (
+        ExactMethod(InferenceJob(parts, inference.seed or 0, workers, progress), 0, len(fitted)),
+        {},
+    )
     with suppress(OutOfTimeError), workers:
         scored = workers.each(lambda target: exact.gene(target).induced_scores(), fitted)
         for target, scores in tracked(scored, "Scoring outcomes", len(fitted), shown=progress):

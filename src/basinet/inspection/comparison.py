@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from basinet.formats.writers import in_ascii
-from basinet.model.equivalence import genes_on_where
-from basinet.model.logic import Bits, Logic
+from basinet.formats.models.writers import in_ascii
 from basinet.model.network import Network
+from basinet.model.rules.algebra import Bits, Logic
+from basinet.model.rules.equivalence import genes_on_where
 from basinet.result import Json
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelComparison:
     """`respelled` maps the other model's names to those here. `successors` are here and there.
 
     States are over the genes here, and then those that are `only_there`. A gene that a model lacks
@@ -39,7 +39,7 @@ class Comparison:
         return {"same": self.same, **fields}
 
 
-def compare(here: Network, other: Network) -> Comparison:
+def compare(here: Network, other: Network) -> ModelComparison:
     """Equal rules give equal dynamics under every schedule, and only they do under the parallel."""
     respelled = _respelled(here.genes, other.genes)
     there = other.renamed({gene: respelled.get(gene, gene) for gene in other.genes})
@@ -59,7 +59,7 @@ def compare(here: Network, other: Network) -> Comparison:
             (_successor(here, values), _successor(clamped_there, values)),
         )
     only_here = tuple(gene for gene in here.genes if gene not in theirs)
-    return Comparison(
+    return ModelComparison(
         other.name,
         other.digest,
         respelled,

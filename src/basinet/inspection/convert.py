@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from basinet.errors import explaining_memory
-from basinet.formats.writers import FORMATS, names_for
+from basinet.formats.models.writers import FORMATS, names_for
+from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
-from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult
 from basinet.runtime.files import check_destination, replacing
 

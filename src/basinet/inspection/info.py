@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from basinet.errors import explaining_memory
 from basinet.formats.load import load
-from basinet.inspection.comparison import Comparison, compare
+from basinet.inspection.comparison import ModelComparison, compare
+from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Arc, Network, Note
-from basinet.model.settings import Settings, clamp
 from basinet.result import Json, ModelResult
 
 
@@ -18,7 +18,7 @@ class Info(ModelResult):
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]
     notes: tuple[Note, ...]
-    against: Comparison | None
+    against: ModelComparison | None
 
     def rows(self) -> Iterator[Sequence[object]]:
         yield Arc._fields

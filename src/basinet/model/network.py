@@ -9,9 +9,9 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from basinet.errors import InputError, TooLargeError, hint
-from basinet.model.influence import holds_value, influences
-from basinet.model.logic import Logic, T
-from basinet.model.rules import LogicalRule, Rule, ThresholdRule
+from basinet.model.rules.algebra import Logic, T
+from basinet.model.rules.influence import holds_value, influences
+from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule
 from basinet.runtime.deadline import check_cancelled
 
 MOST_GENES = 100_000

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from basinet.dynamics.attractor_result import Attractor
-from basinet.dynamics.cycle import Cycle
-from basinet.model.schedule import Schedule
-from basinet.model.settings import settings_text
-from basinet.mutants.phenotypes import HOLDS, Holds
+from basinet.dynamics.attractors_result import Attractor
+from basinet.model.attractor import Cycle
+from basinet.model.condition import HOLDS, Holds
+from basinet.model.intervention import settings_text
+from basinet.model.update_scheme import Schedule
 from basinet.result import Json, ModelResult, states_cell
-from basinet.runtime.shares import Share
+from basinet.statistics import Share
 
 _REACHES = {
     "always": "can reach {}",
@@ -22,7 +22,7 @@ _HOLDS = {"always": "with {}", "sometimes": "with {} for part of a cycle", "neve
 _MOST_SETTINGS_NAMED = 2
 
 
-class Reach(NamedTuple):
+class PhenotypeShares(NamedTuple):
     """How a phenotype holds on the attractors, and the `shares` of states for each of `HOLDS`."""
 
     possible: tuple[Holds, ...]
@@ -93,13 +93,13 @@ class Agreement(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Findings:
+class _AttractorChanges:
     """`lost` are the wild type's attractors. Either list is None where a search was incomplete."""
 
     attractors: tuple[Attractor, ...]
     lost: tuple[Attractor, ...] | None
     gained: tuple[Attractor, ...] | None
-    phenotypes: Mapping[str, Reach]
+    phenotypes: Mapping[str, PhenotypeShares]
 
     def to_dict(self) -> Json:
         lists = {"attractors": self.attractors, "lost": self.lost, "gained": self.gained}
@@ -113,7 +113,7 @@ class _Findings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(_Findings):
+class InputCase(_AttractorChanges):
     """Under one setting of the inputs that are not clamped."""
 
     inputs: Mapping[str, int]
@@ -123,11 +123,11 @@ class Outcome(_Findings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mutant(_Findings):
+class Mutant(_AttractorChanges):
     """Over all settings of the inputs. `cut_by` names the limit, if attractors may be missing."""
 
     fix: Mapping[str, int]
-    by_inputs: tuple[Outcome, ...]
+    by_inputs: tuple[InputCase, ...]
     fate: Fate | None
     cut_by: str | None
     unsettled: int = 0  # the random states that took too long to settle
@@ -181,7 +181,7 @@ class Mutant(_Findings):
         }
 
 
-def _predictions(outcome: Outcome) -> Iterator[tuple[str, str]]:
+def _predictions(outcome: InputCase) -> Iterator[tuple[str, str]]:
     yield "loses", "loses an attractor" if outcome.lost else "loses no attractor"
     if outcome.gained is not None:
         yield "gains", "gains an attractor" if outcome.gained else "gains no attractor"
@@ -254,7 +254,7 @@ class Screen(ModelResult):
         }
 
 
-def _checked(mutant: Mutant, outcome: Outcome, call: str) -> Sequence[object]:
+def _checked(mutant: Mutant, outcome: InputCase, call: str) -> Sequence[object]:
     """The prediction at this setting, and the schedules that agree at every setting."""
     if (agreement := mutant.robustness.get(call)) is None:
         return None, None, None
@@ -262,7 +262,7 @@ def _checked(mutant: Mutant, outcome: Outcome, call: str) -> Sequence[object]:
     return mutant.predictions[call][setting], agreement.agree, agreement.decided
 
 
-def _cells(outcome: Outcome, numbers_per_share: int) -> Iterator[object]:
+def _cells(outcome: InputCase, numbers_per_share: int) -> Iterator[object]:
     cycles = sum(attractor.length > 1 for attractor in outcome.attractors)
     yield settings_text(outcome.inputs)
     yield from (len(outcome.attractors) - cycles, cycles)

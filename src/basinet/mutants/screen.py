@@ -10,28 +10,35 @@ from math import comb, inf
 from pathlib import Path
 from typing import Any
 
-from basinet.dynamics.explorer import Limits
-from basinet.dynamics.packed import Cycles
-from basinet.dynamics.sampling import check_samples
-from basinet.dynamics.search import LIMITS, Found, can_count
-from basinet.dynamics.step import Step, core_for_basins
+from basinet.dynamics.attractor_search import LIMITS, SearchResult, can_count
+from basinet.dynamics.basin_sampling import check_samples
+from basinet.dynamics.circuit.core import core_for_basins
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.limits import SearchLimits
+from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.errors import InputError, TooLargeError, check_seed, explaining_memory
-from basinet.formats.mutants import Mutants, read_mutants
+from basinet.formats.tables.mutants import Mutants, read_mutants
+from basinet.model.condition import Phenotype, Phenotypes, read_phenotypes
+from basinet.model.intervention import Settings, clamp, read_state, split_names, state_text
 from basinet.model.network import Network
-from basinet.model.schedule import Schedule, ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state, split_names, state_text
-from basinet.mutants.calls import agreements, calls_of, compare_under_drawn
-from basinet.mutants.comparing import Comparison
-from basinet.mutants.phenotypes import Phenotype, Phenotypes, read_phenotypes
+from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
+from basinet.mutants.mutant_solver import (
+    Clamps,
+    MutantAttractors,
+    MutantSolver,
+    ScreenPlan,
+    unsettled,
+)
+from basinet.mutants.predictions import agreements, calls_of, compare_under_drawn
 from basinet.mutants.result import Mutant, Screen
-from basinet.mutants.solving import Clamps, MutantSolver, Plan, Solved, unsettled
+from basinet.mutants.wild_type_comparison import WildTypeComparer
 from basinet.result import Certainty
 from basinet.runtime.deadline import check_cancelled, work_limit
 from basinet.runtime.farm import Farm, Folder, in_order
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
 from basinet.runtime.workers import OutOfTimeError
-from basinet.schedules.uniform import check_schedule_count
+from basinet.schedules.random_schedules import check_schedule_count
 
 MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
@@ -78,7 +85,7 @@ def screen(
     check_schedule_count(schedules)
     wanted = _wanted(network, mutants, split_names(genes), double=double)
     first = None if start is None else state_text(read_state(network, start))
-    plan = Plan(LIMITS, seed=seed, start=first)
+    plan = ScreenPlan(LIMITS, seed=seed, start=first)
     options = {
         "schedule": str(order),
         "double": double,
@@ -88,7 +95,7 @@ def screen(
         "schedules": schedules,
         "samples": samples,
     }
-    run, finished = _Run(network, order, wanted, phenotypes, plan, progress), False
+    run, finished = _ScreenPipeline(network, order, wanted, phenotypes, plan, progress), False
     with suppress(OutOfTimeError), Farm(jobs, timeout, cluster, client, checkpoint) as farm:
         farm.open("screen", network.digest, {**options, "mutants": wanted}, seed)
         run.plan = _fitted(plan, network, order, len(wanted), bool(phenotypes), samples)
@@ -142,17 +149,19 @@ def _wanted(
 
 
 def _fitted(
-    plan: Plan,
+    plan: ScreenPlan,
     network: Network,
     schedule: Schedule,
     mutants: int,
     phenotypes: bool,
     samples: int | None,
-) -> Plan:
+) -> ScreenPlan:
     """Basins are counted if that is cheap or, where phenotypes need them, affordable."""
-    step = Step.of(network, schedule)
+    step = StepCircuit.of(network, schedule)
     core, states = core_for_basins(step), MOST_STATES // (mutants + 1)
-    limits = Limits(attractors=min(states, 100_000), states=states, conflicts=_FIRST_CONFLICTS)
+    limits = SearchLimits(
+        attractors=min(states, 100_000), states=states, conflicts=_FIRST_CONFLICTS
+    )
     most = _COUNTED_FOR_PHENOTYPES if phenotypes and not samples else _COUNTED_ANYWAY
     if can_count(core) and mutants << core.step.variables <= most:
         return plan._replace(limits=limits, counting=True)
@@ -160,7 +169,7 @@ def _fitted(
     return plan._replace(limits=limits, samples=samples or needed)
 
 
-class _Run:
+class _ScreenPipeline:
     """The wild type is mutant 0. What is solved stays usable if time runs out."""
 
     def __init__(
@@ -169,15 +178,15 @@ class _Run:
         schedule: Schedule,
         mutants: Sequence[Clamps],
         phenotypes: Mapping[str, Phenotype],
-        plan: Plan,
+        plan: ScreenPlan,
         progress: bool,
     ) -> None:
         self._network, self._schedule, self._phenotypes = network, schedule, phenotypes
         self._mutants: list[Clamps] = [{}, *mutants]
         self.plan, self._progress = plan, progress
-        self.solved: dict[int, Solved] = {}
+        self.solved: dict[int, MutantAttractors] = {}
         self.trials: list[list[dict[str, bool]]] = []
-        self._comparison: Comparison | None = None
+        self._comparison: WildTypeComparer | None = None
         self._compared: dict[int, Mutant] = {}
 
     def solve(self, farm: Farm) -> None:
@@ -205,11 +214,13 @@ class _Run:
                 break
 
     def _pass(
-        self, farm: Farm, stage: str, label: str, runs: Sequence[Sequence[int]], plan: Plan
-    ) -> Iterator[tuple[int, list[Solved]]]:
+        self, farm: Farm, stage: str, label: str, runs: Sequence[Sequence[int]], plan: ScreenPlan
+    ) -> Iterator[tuple[int, list[MutantAttractors]]]:
         solver = MutantSolver(self._network, self._schedule, plan, farm)
         tasks = ([self._mutants[number] for number in run] for run in runs)
-        results = farm.spread(stage, solver.solve_all, tasks, kinds=(Solved, Found, Cycles))
+        results = farm.spread(
+            stage, solver.solve_all, tasks, kinds=(MutantAttractors, SearchResult, PackedCycles)
+        )
         return tracked(results, label, len(runs), shown=self._progress)
 
     def vary_schedule(self, farm: Farm, schedules: int) -> None:
@@ -230,11 +241,11 @@ class _Run:
         for _, verdicts in tracked(results, "Other schedules", schedules, shown=self._progress):
             self.trials.append(verdicts)
 
-    def _record(self, numbers: Collection[int], solved: Sequence[Solved]) -> None:
+    def _record(self, numbers: Collection[int], solved: Sequence[MutantAttractors]) -> None:
         """Compare results with the wild type as they arrive, so that a time limit covers that."""
         self.solved.update(zip(numbers, solved, strict=True))
         if 0 in numbers:
-            self._comparison = Comparison(
+            self._comparison = WildTypeComparer(
                 self._network, self.solved[0], self._phenotypes, self.plan.samples
             )
             numbers = sorted(self.solved)
@@ -258,7 +269,7 @@ class _Run:
         return tuple(one for at, one in enumerate(self._mutants) if at and at not in self._compared)
 
 
-def _certainty(run: _Run, *, finished: bool) -> Certainty:
+def _certainty(run: _ScreenPipeline, *, finished: bool) -> Certainty:
     solved = run.solved.values()
     fateless = any(one.fate is not None and not one.fate.number for one in solved)
     cut = any(one.found.cut_by or unsettled(one, run.plan.samples) for one in solved)

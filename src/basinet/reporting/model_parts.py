@@ -6,22 +6,22 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from basinet.dynamics.attractor_result import Attractors
 from basinet.dynamics.attractors import attractors
-from basinet.ensembles.ensemble import ensemble
+from basinet.dynamics.attractors_result import Attractors
 from basinet.inspection.info import info
+from basinet.model.condition import Phenotypes, read_phenotypes
+from basinet.model.intervention import Settings, clamp, read_state, state_text
 from basinet.model.network import Network
-from basinet.model.schedule import ScheduleLike, read_schedule
-from basinet.model.settings import Settings, clamp, read_state, state_text
-from basinet.mutants.phenotypes import Phenotypes, read_phenotypes
+from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.mutants.screen import screen
-from basinet.reporting.parts import Parts
+from basinet.reporting.parts import ReportParts
 from basinet.result import Result
-from basinet.schedules.census import census, is_within, read_markers
-from basinet.schedules.orders import orders
-from basinet.schedules.plan import MOST_GENES
-from basinet.schedules.sampled import usual_samples
-from basinet.wiring.thresholds import thresholds
+from basinet.schedules.census.census import census, is_within, read_markers
+from basinet.schedules.census.exact.cost_plan import MOST_GENES
+from basinet.schedules.census.sampled.pipeline import usual_samples
+from basinet.schedules.orders.orders import orders
+from basinet.wiring.ensemble.ensemble import ensemble
+from basinet.wiring.thresholds.thresholds import thresholds
 
 NAMES = ("info", "attractors", "census", "orders", "async", "thresholds", "ensemble", "screen")
 _MOST_FREE_INPUTS, _CENSUS_CORE_SECONDS = 6, 30
@@ -56,7 +56,7 @@ class ModelQuestion:
             "start": start,
         }
 
-    def answer(self, parts: Parts) -> None:
+    def answer(self, parts: ReportParts) -> None:
         network, seed = self._with_few_inputs(parts), self.seed
         under: dict[str, Any] = {"schedule": self.schedule}
         parts.run("info", lambda **_: info(network))
@@ -78,7 +78,7 @@ class ModelQuestion:
             unknown or _against_screen(network, lengths),
         )
 
-    def _with_few_inputs(self, parts: Parts) -> Network:
+    def _with_few_inputs(self, parts: ReportParts) -> Network:
         free = self.network.free_inputs
         if len(free) <= _MOST_FREE_INPUTS:
             return self.network
@@ -90,7 +90,7 @@ class ModelQuestion:
         )
         return clamp(self.network, {gene: start.get(gene, 0) for gene in free}, None)
 
-    def _census(self, network: Network, parts: Parts, **shared: Any) -> Result:
+    def _census(self, network: Network, parts: ReportParts, **shared: Any) -> Result:
         samples = None if is_within(network, _CENSUS_CORE_SECONDS) else usual_samples(network)
         if samples:
             longer = " The census command waits longer." * (len(network.free) <= MOST_GENES)

@@ -12,7 +12,7 @@ Found = TypeVar("Found", bound=Result)
 SECONDS_PER_PART = 60
 
 
-class Parts:
+class ReportParts:
     """With a `timeout`, each part may take twice its share of the time that is left."""
 
     def __init__(self, expected: int, timeout: float | None, shared: Mapping[str, Any]) -> None:

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from basinet.errors import InputError, check_seed, explaining_memory
-from basinet.formats.records import path_of
-from basinet.inference.data import Data, tables_of
+from basinet.formats.tables.records import path_of
+from basinet.inference.series_input import Data, tables_of
+from basinet.model.condition import Phenotypes
+from basinet.model.experiment import Series
+from basinet.model.intervention import Settings, as_arguments, clamp, settings_text
 from basinet.model.network import Network
-from basinet.model.schedule import ScheduleLike
-from basinet.model.series import Series
-from basinet.model.settings import Settings, as_arguments, clamp, settings_text
-from basinet.mutants.phenotypes import Phenotypes
+from basinet.model.update_scheme import ScheduleLike
 from basinet.reporting import model_parts, series_parts
 from basinet.reporting.model_parts import ModelQuestion
-from basinet.reporting.parts import Parts
+from basinet.reporting.parts import ReportParts
 from basinet.reporting.series_parts import SeriesQuestion
 from basinet.result import Certainty, Json, Result
 from basinet.runtime.workers import Workers
@@ -95,7 +95,7 @@ def report(
     questions: list[ModelQuestion | SeriesQuestion] = [one for one in (model, data) if one]
     options = {name: value for one in questions for name, value in one.arguments().items()}
     expected = len(model_parts.NAMES) * bool(model) + len(series_parts.NAMES) * bool(data)
-    parts = Parts(expected, timeout, {"jobs": jobs, "progress": progress})
+    parts = ReportParts(expected, timeout, {"jobs": jobs, "progress": progress})
     for question in reversed(questions):  # Only the series' parts can still refuse.
         question.answer(parts)
     files = (path_of(for_series.get(name)) for name in series_parts.FILES)
@@ -125,7 +125,7 @@ def _check(network: object, series: object, for_model: bool, for_series: Iterabl
             raise InputError(f"--{name.replace('_', '-')} is about time series: it needs --series")
 
 
-def _certainty(parts: Parts) -> Certainty:
+def _certainty(parts: ReportParts) -> Certainty:
     found = {part.certainty for part in parts.results.values()}
     if parts.failed or "partial" in found:
         return "partial"

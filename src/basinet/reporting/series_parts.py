@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from basinet.inference.binarize import binarize
-from basinet.inference.data import gather
 from basinet.inference.infer import infer
 from basinet.inference.result import Inference
+from basinet.inference.series_input import gather
 from basinet.inference.suggest import Suggestions, suggestions_from
-from basinet.model.series import Series
-from basinet.model.settings import split_names
-from basinet.reporting.parts import Parts
+from basinet.model.experiment import Series
+from basinet.model.intervention import split_names
+from basinet.reporting.parts import ReportParts
 from basinet.runtime.farm import Farm
 
 NAMES = ("binarize", "infer", "exact", "suggest")
@@ -64,7 +64,7 @@ class SeriesQuestion:
             given["segments"] = [f"{first}-{last}" for first, last in self.subject.ranges()]
         return given
 
-    def answer(self, parts: Parts) -> None:
+    def answer(self, parts: ReportParts) -> None:
         genes = self._genes(parts)
         options = {**self.options, "genes": genes, "seed": self.seed}
         cut: dict[str, Any] = {"method": options.get("binarize", "mean"), "genes": genes}
@@ -81,7 +81,7 @@ class SeriesQuestion:
             unless = large if len(genes) > _MOST_GENES_EXACT else None
             parts.run("exact", partial(infer, self.tables, **options), unless)
 
-    def _genes(self, parts: Parts) -> list[str]:
+    def _genes(self, parts: ReportParts) -> list[str]:
         data = self.subject
         if len(data.genes) <= _MOST_GENES:
             return list(data.genes)

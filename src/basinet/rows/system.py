@@ -8,7 +8,7 @@ from basinet.runtime.arrays import I8, I64, U8, Flags
 
 
 @dataclass(frozen=True)
-class System:
+class RowSystem:
     """Rows with `inputs @ row >= needs`, and at most `cap` entries other than 0.
 
     Entry j may take `values[v]` where `allowed[j, v]`. The engine names a value by its v.
@@ -34,24 +34,24 @@ class System:
         """The inverse of `numbers`."""
         return (numbers - np.int8(self.values[0])).view(np.uint8)
 
-    def adding(self, inputs: I64, needs: I64) -> "System":
+    def adding(self, inputs: I64, needs: I64) -> "RowSystem":
         return replace(
             self, inputs=np.vstack([self.inputs, inputs]), needs=np.append(self.needs, needs)
         )
 
-    def keeping(self, inequalities: I64 | list[int]) -> "System":
+    def keeping(self, inequalities: I64 | list[int]) -> "RowSystem":
         return replace(self, inputs=self.inputs[inequalities], needs=self.needs[inequalities])
 
-    def restricted(self, entry: int, choices: Flags) -> "System":
+    def restricted(self, entry: int, choices: Flags) -> "RowSystem":
         """The rows whose `entry` is also among `choices`."""
         allowed = self.allowed.copy()
         allowed[entry] &= choices
         return replace(self, allowed=allowed)
 
-    def only(self, entry: int, value: int) -> "System":
+    def only(self, entry: int, value: int) -> "RowSystem":
         return self.restricted(entry, np.arange(len(self.values)) == value)
 
-    def without(self, entry: int, value: int) -> "System":
+    def without(self, entry: int, value: int) -> "RowSystem":
         return self.restricted(entry, np.arange(len(self.values)) != value)
 
     def fits(self, rows: U8) -> Flags:

@@ -35,7 +35,7 @@ def kernel(function: _Function) -> _Function:
 @cache
 def _digest() -> str:
     here = Path(__file__)
-    sources = [here, here.with_name("bits.py"), *sorted(here.parents[1].glob("*/*_kernels.py"))]
+    sources = [here, here.with_name("bits.py"), *sorted(here.parents[1].rglob("*_kernels.py"))]
     return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:10]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from basinet.errors import InputError
-from basinet.formats.weights import weights_text
+from basinet.formats.models.weights import weights_text
 from basinet.model.network import Network
 from basinet.result import Result
 from basinet.runtime.deadline import OutOfTimeError

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
-from basinet.formats.table import csv_lines
+from basinet.formats.tables.table import csv_lines
 from basinet.result import Result
 from basinet.runtime.deadline import Deadline, OutOfTimeError
 from basinet.runtime.memory import collector_paused

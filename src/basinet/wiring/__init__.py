@@ -1,1 +1,1 @@
-"""Rules as integer weights: `thresholds`."""
+"""Other wirings with the same dynamics: `thresholds` and `ensemble`."""

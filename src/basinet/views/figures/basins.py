@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from basinet.dynamics.asynchronous import AsyncAttractors
-from basinet.dynamics.attractor_result import Attractor, Attractors
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.dynamics.attractors_result import Attractor, Attractors
 from basinet.dynamics.state_graph import state_graph
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -27,7 +27,7 @@ from basinet.views.figures.drawing import (
 )
 from basinet.views.figures.routing import Points
 from basinet.views.figures.states import basin_label
-from basinet.views.words import count, rough, under
+from basinet.views.text.words import count, rough, under
 
 _MOST_BASINS, _MOST_RANKED = 12, 256
 _WHOLE, _SMALLEST, _LABEL_WIDTH, _LABEL_HEIGHT = 1.1, 0.16, 0.85, 0.36

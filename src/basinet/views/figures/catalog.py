@@ -18,48 +18,51 @@ class NothingToDrawError(InputError):
     """The figure does not apply to this result."""
 
 
-class Entry(NamedTuple):
+class FigureEntry(NamedTuple):
     """`function` takes the result, and is named as `module.function` within this package."""
 
     function: str
     title: str
 
 
-_NETWORK = Entry("wiring.network", "The network as written")
+_NETWORK = FigureEntry("wiring.network", "The network as written")
 
-FIGURES: Mapping[str, Mapping[str, Entry]] = {
-    "info": {"network": _NETWORK, "signs": Entry("wiring.signs", "The same arcs as a matrix")},
+FIGURES: Mapping[str, Mapping[str, FigureEntry]] = {
+    "info": {
+        "network": _NETWORK,
+        "signs": FigureEntry("wiring.signs", "The same arcs as a matrix"),
+    },
     "thresholds": {"network": _NETWORK},
-    "simulate": {"trajectory": Entry("states.trajectory", "The way to the attractor")},
+    "simulate": {"trajectory": FigureEntry("states.trajectory", "The way to the attractor")},
     "attractors": {
-        "attractors": Entry("states.attractors", "The attractors, gene by step"),
-        "basins": Entry("basins.state_space", "The state graph, coloured by basin"),
+        "attractors": FigureEntry("states.attractors", "The attractors, gene by step"),
+        "basins": FigureEntry("basins.state_space", "The state graph, coloured by basin"),
         "network": _NETWORK,
     },
     "census": {
-        "lengths": Entry("census.lengths", "Limit cycles under all schedules, by length"),
-        "survival": Entry("census.survival", "In what sense the parallel cycles survive"),
-        "variants": Entry("states.variants", "The other cycles of the same length"),
+        "lengths": FigureEntry("census.lengths", "Limit cycles under all schedules, by length"),
+        "survival": FigureEntry("census.survival", "In what sense the parallel cycles survive"),
+        "variants": FigureEntry("states.variants", "The other cycles of the same length"),
     },
-    "orders": {"orderings": Entry("wiring.orderings", "The orderings that keep the cycle")},
-    "screen": {"mutants": Entry("screen.effects", "What each mutant changes")},
+    "orders": {"orderings": FigureEntry("wiring.orderings", "The orderings that keep the cycle")},
+    "screen": {"mutants": FigureEntry("screen.effects", "What each mutant changes")},
     "ensemble": {
-        "edges": Entry("wiring.ensemble_edges", "Mandatory, common and new edges"),
-        "matrix": Entry("wiring.ensemble_matrix", "The sign that each edge leans to"),
+        "edges": FigureEntry("wiring.ensemble_edges", "Mandatory, common and new edges"),
+        "matrix": FigureEntry("wiring.ensemble_matrix", "The sign that each edge leans to"),
     },
-    "binarize": {"expression": Entry("states.expression", "Expression and its binarisation")},
+    "binarize": {"expression": FigureEntry("states.expression", "Expression and its binarisation")},
     "infer": {
-        "matrix": Entry("inference.matrix", "The sign that each connection leans to"),
-        "bars": Entry("inference.bars", "The frequencies of each connection"),
-        "graph": Entry("inference.graph", "The connections that the data support"),
-        "truth": Entry("inference.truth", "The ranking against the known edges"),
+        "matrix": FigureEntry("inference.matrix", "The sign that each connection leans to"),
+        "bars": FigureEntry("inference.bars", "The frequencies of each connection"),
+        "graph": FigureEntry("inference.graph", "The connections that the data support"),
+        "truth": FigureEntry("inference.truth", "The ranking against the known edges"),
     },
-    "suggest": {"outcomes": Entry("inference.outcomes", "Before and after the best test")},
+    "suggest": {"outcomes": FigureEntry("inference.outcomes", "Before and after the best test")},
 }
 """The first of each command is its default, or else the next that applies."""
 
 
-def check_figure(command: str, name: str | None) -> Mapping[str, Entry]:
+def check_figure(command: str, name: str | None) -> Mapping[str, FigureEntry]:
     """The entries to try, in order."""
     if not (entries := FIGURES.get(command)):
         raise InputError(f"{command} has no figure of its own")

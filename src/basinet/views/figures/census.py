@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from basinet.runtime.shares import Share
-from basinet.schedules.census_result import Census, Survival
-from basinet.schedules.sampled_result import SampledCensus, SampledSurvival
-from basinet.schedules.units import Counts
+from basinet.schedules.census.exact.result import Census, Survival
+from basinet.schedules.census.exact.units import Counts
+from basinet.schedules.census.sampled.result import SampledCensus, SampledSurvival
+from basinet.statistics import Share
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, FONT, GREEN, INK, ORANGE, Drawing, swatch
-from basinet.views.settling import artefacts
-from basinet.views.words import count, kind, percent, percent_interval, whole_percent
+from basinet.views.text.asynchronous_fate import artefacts
+from basinet.views.text.words import count, kind, percent, percent_interval, whole_percent
 
 _UNITS = dict(zip(Counts._fields, (BLUE, ORANGE, GREEN), strict=True))
 _STRENGTHS = {"identical": "Identical", "same_genes": "Same genes", "same_order": "Same order"}

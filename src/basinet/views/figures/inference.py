@@ -10,8 +10,8 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
-from basinet.inference.findings import GeneFindings
-from basinet.inference.knowledge import ACTIVATE, INHIBIT, VALUES
+from basinet.inference.methods.gene_findings import GeneFindings
+from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, VALUES
 from basinet.inference.result import Connection, Inference
 from basinet.inference.suggest import Suggestions
 from basinet.runtime.arrays import F64, Flags
@@ -30,8 +30,8 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
-from basinet.views.infer import EFFECTS, ESTIMATES
-from basinet.views.words import whole_percent
+from basinet.views.text.infer import EFFECTS, ESTIMATES
+from basinet.views.text.words import whole_percent
 
 _COLOURS = (VERMILION, PALE, BLUE)
 _MOST_TARGETS, _MOST_REGULATORS, _MOST_LINKS = 24, 36, 150
@@ -39,7 +39,7 @@ _BAR = (0.15, 0.3)
 _SURE = 0.9
 
 
-class _Table(NamedTuple):
+class _ConnectionGrid(NamedTuple):
     """By target and regulator, in the order of the file. Shares are NaN where they are unknown."""
 
     targets: list[str]
@@ -51,7 +51,7 @@ class _Table(NamedTuple):
     def leaning(self) -> F64:
         return self.shares[..., ACTIVATE] - self.shares[..., INHIBIT]
 
-    def strongest(self, targets: int, regulators: int) -> tuple["_Table", str]:
+    def strongest(self, targets: int, regulators: int) -> tuple["_ConnectionGrid", str]:
         evidence = np.nan_to_num(self.leaning) ** 2
         rows = grid.strongest(evidence.sum(axis=1) - np.isnan(self.leaning[:, 0]), targets)
         columns = grid.strongest(evidence[rows].sum(axis=0), regulators)
@@ -61,11 +61,11 @@ class _Table(NamedTuple):
         )
         cells = np.ix_(rows, columns)
         names = [self.targets[row] for row in rows], [self.regulators[at] for at in columns]
-        table = _Table(*names, self.shares[cells], self.determined[cells])
+        table = _ConnectionGrid(*names, self.shares[cells], self.determined[cells])
         return table, note * (table.determined.size < self.determined.size)
 
 
-def _table(result: Inference) -> _Table:
+def _table(result: Inference) -> _ConnectionGrid:
     place = {gene: at for at, gene in enumerate(result.problem.genes)}
     targets = [gene for gene in result.genes if place[gene] in result.findings]
     if len(result.unsolved) > grid.MOST_NAMED:  # They could only crowd out the solved.
@@ -76,7 +76,7 @@ def _table(result: Inference) -> _Table:
     return _table_of(result, dict(zip(targets, findings, strict=True)))
 
 
-def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _Table:
+def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _ConnectionGrid:
     columns = np.argsort(np.argsort(result.genes))  # The problem's genes are sorted by name.
     shares = np.full((len(rows), len(columns), len(VALUES)), np.nan)
     determined = np.zeros(shares.shape[:2], np.bool_)
@@ -84,7 +84,7 @@ def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _Table:
         if found.frequencies:
             shares[row] = found.frequencies.shares.take(columns, axis=0)
         determined[row] = np.isin(columns, found.forced)
-    return _Table(list(rows), list(result.genes), shares, determined)
+    return _ConnectionGrid(list(rows), list(result.genes), shares, determined)
 
 
 def _method(result: Inference) -> str:
@@ -93,7 +93,7 @@ def _method(result: Inference) -> str:
     return f"By the {result.method} method: {ESTIMATES}."
 
 
-def _marks(table: _Table) -> list[Artist]:
+def _marks(table: _ConnectionGrid) -> list[Artist]:
     dot = grid.mark_key("determined")
     unknown = swatch(GREY, "no row, or unsolved")
     return [*[dot] * bool(table.determined.any()), *[unknown] * bool(np.isnan(table.shares).any())]
@@ -116,11 +116,11 @@ def bars(result: Inference) -> Drawing:
     return drawing.finish(result.certainty, note, _bar_keys(table))
 
 
-def _bar_keys(table: _Table) -> list[Artist]:
+def _bar_keys(table: _ConnectionGrid) -> list[Artist]:
     return [*list(map(swatch, _COLOURS, EFFECTS.values()))[::-1], *_marks(table)]
 
 
-def _stacks(table: _Table, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
+def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
     """A bar in each cell: inhibition from the bottom, and activation from the top."""
     drawing = Drawing()
     axes = grid.bare(drawing, 0, cell, table.determined.shape)

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from basinet.dynamics.cycle import Cycle
 from basinet.errors import printable
+from basinet.model.attractor import Cycle
 from basinet.mutants.result import Mutant, Screen
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
@@ -22,8 +22,8 @@ from basinet.views.figures.drawing import (
     swatch,
     width_of,
 )
-from basinet.views.screen import agreement_text, by_effect
-from basinet.views.words import under
+from basinet.views.text.screen import agreement_text, by_effect
+from basinet.views.text.words import under
 
 _MOST_MUTANTS, _MOST_PHENOTYPES = 40, 4
 _WIDTH, _GAP = 0.72, 0.27

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from basinet.dynamics.asynchronous import AsyncAttractors
-from basinet.dynamics.attractor_result import Attractor, Attractors
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.dynamics.attractors_result import Attractor, Attractors
 from basinet.dynamics.simulate import Trajectory
 from basinet.inference.binarize import Binarized
 from basinet.result import Result
-from basinet.schedules.census_result import Census
-from basinet.schedules.sampled_result import SampledCensus
+from basinet.schedules.census.exact.result import Census
+from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -27,7 +27,7 @@ from basinet.views.figures.drawing import (
     swatch,
     width_of,
 )
-from basinet.views.words import count, kind, percent, rough, under, whole_percent
+from basinet.views.text.words import count, kind, percent, rough, under, whole_percent
 
 _MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
 _STEP, _GAP = 0.105, 0.07

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from basinet.ensembles.edges import Edge
-from basinet.ensembles.result import Ensemble
 from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
-from basinet.schedules.orders import PLACINGS, Orders
-from basinet.views.ensemble import favoured_edges, mandatory_finding
+from basinet.schedules.orders.orders import PLACINGS, Orders
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -27,8 +24,11 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
-from basinet.views.orders import PHRASES
-from basinet.views.words import count, label, whole_percent
+from basinet.views.text.ensemble import favoured_edges, mandatory_finding
+from basinet.views.text.orders import PHRASES
+from basinet.views.text.words import count, label, whole_percent
+from basinet.wiring.ensemble.edges import Edge
+from basinet.wiring.ensemble.result import Ensemble
 
 _MOST_GENES, _MOST_ARCS = 200, 700
 _SIGNS = {1: "activates", -1: "inhibits", 0: "does both"}

@@ -13,24 +13,24 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from basinet.dynamics.attractor_result import Attractors
+from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import printable
-from basinet.formats.table import csv_lines
+from basinet.formats.tables.table import csv_lines
 from basinet.reporting.parts import reason_for
 from basinet.reporting.report import Report
 from basinet.result import Json, Result, states_cell
 from basinet.runtime.deadline import OutOfTimeError
-from basinet.schedules.census_result import Census
-from basinet.schedules.units import Counts
+from basinet.schedules.census.exact.result import Census
+from basinet.schedules.census.exact.units import Counts
 from basinet.version import __version__
-from basinet.views import report
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
-from basinet.views.findings import topic_of, unmarked
 from basinet.views.html.svg import inline
-from basinet.views.methods import method_of
-from basinet.views.page import Table
 from basinet.views.serializer import Serializer
-from basinet.views.words import label, percent
+from basinet.views.text import report
+from basinet.views.text.findings import topic_of, unmarked
+from basinet.views.text.methods import method_of
+from basinet.views.text.page import Table
+from basinet.views.text.words import label, percent
 
 _MOST_DOWNLOADED = 1_500_000
 _MOST_STEPPED, _MOST_STEPS = 50, 200

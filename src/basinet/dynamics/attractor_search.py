@@ -1,0 +1,142 @@
+"""The attractors of one step, by whichever method reaches them."""
+
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.circuit.core import Core, core_for_attractors
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.exhaustive.one_schedule import MOST_VARIABLES, visit_all
+from basinet.dynamics.limits import MOST_STATES_LISTED, SearchLimitError, SearchLimits
+from basinet.dynamics.sat.attractor_collector import AttractorCollector
+from basinet.dynamics.sat.unrolling import find_all
+from basinet.dynamics.states.packed_cycles import PackedCycles
+from basinet.runtime.arrays import I64, U32, U64
+from basinet.runtime.progress import Progress
+from basinet.runtime.workers import OutOfTimeError, Workers
+
+Method = Literal["exhaustive", "sat"]
+
+_QUICKER_THAN_SAT = 20
+_MOST_GATE_STATES = 1 << 43
+_MOST_COUNTED, _MOST_IF_HOPELESS, _MOST_DIGITS = 1_000_000, 1000, 1 << 29
+LIMITS = SearchLimits(attractors=100_000, states=MOST_STATES_LISTED)
+
+
+class SearchResult(NamedTuple):
+    """Attractors in the order of every result. `cut_by` names the limit, if some may be missing.
+
+    Attractor a has a basin of `basins[a] << doublings` states. `total` counts unlisted ones too.
+    """
+
+    method: Method
+    cycles: PackedCycles
+    cut_by: str | None = None
+    total: int | None = None
+    basins: I64 | None = None
+    doublings: int = 0
+    work: float = 0
+
+    def take(self, indices: I64) -> "SearchResult":
+        basins = None if self.basins is None else self.basins[indices]
+        return self._replace(cycles=self.cycles.take(indices), basins=basins)
+
+    def basin_sizes(self) -> list[int] | list[None]:
+        if self.basins is None:
+            return [None] * self.cycles.number
+        return [basin << self.doublings for basin in self.basins.tolist()]
+
+
+def limits_for(step: StepCircuit, limit: int | None, *, counting: bool = False) -> SearchLimits:
+    """Where the inputs alone make a list too long, a short one serves as well."""
+    most = _MOST_COUNTED if counting else LIMITS.attractors
+    most = limit or (most if 1 << len(step.held) <= most else _MOST_IF_HOPELESS)
+    return SearchLimits(most, min(LIMITS.states, _MOST_DIGITS // (step.variables + 1)))
+
+
+def can_count(core: Core) -> bool:
+    """Whether visiting every state is in reach. It depends on the model alone."""
+    step = core.step
+    if 1 << len(step.held) > LIMITS.states:
+        return False
+    return (
+        step.variables <= MOST_VARIABLES and len(step.gates) << step.variables <= _MOST_GATE_STATES
+    )
+
+
+def count_basins(
+    step: StepCircuit, core: Core, limits: SearchLimits, workers: Workers, *, progress: bool = False
+) -> SearchResult:
+    """`core` is that for basins."""
+    cycles, basins = visit_all(CircuitSimulator(core.step), workers, progress=progress)
+    return extended(step, core, counted(cycles, basins, limits))
+
+
+def counted(cycles: PackedCycles, basins: U32 | U64, limits: SearchLimits) -> SearchResult:
+    """All the attractors, or as many as the limits allow of those with the largest basins."""
+    total, sizes = cycles.number, basins.astype(np.int64)
+    lengths = cycles.lengths()
+    if total <= limits.attractors and len(cycles.states) <= limits.states and lengths.all():
+        return SearchResult("exhaustive", cycles, None, total, sizes)
+    order = np.argsort(-sizes, kind="stable")
+    order = order[(lengths[order] > 0) & (lengths[order] <= limits.states)][: limits.attractors]
+    order = order[lengths[order].cumsum() <= limits.states]
+    cut_by = "attractors" if len(order) == limits.attractors else "states"
+    return SearchResult("exhaustive", cycles, cut_by, total, sizes).take(order)
+
+
+def find_attractors(
+    step: StepCircuit, limits: SearchLimits, workers: Workers, *, progress: bool = False
+) -> SearchResult:
+    """With no basins, at any size. If time runs out, it returns those that it has."""
+    try:
+        core = core_for_attractors(step)
+    except OutOfTimeError:
+        return SearchResult("sat", PackedCycles.joined([], step.variables), "time")
+    return extended(step, core, search_core(core.step, limits, workers, progress=progress))
+
+
+def search_core(
+    step: StepCircuit, limits: SearchLimits, workers: Workers, *, progress: bool = False
+) -> SearchResult:
+    """The step has no constants. The attractors come in no order."""
+    explorer: AttractorCollector | None = None
+    cut_by = None
+    try:
+        if step.variables <= _QUICKER_THAN_SAT:
+            found = counted(*visit_all(CircuitSimulator(step), workers, progress=False), limits)
+            return found._replace(method="sat", basins=None)
+        explorer = AttractorCollector(step, limits, workers.check_time)
+        with Progress(partial(_status, explorer), shown=progress):
+            workers.call(partial(find_all, explorer))
+    except SearchLimitError as error:
+        cut_by = str(error)
+    except OutOfTimeError:
+        cut_by = "time"
+    cycles = PackedCycles.joined(list(explorer.found) if explorer else [], step.variables)
+    total = None if cut_by else cycles.number
+    return SearchResult("sat", cycles, cut_by, total, work=explorer.work if explorer else 0)
+
+
+def _status(explorer: AttractorCollector) -> str:
+    return f"Found {explorer.count:,} attractors, and searching for more (see --timeout)"
+
+
+def extended(
+    step: StepCircuit, core: Core, found: SearchResult, machine: CircuitSimulator | None = None
+) -> SearchResult:
+    """A core's attractors as those of the whole step, whose `machine` may be at hand."""
+    states = found.cycles.states
+    if core.kept != tuple(range(step.variables)):
+        places = {**core.constants, **{at: 2 * new for new, at in enumerate(core.kept, start=1)}}
+        outputs = tuple(places.get(at, 0) for at in range(step.variables))
+        states = CircuitSimulator(StepCircuit(len(core.kept), (), outputs)).advance(states)
+    if core.depth or len(step.outputs) < step.variables:
+        states = (machine or CircuitSimulator(step)).advance(states, core.depth)
+    cycles, order = PackedCycles(states, found.cycles.bounds).canonical()
+    if found.basins is None:
+        return found._replace(cycles=cycles)
+    doublings = step.variables - len(core.kept) - len(core.constants)
+    return found._replace(cycles=cycles, basins=found.basins[order], doublings=doublings)

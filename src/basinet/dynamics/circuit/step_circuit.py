@@ -1,0 +1,91 @@
+"""One step of a network under a schedule, as a circuit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from basinet.model.network import Network
+from basinet.model.rules.algebra import Circuit
+from basinet.model.update_scheme import Schedule
+
+
+@dataclass(frozen=True)
+class StepCircuit:
+    """Variable i is bit i of a state. Gates and literals are those of a `Circuit`."""
+
+    variables: int
+    gates: tuple[tuple[int, int, int], ...]
+    outputs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, network: Network, schedule: Schedule, *, switches: bool = False) -> "StepCircuit":
+        """Over the free genes, the first being the highest bit.
+
+        With `switches`, as many variables again follow. Each, if on, holds its gene's value.
+        """
+        lowest_first = network.free[::-1]
+        circuit = Circuit(len(lowest_first) * (1 + switches))
+        values = dict(zip(lowest_first, circuit.variables, strict=False))
+        switch_of = dict(zip(lowest_first, circuit.variables[len(values) :], strict=False))
+        values |= {g: circuit.true if on else circuit.false for g, on in network.fixed.items()}
+        for block in schedule.blocks:
+            before = {gene: values[gene] for gene in block if gene in switch_of}
+            network.update(circuit, values, block)
+            for gene, old in before.items():
+                held = circuit.and_(switch_of[gene], old)
+                values[gene] = circuit.or_(held, circuit.and_(switch_of[gene] ^ 1, values[gene]))
+        outputs = tuple(values[gene] for gene in lowest_first)
+        return cls(len(circuit.variables), tuple(circuit.gates), outputs)
+
+    @property
+    def held(self) -> list[int]:
+        """The variables that never change."""
+        return [at for at, literal in enumerate(self.outputs) if literal == 2 * (at + 1)]
+
+    def constants(self) -> dict[int, int]:
+        """The variables that take one value whatever the state."""
+        return {at: literal for at, literal in enumerate(self.outputs) if literal <= Circuit.true}
+
+    def restricted(self, kept: Sequence[int], constants: Mapping[int, int]) -> "StepCircuit":
+        """The step of the `kept` variables, in this order. They read no others but `constants`."""
+        circuit = Circuit(len(kept))
+        known = {**dict(zip(kept, circuit.variables, strict=True)), **constants}
+        literals = [circuit.false, *(known.get(at, circuit.false) for at in range(self.variables))]
+        for (kind, a, b), used in zip(self.gates, self._used(kept), strict=True):
+            operation = circuit.xor if kind else circuit.and_
+            literals.append(used and operation(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
+        outputs = (literals[self.outputs[at] >> 1] ^ self.outputs[at] & 1 for at in kept)
+        return StepCircuit(len(kept), tuple(circuit.gates), tuple(outputs))
+
+    def certain(self, on: list[int], off: list[int]) -> tuple[list[int], list[int]]:
+        """Given where each variable is surely on, and surely off, the same for the next values.
+
+        Each bit of the numbers is a case of its own.
+        """
+        sure = [0, -1, *chain.from_iterable(zip(on, off, strict=True))]  # by literal
+        for kind, a, b in self.gates:
+            if kind:
+                sure.append(sure[a] & sure[b ^ 1] | sure[a ^ 1] & sure[b])
+                sure.append(sure[a] & sure[b] | sure[a ^ 1] & sure[b ^ 1])
+            else:
+                sure += sure[a] & sure[b], sure[a ^ 1] | sure[b ^ 1]
+        return [sure[out] for out in self.outputs], [sure[out ^ 1] for out in self.outputs]
+
+    def _used(self, variables: Sequence[int]) -> bytearray:
+        """For each gate, whether the next values of these variables need it."""
+        first = 1 + self.variables
+        used = bytearray(first + len(self.gates))
+        for at in variables:
+            used[self.outputs[at] >> 1] = True
+        for node in range(len(used) - 1, first - 1, -1):
+            if used[node]:
+                _, a, b = self.gates[node - first]
+                used[a >> 1] = used[b >> 1] = True
+        return used[first:]
+
+    def reads(self) -> list[int]:
+        """For each variable, those that its next value is computed from, as a bit mask."""
+        masks = [0, *(1 << at for at in range(self.variables))]
+        for _, a, b in self.gates:
+            masks.append(masks[a >> 1] | masks[b >> 1])
+        return [masks[literal >> 1] for literal in self.outputs]

@@ -1,0 +1,1 @@
+"""Attractors with exact basins, by visiting every state."""

@@ -1,0 +1,97 @@
+"""Attractors and basins of many schedules of one small network, for the census."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.exhaustive.basin_kernels import (
+    UNROLL,
+    CycleBuffers,
+    FlipTable,
+    FunctionalGraph,
+    PrefixImages,
+    ScheduleBatch,
+    solve_schedules,
+)
+from basinet.dynamics.exhaustive.functional_graph import room_for, trimmed
+from basinet.dynamics.states.packed_cycles import PackedCycles
+from basinet.runtime.arrays import U32, U64
+from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import PerThread
+
+
+class ScheduleAttractors(NamedTuple):
+    """Schedule s has attractors `firsts[s]` up to `firsts[s + 1]` of `cycles`."""
+
+    cycles: PackedCycles
+    basins: U32
+    firsts: U32
+    fingerprints: U64
+    image_sizes: U32  # by depth, where states were pooled
+
+
+class ScheduleSolver:
+    """Solves many schedules of one network, and gives each map a 128-bit fingerprint.
+
+    Threads may share a solver: each gets its own working memory.
+    """
+
+    def __init__(self, parallel_step: U32, needed: U32, seed: int) -> None:
+        self._size = len(parallel_step)
+        random = np.random.default_rng(seed).integers(0, 1 << 64, (4, self._size), np.uint64)
+        flips = parallel_step ^ np.arange(self._size, dtype=np.uint32)
+        self._step = FlipTable(flips, needed, random[0], random[1])
+        self._tags = random[2:]
+        self._local = PerThread()
+
+    def solve(self, fine: U32, coarse: U32) -> ScheduleAttractors:
+        """See `ScheduleBatch` for the two forms of the schedules."""
+        images, graph = self._workspace()
+        rows = len(fine)
+        batch = ScheduleBatch(
+            fine, coarse, _zeros(rows), _zeros(rows + 1), np.empty((rows, 2), np.uint64)
+        )
+        found, done = room_for(self._size + 16 * rows), 0
+        while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
+            require_memory(100 * len(found.states), "collecting attractors")
+            found = CycleBuffers(
+                *(np.concatenate([array, np.empty_like(array)]) for array in found)
+            )
+        return ScheduleAttractors(
+            *trimmed(found, int(batch.firsts[-1])),
+            batch.firsts,
+            batch.fingerprints,
+            images.sizes.copy(),
+        )
+
+    def _workspace(self) -> tuple[PrefixImages, FunctionalGraph]:
+        if not hasattr(self._local, "workspace"):
+            self._local.workspace = (
+                self._new_images(),
+                FunctionalGraph(*(_zeros(self._size + UNROLL) for _ in FunctionalGraph._fields)),
+            )
+        workspace: tuple[PrefixImages, FunctionalGraph] = self._local.workspace
+        return workspace
+
+    def _new_images(self) -> PrefixImages:
+        # Rows are touched only as far as they are filled. The padding keeps them from all
+        # falling on the same cache sets.
+        size = self._size
+        shape = (size.bit_length(), size + 80)
+        images = PrefixImages(
+            states=np.empty(shape, np.uint32),
+            weights=np.empty(shape, np.uint32),
+            low_tags=np.empty(shape, np.uint64),
+            high_tags=np.empty(shape, np.uint64),
+            sizes=_zeros(shape[0]),
+            position=_zeros(size),
+        )
+        images.states[0, :size] = np.arange(size)
+        images.weights[0, :size] = 1
+        images.low_tags[0, :size], images.high_tags[0, :size] = self._tags
+        images.sizes[0] = size
+        return images
+
+
+def _zeros(size: int) -> U32:
+    return np.zeros(size, np.uint32)

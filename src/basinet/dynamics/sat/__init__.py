@@ -1,0 +1,1 @@
+"""Attractors at any size: found by simulation, and proven complete by SAT."""

@@ -1,0 +1,62 @@
+"""Find attractors by following states, within limits."""
+
+import numpy as np
+
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.simulator_kernels import BLOCK
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.limits import SearchLimitError, SearchLimits
+from basinet.dynamics.states.packed_cycles import PackedCycles, pack
+from basinet.runtime.arrays import U32
+from basinet.runtime.workers import Pause
+
+_QUICK_STEPS = 1 << 10
+_NEIGHBOURS_PER_ROUND = 16 * BLOCK
+
+
+class AttractorCollector:
+    """The attractors found by following states. `found` stays usable after any error."""
+
+    def __init__(self, step: StepCircuit, limits: SearchLimits, pause: Pause) -> None:
+        self.step, self.limits, self.pause = step, limits, pause
+        self.machine = CircuitSimulator(step)
+        self.found: list[PackedCycles] = []
+        self._known: set[bytes] = set()
+        self._states, self.work = 0, 0.0
+        self._random = np.random.default_rng(0)
+        self._mix = self._random.integers(1 << 63, size=self.machine.words, dtype=np.uint64)
+
+    @property
+    def count(self) -> int:
+        return len(self._known)
+
+    def explore_widely(self) -> None:
+        self.explore(self.machine.random_states(512, self._random), _QUICK_STEPS)
+
+    def explore(self, starts: U32, most_steps: int) -> bool:
+        """Follow the starts, and then the neighbours of new attractors. Did every start arrive?"""
+        ends, closed = self.machine.settle(starts, most_steps, self.pause)
+        waiting = self._add(ends[closed])
+        flips = pack(np.eye(self.machine.variables, dtype=np.uint8))
+        share = _NEIGHBOURS_PER_ROUND // len(flips) + 1
+        while len(waiting):
+            neighbours = (waiting[:share, None] ^ flips).reshape(-1, flips.shape[1])
+            ends, arrived = self.machine.settle(neighbours, _QUICK_STEPS, self.pause)
+            waiting = np.concatenate([waiting[share:], self._add(ends[arrived])])
+        return bool(closed.all())
+
+    def _add(self, ends: U32) -> U32:
+        """Record the attractors with these least states, and return those that are new."""
+        # Were two to share a hash, the one that is dropped here would be met again on its own.
+        ends = ends[np.unique(ends @ self._mix, return_index=True)[1]]
+        new = ends[[bytes(state) not in self._known for state in ends]]
+        if not len(new):
+            return new
+        listed = new[: self.limits.attractors - self.count]
+        cycles = self.machine.trace(listed, self.limits.states - self._states, self.pause)
+        self.found.append(cycles)
+        self._known.update(map(bytes, cycles.firsts()))
+        self._states += len(cycles.states)
+        if cycles.number < len(new):
+            raise SearchLimitError("states" if cycles.number < len(listed) else "attractors")
+        return new

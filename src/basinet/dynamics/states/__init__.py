@@ -1,0 +1,1 @@
+"""States and cycles packed into machine words."""

@@ -1,0 +1,72 @@
+"""The states of a network's free genes, numbered, and one step as a table over them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.exhaustive.one_schedule import step_table
+from basinet.dynamics.states.packed_cycles import PackedCycles, pack, unpack
+from basinet.model.network import Network
+from basinet.model.update_scheme import Schedule
+from basinet.runtime.arrays import I64, U8, U32
+from basinet.runtime.workers import Workers
+
+
+class StateSpace:
+    """The first free gene is the highest bit, so numbers sort as the states' strings do."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.size = 1 << len(network.free)
+        self.bit = {gene: self.size >> place for place, gene in enumerate(network.free, start=1)}
+
+    @cached_property
+    def inputs(self) -> int:
+        """The inputs that are not clamped."""
+        return self.mask(self.network.free_inputs)
+
+    def mask(self, genes: Iterable[str]) -> int:
+        return sum(self.bit[gene] for gene in genes)
+
+    def number(self, state: str) -> int:
+        values = zip(self.network.genes, state, strict=True)
+        return sum(self.bit.get(gene, 0) for gene, value in values if value == "1")
+
+    def genes_in(self, mask: int) -> tuple[str, ...]:
+        return tuple(gene for gene, bit in self.bit.items() if mask & bit)
+
+    def row(self, state: str) -> U32:
+        """The state as a row of words."""
+        values = zip(self.network.genes, state, strict=True)
+        return pack(np.array([[value == "1" for gene, value in values if gene in self.bit][::-1]]))
+
+    def digits(self, states: U32) -> U8:
+        """By state, the value of every gene, the clamped ones included."""
+        clamps, columns = self._layout
+        bits = unpack(states, len(self.bit) + 1)  # The extra bit is 0.
+        return bits.take(columns, axis=1) | clamps
+
+    @cached_property
+    def _layout(self) -> tuple[U8, I64]:
+        """For each gene: its value if it is clamped, and its bit, or else the one past the last."""
+        genes, fixed = self.network.genes, self.network.fixed
+        columns = [self.bit.get(gene, self.size).bit_length() - 1 for gene in genes]
+        return np.array([fixed.get(gene, 0) for gene in genes], np.uint8), np.array(columns)
+
+    def texts(self, cycles: PackedCycles) -> list[tuple[str, ...]]:
+        return texts_of(self.digits(cycles.states), cycles.bounds)
+
+    def step_table(self, schedule: Schedule, workers: Workers) -> U32:
+        """The successor of every state."""
+        return step_table(CircuitSimulator(StepCircuit.of(self.network, schedule)), workers)
+
+
+def texts_of(digits: U8, bounds: U32) -> list[tuple[str, ...]]:
+    """Each cycle's states as text."""
+    text, width = (digits + ord("0")).tobytes().decode(), digits.shape[1]
+    states = tuple(text[start : start + width] for start in range(0, len(text), width))
+    return [states[start:end] for start, end in pairwise(bounds.tolist())]

@@ -1,1 +1,0 @@
-"""All threshold networks with given attractors: `ensemble`."""

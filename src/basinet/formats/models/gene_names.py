@@ -1,0 +1,154 @@
+"""Checks on gene names that hold in every model format."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import cache
+
+from basinet.errors import InputError, listing
+from basinet.formats.tables.workbook import ERROR_VALUE
+from basinet.model.network import Note
+from basinet.model.rules.influence import influences
+from basinet.model.rules.rule import LogicalRule, Rule
+
+_UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+|^\*$")
+MOST_NAME_LENGTH, _MOST_ALIKE = 300, 20
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"
+DATE = re.compile(  # Oct-4 and sep-1 are genes, and no spreadsheet writes a date so.
+    rf"(\d{{4}}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|\d\d?/\d\d?/\d\d)([ T][\d:]+)?"
+    rf"|\d\d?(-|\. ?){_MONTH}(-\d+)?|{_MONTH}-0\d",
+    re.I,
+)
+
+_VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
+
+
+def check_name(name: str) -> str:
+    if not name:
+        raise InputError("a gene has no name")
+    if _UNUSABLE_NAME.search(name):
+        raise InputError(f"{name[:60]!r} cannot be a gene's name, which holds none of , ( ) =")
+    if DATE.fullmatch(name):
+        raise InputError(
+            f"{name} is a date: a spreadsheet turns genes such as SEPT2 and OCT4 into dates. "
+            "Format the cell as text, and type the gene's name again"
+        )
+    if ERROR_VALUE.fullmatch(name):
+        raise InputError(f"a spreadsheet's error, {name}, stands in place of a gene's name")
+    if len(name) > MOST_NAME_LENGTH:
+        raise InputError(f"the name {name[:60]!r}... is over {MOST_NAME_LENGTH} characters long")
+    return name
+
+
+def usable_name(label: str) -> str:
+    """Free text as a gene's name, which is empty if nothing is left."""
+    name = _UNUSABLE_NAME.sub("_", label)
+    return (name if name == label else name.strip("_ "))[:MOST_NAME_LENGTH].strip()
+
+
+def usable_names(labels: Iterable[str]) -> dict[str, str]:
+    """The gene's name for each label, such as PI_3_4_5_P3 for PI(3,4,5)P3.
+
+    A label with control characters is damaged, and is left for `check_name` to refuse.
+    """
+    label_of: dict[str, str] = {}
+    for label in labels:
+        name = (usable_name(label) or label) if label.isprintable() else label
+        if label_of.setdefault(name, label) != label:
+            raise InputError(f"{label_of[name]!r} and {label!r} would both be {name}. Rename one")
+    return {label: name for name, label in label_of.items()}
+
+
+def replaced_names(names: Iterable[tuple[str, str]]) -> Iterator[Note]:
+    """A note on the pairs of a label and a gene's name in which the two differ."""
+    if changed := [f"{label!r} as {name}" for label, name in names if label not in ("", name)]:
+        yield Note(
+            f"Names that repeat, or that no gene can have, were replaced: {listing(changed)}."
+        )
+
+
+def multi_valued(source: str, genes: Iterable[str]) -> InputError:
+    return InputError(
+        f"{source} is a multi-valued model: {listing(genes)} can be above 1. Only Boolean models "
+        "are supported. GINsim and bioLQM can booleanise it"
+    )
+
+
+def contradicted_signs(
+    rules: Mapping[str, Rule | None], declared: Mapping[tuple[str, str], int]
+) -> Iterator[Note]:
+    """Arcs, by regulator and target, whose declared sign is not that of their effect."""
+
+    @cache
+    def written(target: str) -> dict[str, int]:
+        return rule.written_signs() if (rule := rules.get(target)) else {}
+
+    @cache
+    def effective(target: str) -> dict[str, int]:
+        return influences(target, rule, {}) if (rule := rules.get(target)) else {}
+
+    unused = [f"{a} -> {b}" for a, b in declared if rules.get(b) and a not in written(b)]
+    if unused:
+        yield Note(f"Declared, but not used by the target's rule: {listing(unused)}.")
+    for (regulator, target), sign in declared.items():
+        doubtful = sign and written(target).get(regulator, sign) != sign
+        if doubtful and (real := effective(target).get(regulator, sign)) != sign:
+            yield Note(
+                f"{regulator} is declared to {_VERBS[sign]} {target}, but the rule lets it "
+                f"{_VERBS[real]} it. The rule stands.",
+                suspicious=True,
+            )
+
+
+def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
+    """Record the line of a gene's rule, refusing a second one."""
+    if lines.setdefault(gene, line) != line:
+        raise InputError(f"{gene} has two rules, on lines {lines[gene]} and {line}")
+
+
+def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
+    """`A+B` is a legal name, but when A or B is a gene it probably means `A | B`."""
+    for name in map(check_name, rule.regulators):
+        if name not in genes and (level := re.fullmatch(r"(.+):[2-9]", name)) and level[1] in genes:
+            raise multi_valued("this", [level[1]])
+        parts = name.split("+") if "+" in name and f'"{name}"' not in rule.text else [name]
+        if name not in genes and all(parts) and any(part in genes for part in parts):
+            raise InputError(
+                f"{name} could be one input or several genes. Write | for 'or', "
+                f"or give {name} a rule of its own"
+            )
+
+
+def likely_typos(rules: Mapping[str, Rule], declared: Container[str] = ()) -> Iterator[Note]:
+    """Regulators with no rule whose name is one edit, or letter case, away from another gene's."""
+    named = (name for rule in rules.values() for name in rule.regulators)
+    unruled = [name for name in dict.fromkeys(named) if name not in rules and name not in declared]
+    if not unruled:
+        return
+    spelled_like: dict[str, list[str]] = {}
+    for gene in [*rules, *unruled]:
+        for pattern in _patterns(gene):
+            spelled_like.setdefault(pattern, []).append(gene)
+    reported: set[str] = set()
+    by_case = {gene.casefold() for gene in rules}
+    for name in sorted(unruled, key=lambda name: name.casefold() not in by_case):  # Surest first.
+        reported.add(name)
+        alike = (g for key in _patterns(name) for g in spelled_like[key][:_MOST_ALIKE])
+        near = [gene for gene in alike if gene not in reported]
+        if near:
+            nearest = min(
+                near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules)
+            )
+            yield Note(
+                f"{name} has no rule and was read as an input. Is it a typo for {nearest}?",
+                suspicious=True,
+            )
+
+
+def _patterns(name: str) -> Iterator[str]:
+    """Keys that two names share when one edit, or letter case, separates them."""
+    yield name.casefold()
+    for place in range(len(name) + 1 if len(name) > 1 else 0):  # All letters are one edit apart.
+        yield f"{name[:place]}\0{name[place:]}"  # a letter inserted
+        yield f"{name[:place]}\0{name[place + 1 :]}"  # a letter changed
+        pair = name[place : place + 2]
+        yield f"{name[:place]}\1{''.join(sorted(pair))}{name[place + 2 :]}"  # two swapped

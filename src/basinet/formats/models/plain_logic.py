@@ -1,0 +1,57 @@
+"""Any rule in terms of not, and, or and xor alone, for tools that know nothing else."""
+
+from collections.abc import Iterator
+
+from basinet.errors import TooLargeError
+from basinet.model.network import Network
+from basinet.model.rules.algebra import Bits, truth_columns
+from basinet.model.rules.influence import MOST_TABULATED
+from basinet.model.rules.parser import FALSE, NOT, TRUE, Operation, Token
+from basinet.model.rules.printer import PLAIN_NAMES, flattened
+from basinet.model.rules.rule import LogicalRule
+from basinet.model.rules.sum_of_products import cover
+
+
+def plain_steps(network: Network, gene: str, *, xor: bool = True) -> list[Token]:
+    """The gene's next value in postfix form. `and` and `or` take two operands or more."""
+    if gene in network.fixed:
+        return [TRUE if network.fixed[gene] else FALSE]
+    rule = network.rules.get(gene)
+    if rule is None:
+        return [gene]
+    known = PLAIN_NAMES.keys() - ([] if xor else ["xor"])
+    if isinstance(rule, LogicalRule) and all(
+        isinstance(s, str) or s.name in known for s in rule.steps
+    ):
+        return flattened(_without_double_negation(flattened(rule.steps)))
+    return flattened(_sum_of_products(network, gene))
+
+
+def _without_double_negation(steps: list[Token]) -> list[Token]:
+    """BoolNet cannot read `!!A`."""
+    kept: list[Token] = []
+    for step in steps:
+        if step == NOT and kept[-1] == NOT:
+            kept.pop()
+        else:
+            kept.append(step)
+    return kept
+
+
+def _sum_of_products(network: Network, gene: str) -> Iterator[Token]:
+    names = list(network.effective_regulators(gene))
+    if len(names) > MOST_TABULATED:
+        raise TooLargeError(
+            f"the rule for {gene} counts, weighs or xors {len(names)} regulators. To be "
+            f"written out as plain logic, it may have {MOST_TABULATED}"
+        )
+    bits = Bits(1 << len(names))
+    values = {name: bits.true * network.fixed.get(name, 0) for name in network.genes}
+    values |= zip(names, truth_columns(len(names)), strict=True)
+    network.update(bits, values, [gene])
+    cubes = cover(values[gene], len(names))
+    for cube in cubes:
+        for literal in cube:
+            yield from (names[literal - 1],) if literal > 0 else (names[-literal - 1], NOT)
+        yield Operation("all", len(cube))
+    yield Operation("any", len(cubes))

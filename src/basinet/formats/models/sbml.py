@@ -1,0 +1,238 @@
+"""Read SBML-qual, through libSBML."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from xml.etree import ElementTree
+
+import libsbml
+
+from basinet.errors import InputError, listing
+from basinet.formats.models.gene_names import (
+    check_name,
+    contradicted_signs,
+    multi_valued,
+    replaced_names,
+    usable_name,
+)
+from basinet.formats.models.mathml import SpeciesNames, condition_steps
+from basinet.formats.text import located
+from basinet.model.network import Network, Note
+from basinet.model.rules.equivalence import can_hold
+from basinet.model.rules.parser import FALSE, NOT, TRUE, Operation, Token
+from basinet.model.rules.rule import LogicalRule
+
+_STACK_BYTES = 1 << 27
+_PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
+_MATHML = "{http://www.w3.org/1998/Math/MathML}"
+_NUMBERS = {True: re.compile(r"[-+]?\d+"), False: re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")}
+_SIGNS = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
+# libSBML drops what it cannot read, and only logs that. Real exports raise many other complaints.
+_LOSSES = {
+    libsbml.InvalidMathElement,
+    libsbml.DisallowedMathMLSymbol,
+    libsbml.BadMathML,
+    libsbml.BadMathMLNodeType,
+    libsbml.FailedMathMLReadOfInteger,
+    libsbml.FailedMathMLReadOfDouble,
+    libsbml.UnrecognizedElement,
+    libsbml.QualOneListOfTransOrQS,
+    libsbml.QualLOTransitiondAllowedElements,
+    libsbml.QualLOQualSpeciesAllowedElements,
+    libsbml.QualTransitionLOElements,
+    libsbml.QualTransitionLOFuncTermElements,
+    libsbml.QualFuncTermOnlyOneMath,
+    libsbml.QualMaxLevelMustBeInt,
+    libsbml.QualInitialLevelMustBeInt,
+    libsbml.QualConstantMustBeBool,
+    libsbml.QualInitalLevelNotNegative,
+    libsbml.QualInputTransEffectMustBeInputEffect,
+    libsbml.QualOutputTransEffectMustBeOutput,
+}
+
+
+def read_sbml(text: str, source: str) -> Network:
+    """The text must have passed `xml.root_name`. libSBML recurses, so it gets a deep stack."""
+    usual = threading.stack_size(_STACK_BYTES)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(_read, _PROLOGUE.sub("", text), source).result()
+    finally:
+        threading.stack_size(usual)
+
+
+def _read(text: str, source: str) -> Network:
+    document = libsbml.readSBMLFromString('<?xml version="1.0" encoding="UTF-8"?>' + text)
+    model = document.getModel()
+    qual = model and model.getPlugin("qual")
+    if not qual or not qual.getNumQualitativeSpecies():
+        raise InputError(
+            f"{source} has no qualitative species: it is SBML, but not SBML-qual. Reactions and "
+            "kinetic laws give no Boolean rules"
+        )
+    _refuse_losses(document, source)
+    if model.getNumRules() or model.getNumEvents():
+        raise InputError(f"{source} also has rules or events of core SBML, which are not supported")
+    _refuse_unlogged(text, source)
+    species = _species(qual, source)
+    genes, notes = _gene_names(species)
+    if levels := [genes[key] for key, one in species.items() if _levels(one) > 1]:
+        raise multi_valued(source, levels)
+    names = SpeciesNames(
+        genes, {key for key, one in species.items() if not one.isSetMaxLevel()}, {}, {}
+    )
+    steps: dict[str, list[Token] | None] = {}
+    signs: dict[tuple[str, str], int] = {}
+    for transition in _each(qual.getListOfTransitions()):
+        with located(source, transition.getLine()):
+            _add(transition, names, steps, signs)
+    steps |= {genes[key]: [TRUE] for key in _fixed_on_by_boolnet(qual, species)}
+    rules = {genes[key]: _rule(one, steps.get(genes[key])) for key, one in species.items()}
+    notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
+    return Network(rules, name=source, notes=[*notes, *contradicted_signs(rules, signs)])
+
+
+def _each(items: Any) -> list[Any]:
+    return [items.get(index) for index in range(items.size())]
+
+
+def _refuse_losses(document: Any, source: str) -> None:
+    for error in map(document.getError, range(document.getNumErrors())):
+        if error.isFatal() or error.getErrorId() in _LOSSES:
+            cause = " ".join(error.getShortMessage().split())
+            raise InputError(
+                f"{source}, line {error.getLine()}: libSBML cannot read this ({cause})"
+            )
+
+
+def _refuse_unlogged(text: str, source: str) -> None:
+    """libSBML passes over these without a word."""
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:  # Such as a prefix with no namespace.
+        raise InputError(f"{source} is not well-formed XML ({error})") from None
+    for terms in root.iterfind(".//{*}listOfFunctionTerms"):
+        if len(terms.findall("{*}defaultTerm")) > 1:
+            raise InputError(f"{source} has a rule with two defaults")
+    for number in root.iter(f"{_MATHML}cn"):
+        if not _NUMBERS[number.get("type") == "integer"].fullmatch(
+            cell := (number.text or "").strip()
+        ):
+            raise InputError(f"{source}: the <cn> {cell[:60]!r} is not a number of this type")
+    for formula in root.iter(f"{_MATHML}apply"):
+        if stray := "".join([formula.text or "", *(part.tail or "" for part in formula)]).strip():
+            raise InputError(f"{source}: {stray[:60]!r} is text outside any <ci> or <cn>")
+
+
+def _species(qual: Any, source: str) -> dict[str, Any]:
+    species: dict[str, Any] = {}
+    for one in _each(qual.getListOfQualitativeSpecies()):
+        with located(source, one.getLine()):
+            if species.setdefault(check_name(one.getId()), one) is not one:
+                raise InputError(f"two species have the id {one.getId()}")
+    return species
+
+
+def _levels(species: Any) -> int:
+    highest: int = species.getMaxLevel() if species.isSetMaxLevel() else 1
+    return max(highest, species.getInitialLevel() if species.isSetInitialLevel() else 0)
+
+
+def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]:
+    """By id: the species' name if it has one that is unique, and otherwise the id."""
+    written = {key: one.getName().strip() for key, one in species.items()}
+    genes = {key: usable_name(name) or key for key, name in written.items()}
+    while len(set(genes.values())) < len(genes):
+        uses = Counter(genes.values())
+        genes = {key: key if uses[name] > 1 else name for key, name in genes.items()}
+    return genes, list(replaced_names((written[key], genes[key]) for key in genes))
+
+
+def _add(
+    transition: Any,
+    names: SpeciesNames,
+    steps: dict[str, list[Token] | None],
+    signs: dict[tuple[str, str], int],
+) -> None:
+    inputs, outputs = _each(transition.getListOfInputs()), _each(transition.getListOfOutputs())
+    if any(
+        one.getTransitionEffect() == libsbml.INPUT_TRANSITION_EFFECT_CONSUMPTION for one in inputs
+    ) or any(
+        one.getTransitionEffect() == libsbml.OUTPUT_TRANSITION_EFFECT_PRODUCTION for one in outputs
+    ):
+        raise InputError("this transition consumes or produces. Petri nets are not supported")
+    if not outputs:
+        raise InputError("this transition has no output")
+    numbers = {one.getId(): one.getThresholdLevel() for one in inputs if one.isSetThresholdLevel()}
+    numbers |= {one.getId(): one.getOutputLevel() for one in outputs if one.isSetOutputLevel()}
+    targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
+    sources = {one.getId(): one.getQualitativeSpecies() for one in inputs if one.isSetId()}
+    its_steps = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
+    if its_steps is None and {names.gene(one.getQualitativeSpecies()) for one in inputs} - {
+        *targets
+    }:
+        raise InputError(f"{targets[0]} has regulators but no rule: it is partly specified")
+    for target in targets:
+        if steps.setdefault(target, its_steps) is not its_steps:
+            raise InputError(f"{target} is the output of two transitions")
+        for one in inputs:
+            arc = names.gene(one.getQualitativeSpecies()), target
+            sign = _SIGNS.get(one.getSign(), 0)
+            signs[arc] = sign if signs.get(arc, sign) == sign else 0
+
+
+def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> list[Token] | None:
+    """None if the transition has no terms."""
+    terms, default = _each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()
+    if not terms and default is None:
+        return None
+    if default is None or not all(term.isSetResultLevel() for term in [*terms, default]):
+        raise InputError(
+            f"the rule for {targets[0]} lacks a default or a level: it is partly specified"
+        )
+    if any(term.getResultLevel() not in (0, 1) for term in [*terms, default]):
+        raise multi_valued("this", targets)
+    off, on = (list(_any_of([t for t in terms if t.getResultLevel() == v], names)) for v in (0, 1))
+    if len(off) > 1 and len(on) > 1 and can_hold([*off, *on, Operation("all", 2)]):
+        raise InputError(f"{targets[0]} is given both 0 and 1 for some state")
+    return (
+        [*off, NOT]
+        if default.getResultLevel() and len(off) > 1
+        else [TRUE]
+        if default.getResultLevel()
+        else on
+    )
+
+
+def _any_of(terms: list[Any], names: SpeciesNames) -> Iterator[Token]:
+    for term in terms:
+        yield from condition_steps(term.getMath(), names)
+    yield Operation("any", len(terms))
+
+
+def _fixed_on_by_boolnet(qual: Any, species: Mapping[str, Any]) -> list[str]:
+    """BoolNet, known by how it names transitions, marks as constant only the genes it has fixed."""
+    titles = [transition.getName() for transition in _each(qual.getListOfTransitions())]
+    if not titles or not all(title.startswith("Interactions targeting ") for title in titles):
+        return []
+    constants = {key: one for key, one in species.items() if one.getConstant()}
+    return [key for key, one in constants.items() if one.getInitialLevel() == 1]
+
+
+def _starting_levels(inputs: Mapping[str, Any]) -> Iterator[Note]:
+    """Cell Collective gives some inputs a level to start at, which is no part of their rule."""
+    given = {gene: one.getInitialLevel() for gene, one in inputs.items() if one.isSetInitialLevel()}
+    if levels := [f"{gene}={level}" for gene, level in given.items()]:
+        yield Note(
+            f"Inputs are free, though the file starts some at a level: {listing(levels)}. "
+            "--fix holds them there."
+        )
+
+
+def _rule(species: Any, steps: Iterable[Token] | None) -> LogicalRule | None:
+    if species.isSetMaxLevel() and species.getMaxLevel() == 0:  # BoolNet's knockout.
+        steps = [FALSE]
+    return None if steps is None else LogicalRule.from_steps(steps)

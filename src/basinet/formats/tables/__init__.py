@@ -1,0 +1,1 @@
+"""Tables: spreadsheets as rows of text, and what each kind of table holds."""

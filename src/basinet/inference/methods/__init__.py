@@ -1,0 +1,1 @@
+"""The exact, noisy and graded methods of inference."""

@@ -1,0 +1,1 @@
+"""Logical and threshold rules: parsing, evaluating, printing and comparing them."""

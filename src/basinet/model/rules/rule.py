@@ -1,0 +1,219 @@
+"""The two kinds of rule that give a gene its next value."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property, reduce
+from math import lcm
+from typing import Literal, get_args
+
+from basinet.errors import InputError, hint
+from basinet.model.rules.algebra import Logic, T, at_least, sum_reaches
+from basinet.model.rules.parser import AND, NOT, OR, XOR, Operation, Token, parse
+from basinet.model.rules.printer import flattened, infix
+
+Tie = Literal["off", "on", "keep"]
+TIES: tuple[Tie, ...] = get_args(Tie)
+
+BOTH = 0
+"""The sign of a regulator that both activates (1) and inhibits (-1)."""
+
+
+@dataclass(frozen=True, init=False)
+class LogicalRule:
+    """A Boolean expression, such as `LogicalRule("A & !B")`.
+
+    `genes` names any genes that are spelled like an operator, such as `Not`.
+    """
+
+    text: str = field(compare=False)
+    steps: tuple[Token, ...] = field(repr=False)
+
+    def __init__(self, text: str, *, genes: Container[str] = ()) -> None:
+        object.__setattr__(self, "text", text.strip())
+        object.__setattr__(self, "steps", parse(text, genes))
+
+    @classmethod
+    def from_steps(cls, steps: Iterable[Token]) -> "LogicalRule":
+        """From postfix steps that do no counting."""
+        return cls(infix(flattened(steps)))
+
+    def __str__(self) -> str:
+        return self.text
+
+    def renamed(self, names: Mapping[str, str]) -> "LogicalRule":
+        if all(names[name] == name for name in self.regulators):
+            return self
+        steps = (names[step] if isinstance(step, str) else step for step in self.steps)
+        return LogicalRule(infix(steps))
+
+    def content(self) -> object:
+        """The rule as plain values, whatever its spacing and its spelling of operators."""
+        return [step if isinstance(step, str) else tuple(step) for step in self.steps]
+
+    @cached_property
+    def regulators(self) -> tuple[str, ...]:
+        """The genes that the rule names, in order of first mention."""
+        return tuple(step for step in dict.fromkeys(self.steps) if isinstance(step, str))
+
+    def written_signs(self) -> dict[str, int]:
+        """Each regulator's sign, judged by the negations above it."""
+        bit = {name: 1 << index for index, name in enumerate(self.regulators)}
+        up, down = self.evaluate(_Polarity(), {name: (bit[name], 0) for name in bit}, (0, 0))
+        return {name: bool(up & bit[name]) - bool(down & bit[name]) for name in bit}
+
+    def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
+        """The next value, given the regulators' `values` and the gene's `own`."""
+        binary = {AND: logic.and_, OR: logic.or_, XOR: logic.xor}
+        stack: list[T] = []
+        for step in self.steps:
+            if isinstance(step, str):
+                stack.append(values[step])
+            elif step == NOT:
+                stack[-1] = logic.not_(stack[-1])
+            elif operation := binary.get(step):
+                stack.append(operation(stack.pop(), stack.pop()))
+            else:
+                first = len(stack) - step.arity
+                stack[first:] = [_apply(logic, step, stack[first:])]
+        return stack[0]
+
+
+def _apply(logic: Logic[T], call: Operation, values: Sequence[T]) -> T:
+    match call.name:
+        case "all" | "true":
+            return reduce(logic.and_, values, logic.true)
+        case "any" | "false":
+            return reduce(logic.or_, values, logic.false)
+        case "maj":
+            return at_least(logic, values, len(values) // 2 + 1)
+        case "sumgt":
+            return at_least(logic, values, call.limit + 1)
+        case "sumlt":
+            return logic.not_(at_least(logic, values, call.limit))
+        case _:  # sumis
+            too_many = at_least(logic, values, call.limit + 1)
+            return logic.and_(at_least(logic, values, call.limit), logic.not_(too_many))
+
+
+_Signs = tuple[int, int]
+
+
+class _Polarity:
+    """Values are two sets of regulators, as bit masks: those that raise it, and lower it."""
+
+    false = true = (0, 0)
+
+    def not_(self, a: _Signs) -> _Signs:
+        return a[1], a[0]
+
+    def and_(self, a: _Signs, b: _Signs) -> _Signs:
+        return a[0] | b[0], a[1] | b[1]
+
+    or_ = and_
+
+    def xor(self, a: _Signs, b: _Signs) -> _Signs:
+        named = a[0] | a[1] | b[0] | b[1]
+        return named, named
+
+
+@dataclass(frozen=True, init=False)
+class ThresholdRule:
+    """On above the threshold and off below it; at the threshold, `tie` decides.
+
+    Numbers are kept as the decimals that they were written as, so 0.1 + 0.2 ties with 0.3.
+    """
+
+    weights: tuple[tuple[str, Fraction], ...]
+    threshold: Fraction
+    tie: Tie
+
+    def __init__(
+        self,
+        weights: Mapping[str, float | Fraction],
+        threshold: float | Fraction = 0,
+        tie: str = "off",
+    ) -> None:
+        if tie not in TIES:
+            raise InputError(f"{tie!r} is not a tie rule. {hint(str(tie), TIES)}")
+        exact = {name: _exact(weight) for name, weight in weights.items() if weight != 0}
+        object.__setattr__(self, "weights", tuple(exact.items()))
+        object.__setattr__(self, "threshold", _exact(threshold))
+        object.__setattr__(self, "tie", tie)
+
+    def __str__(self) -> str:
+        return f"{self.inequality}, tie {self.tie}"
+
+    @property
+    def inequality(self) -> str:
+        """When the gene is on, ties apart."""
+        terms = " ".join(_term(name, weight) for name, weight in self.weights) or "0"
+        terms = "-" + terms[2:] if terms.startswith("- ") else terms.removeprefix("+ ")
+        return f"{terms} > {decimal_text(self.threshold)}"
+
+    def content(self) -> object:
+        """The rule as plain values, whatever the order of its weights."""
+        return sorted((name, str(w)) for name, w in self.weights), str(self.threshold), self.tie
+
+    @property
+    def regulators(self) -> tuple[str, ...]:
+        """The genes with a weight other than 0."""
+        return tuple(name for name, _ in self.weights)
+
+    def renamed(self, names: Mapping[str, str]) -> "ThresholdRule":
+        return ThresholdRule({names[name]: w for name, w in self.weights}, self.threshold, self.tie)
+
+    def numbers(self, genes: Sequence[str]) -> list[Fraction]:
+        """The weight of each of these genes, and then the threshold."""
+        weights = dict(self.weights)
+        return [*(weights.get(gene, Fraction()) for gene in genes), self.threshold]
+
+    def written_signs(self) -> dict[str, int]:
+        """The sign of each regulator's weight."""
+        return {name: 1 if weight > 0 else -1 for name, weight in self.weights}
+
+    def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
+        """The next value, given the regulators' `values` and the gene's `own`."""
+        weights, threshold = self._whole_numbers
+        terms = [(weight, values[name]) for name, weight in weights]
+        if self.tie == "keep":  # With the rest doubled, the gene's own value only breaks ties.
+            terms = [(2 * weight, value) for weight, value in terms]
+            return sum_reaches(logic, [*terms, (1, own)], 2 * threshold + 1)
+        return sum_reaches(logic, terms, threshold + (self.tie == "off"))
+
+    def whole_inequality(self, gene: str) -> tuple[dict[str, int], int]:
+        """Whole weights, and the sum that they must reach for this gene to be on, ties included."""
+        weights, threshold = self._whole_numbers
+        if self.tie != "keep":
+            return dict(weights), threshold + (self.tie == "off")
+        doubled = {name: 2 * weight for name, weight in weights}
+        return doubled | {gene: doubled.get(gene, 0) + 1}, 2 * threshold + 1
+
+    @cached_property
+    def _whole_numbers(self) -> tuple[list[tuple[str, int]], int]:
+        scale = lcm(self.threshold.denominator, *(weight.denominator for _, weight in self.weights))
+        weights = [(name, int(weight * scale)) for name, weight in self.weights]
+        return weights, int(self.threshold * scale)
+
+
+def _exact(number: float | Fraction) -> Fraction:
+    try:
+        return Fraction(str(number))
+    except ValueError:
+        raise InputError(f"{number!r} is not a finite number") from None
+
+
+def plain_number(number: Fraction | int) -> int | float:
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def decimal_text(number: Fraction | int) -> str:
+    return f"{float(number):.15g}"
+
+
+def _term(name: str, weight: Fraction) -> str:
+    size = "" if abs(weight) == 1 else f"{decimal_text(abs(weight))}*"
+    return f"{'+' if weight > 0 else '-'} {size}{name}"
+
+
+Rule = LogicalRule | ThresholdRule

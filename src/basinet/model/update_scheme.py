@@ -1,0 +1,68 @@
+"""Deterministic update schedules."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from basinet.errors import InputError, hint, listing
+from basinet.model.intervention import split_names
+from basinet.model.network import Network
+
+_NAMED = ("parallel", "sequential")
+_BLOCK = re.compile(r"\s*\(([^()]*)\)\s*,?")
+_REST = "*"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """An ordered partition of the free genes. The first block updates first."""
+
+    blocks: tuple[tuple[str, ...], ...]
+
+    def __str__(self) -> str:
+        return "".join(f"({','.join(block)})" for block in self.blocks) or "parallel"
+
+
+ScheduleLike = Schedule | str | Sequence[str | Iterable[str]]
+"""`parallel`, `sequential`, text such as `(A,B)(*)`, or blocks such as `[["A", "B"], ["C"]]`."""
+
+
+def read_schedule(network: Network, schedule: ScheduleLike) -> Schedule:
+    """The schedule over the network's free genes, each of which must appear once."""
+    blocks = _blocks(network, schedule)
+    mentions = Counter(name for block in blocks for name in block)
+    for name, count in mentions.items():
+        if name != _REST:
+            network.check_gene(name)
+        if count > 1:
+            raise InputError(f"the schedule names {name} more than once")
+    rest = [gene for gene in network.free if gene not in mentions]
+    if rest and _REST not in mentions:
+        raise InputError(
+            f"the schedule leaves out {listing(rest)}. Name every gene, or add (*) for the rest"
+        )
+    position = {gene: index for index, gene in enumerate(network.free)}
+    named = ({*block, *(rest if _REST in block else ())} & position.keys() for block in blocks)
+    return Schedule(
+        tuple(tuple(sorted(block, key=position.__getitem__)) for block in named if block)
+    )
+
+
+def _blocks(network: Network, schedule: ScheduleLike) -> list[list[str]]:
+    if isinstance(schedule, Schedule):
+        return [list(block) for block in schedule.blocks]
+    if not isinstance(schedule, str):
+        return [split_names(block) for block in schedule]
+    word = schedule.strip().lower()
+    if word == "parallel":
+        return [[_REST]]
+    if word == "sequential":
+        return [[gene] for gene in network.free]
+    if not word or _BLOCK.sub("", schedule).strip():
+        advice = f" {hint(word, _NAMED)}" if word.isalpha() else ""
+        raise InputError(
+            f"{schedule!r} is not a schedule: use parallel, sequential, or blocks "
+            f"such as (A,B)(C).{advice}"
+        )
+    return [split_names(block) for block in _BLOCK.findall(schedule)]

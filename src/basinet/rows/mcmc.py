@@ -1,0 +1,63 @@
+"""Random walks over a system's rows: to sample them uniformly, or just to come upon some."""
+
+import numpy as np
+
+from basinet.rows.mcmc_kernels import wander
+from basinet.rows.system import RowSystem
+from basinet.runtime.arrays import I64, U8
+from basinet.runtime.workers import Pause
+from basinet.statistics import CHAINS
+
+_ROUNDS = 24
+_WANTED_FITS = 0.3
+_SEARCH_PENALTIES = (0.7, 1.0, 1.5, 2.0)
+
+
+class _RowChain:
+    """A chain that starts at a random row, and carries on from call to call."""
+
+    def __init__(
+        self, system: RowSystem, gains: I64, deficits: I64, random: np.random.Generator
+    ) -> None:
+        self._allowed, self._gains, self._random = system.allowed, gains.astype(np.int16), random
+        self._row = (
+            (random.random(system.allowed.shape) + system.allowed).argmax(axis=1).astype(np.uint8)
+        )
+        self._lacking = (deficits - gains[np.arange(len(gains)), self._row].sum(axis=0)).astype(
+            np.int32
+        )
+
+    def run(self, sweeps: int, penalty: float) -> U8:
+        """The visits that fit."""
+        visited, fitted = np.empty((sweeps, len(self._row)), np.uint8), np.empty(sweeps, np.bool_)
+        chances, luck = np.exp(-penalty * np.arange(128)), self._random.random(visited.shape)
+        wander(self._gains, self._allowed, chances, self._row, self._lacking, luck, visited, fitted)
+        return visited[fitted]
+
+
+def wander_rows(
+    system: RowSystem, sweeps: int, random: np.random.Generator, pause: Pause
+) -> list[U8]:
+    """For each of several independent chains, the rows that fit among so many visits.
+
+    The penalty for not fitting is first tuned until a fair share of visits fit. A chain may come
+    back with none.
+    """
+    gains, deficits = system.gains()
+    walks = [_RowChain(system, gains, deficits, random) for _ in range(CHAINS)]
+    penalty, length = 0.4, max(2, sweeps // (2 * _ROUNDS))
+    for _ in range(_ROUNDS):
+        pause()
+        fits = sum(len(walk.run(length, penalty)) for walk in walks)
+        penalty = min(penalty * (1.25 if fits < _WANTED_FITS * CHAINS * length else 0.9), 5)
+    return [walk.run(sweeps, penalty) for walk in walks]
+
+
+def come_upon(system: RowSystem, moves: int) -> U8:
+    """Some rows that fit, if a short walk finds any. Finding none proves nothing."""
+    walk = _RowChain(system, *system.gains(), np.random.default_rng(0))
+    sweeps = max(1, moves // (len(system.allowed) * _ROUNDS))
+    for penalty in _SEARCH_PENALTIES * (_ROUNDS // len(_SEARCH_PENALTIES)):
+        if len(rows := walk.run(sweeps, penalty)):
+            break
+    return rows

@@ -1,0 +1,1 @@
+"""`census`: the attractors of every schedule."""

@@ -1,0 +1,146 @@
+"""Whether a limit cycle's genes come to rest when genes update one at a time, in any order.
+
+Every deterministic schedule can keep a wave running round a positive loop, so a census alone cannot
+tell a switch from an oscillator.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.model.network import Network
+from basinet.model.update_scheme import read_schedule
+from basinet.result import Json
+from basinet.runtime.deadline import OutOfTimeError
+
+_MOST_GENES, _MOST_STATE_UPDATES = 20, 1 << 33
+_MOST_REGULATORS_SIGNED = 16
+
+
+class Settling(NamedTuple):
+    """Where asynchronous updating leads from a cycle's states.
+
+    `only_fixed_points` is None if that was not decided. `resting` are the genes that oscillate in
+    the cycle, and are proven to be constant on every asynchronous attractor that it leads to.
+    """
+
+    only_fixed_points: bool | None
+    resting: tuple[str, ...]
+
+    def to_dict(self) -> Json:
+        return {"only_fixed_points": self.only_fixed_points, "resting": list(self.resting)}
+
+
+def settling(
+    network: Network, cycles: Sequence[tuple[str, ...]], *, search: bool = True
+) -> Iterator[Settling]:
+    """For each cycle. Without `search`, or in a large model, only the signs of loops are used."""
+    if not cycles:
+        return
+    space, suspects = StateSpace(network), set(network.free)
+    lasting: dict[str, bytes] | None = None
+    with suppress(_TooLongError, OutOfTimeError):
+        suspects = _below_negative_loops(network)
+        if search and suspects and len(network.free) <= _MOST_GENES:
+            graph = _AsynchronousGraph(space)
+            lasting = {gene: graph.leading_to_oscillation(gene) for gene in suspects}
+    for states in cycles:
+        moving = suspects
+        if lasting is not None:
+            numbers = [divmod(space.number(state), 8) for state in states]
+            moving = {g for g in suspects if any(lasting[g][at] >> bit & 1 for at, bit in numbers)}
+        first = states[0]
+        resting = tuple(
+            gene
+            for at, gene in enumerate(network.genes)
+            if gene not in moving and any(state[at] != first[at] for state in states)
+        )
+        yield Settling(None if moving and lasting is None else not moving, resting)
+
+
+def _below_negative_loops(network: Network) -> set[str]:
+    """The genes on a negative loop or downstream of one. By Thomas's rule, all others settle."""
+    targets: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+    for gene in network.free:
+        regulators = network.rule_of(gene).regulators
+        signs = dict.fromkeys(regulators, 0)  # Either sign is the safe guess, and needs no solver.
+        if len(regulators) <= _MOST_REGULATORS_SIGNED:
+            signs = network.effective_regulators(gene)
+        for regulator, sign in signs.items():
+            targets[regulator] += [(gene, one) for one in ((sign,) if sign else (1, -1))]
+    found: set[str] = set()
+    for gene in set(_loop_entries(network, targets)):
+        if gene not in found and (gene, -1) in (reached := _signed_reach(gene, targets)):
+            found |= {name for name, _ in reached}
+    return found
+
+
+def _loop_entries(network: Network, targets: dict[str, list[tuple[str, int]]]) -> Iterator[str]:
+    """At least one gene of each loop: those that a depth-first search comes back to."""
+    done: set[str] = set()
+    for root in network.free:
+        path = {} if root in done else {root: iter(targets[root])}
+        while path:
+            gene = next(reversed(path))
+            target, _ = next(path[gene], (None, 0))
+            if target is None:
+                done.add(path.popitem()[0])
+            elif target in path:
+                yield target
+            elif target not in done:
+                path[target] = iter(targets[target])
+
+
+def _signed_reach(gene: str, targets: dict[str, list[tuple[str, int]]]) -> set[tuple[str, int]]:
+    """The end and the sign of every walk from this gene."""
+    reached, waiting = {(gene, 1)}, [(gene, 1)]
+    while waiting:
+        source, so_far = waiting.pop()
+        new = {(target, so_far * sign) for target, sign in targets[source]} - reached
+        reached |= new
+        waiting += new
+    return reached
+
+
+class _TooLongError(Exception):
+    """The paths of the asynchronous graph are too long to follow."""
+
+
+class _AsynchronousGraph:
+    """The asynchronous state graph. A set of states is an integer, with a bit for each."""
+
+    def __init__(self, space: StateSpace) -> None:
+        self._space, self._all = space, (1 << space.size) - 1
+        self._updates_left = _MOST_STATE_UPDATES // max(space.size, 1 << 14)
+        step = StepCircuit.of(space.network, read_schedule(space.network, "parallel"))
+        on = [self._with_bit(1 << at) for at in range(step.variables)]
+        next_on, _ = step.certain(on, [self._all ^ states for states in on])
+        self._on = {1 << at: states for at, states in enumerate(on)}
+        self._flips = {1 << at: (on[at] ^ next_on[at]) & self._all for at in range(step.variables)}
+
+    def _with_bit(self, bit: int) -> int:
+        states, width = (1 << bit) - 1 << bit, 2 * bit
+        while width < self._space.size:
+            states, width = states | states << width, 2 * width
+        return states
+
+    def leading_to_oscillation(self, gene: str) -> bytes:
+        """The states that can reach an attractor on which this gene changes, a bit each."""
+        at_rest = self._all ^ self._ancestors(self._flips[self._space.bit[gene]])
+        never_at_rest = self._all ^ self._ancestors(at_rest)
+        return self._ancestors(never_at_rest).to_bytes(self._space.size // 8 + 1, "little")
+
+    def _ancestors(self, states: int) -> int:
+        before = 0
+        while states not in (before, self._all):
+            before = states
+            self._updates_left -= len(self._flips)
+            if self._updates_left < 0:
+                raise _TooLongError
+            for bit, flips in self._flips.items():
+                high = states & self._on[bit]
+                states |= flips & (high >> bit | (states ^ high) << bit)
+        return states

@@ -1,0 +1,72 @@
+"""Labels that two cycles share when they are alike in some respect."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basinet.dynamics.states.packed_cycles import PackedCycles
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.runtime.arrays import I64, Flags
+
+Integers = NDArray[Any]
+Labeller = Callable[[PackedCycles], Integers]
+
+LENGTH, SAME_GENES, SAME_ORDER = "length", "same_genes", "same_order"
+
+
+def labellers(space: StateSpace, markers: Sequence[str]) -> dict[str, Labeller]:
+    """Cycles under different settings of the inputs never stand in for one another."""
+    inputs, bits = space.inputs, [space.bit[gene] for gene in markers]
+
+    def oscillating(cycles: PackedCycles) -> Integers:
+        always, ever = always_and_ever_on(cycles)
+        # An input never oscillates, so its bit is free to hold its value.
+        labels: Integers = always ^ ever | always & inputs
+        return labels
+
+    def ordered(cycles: PackedCycles) -> Integers:
+        return np.asarray(in_order_labels(cycles, inputs) - ~switch_on_in_order(cycles, bits))
+
+    found: dict[str, Labeller] = {LENGTH: PackedCycles.lengths, SAME_GENES: oscillating}
+    return found | {SAME_ORDER: ordered} if markers else found
+
+
+def settings(cycles: PackedCycles, inputs: int) -> Integers:
+    """The value of the inputs on each cycle."""
+    return np.asarray(cycles.numbers()[cycles.bounds[:-1]] & inputs)
+
+
+def in_order_labels(cycles: PackedCycles, inputs: int) -> Integers:
+    """The label that each cycle would have, were its markers to switch on in order."""
+    return np.asarray(2 * settings(cycles, inputs) + 1)
+
+
+def always_and_ever_on(cycles: PackedCycles) -> tuple[Integers, Integers]:
+    """For each cycle, the genes that are on in all of its states, and in any."""
+    states, starts = cycles.numbers(), cycles.bounds[:-1]
+    return np.bitwise_and.reduceat(states, starts), np.bitwise_or.reduceat(states, starts)
+
+
+def switch_on_in_order(cycles: PackedCycles, markers: Sequence[int]) -> Flags:
+    """Whether, all the way round each cycle, the markers switch on one at a time and in turn."""
+    owners = np.repeat(np.arange(cycles.number), cycles.lengths())
+    states = cycles.numbers()
+    rising = states[_next_in_turn(owners)] & ~states & sum(markers)
+    owners, rising = owners[rising != 0], rising[rising != 0]
+    expected = np.zeros_like(rising)
+    for marker, following in zip(markers, [*markers[1:], markers[0]], strict=True):
+        expected[rising == marker] = following
+    in_order = np.zeros(cycles.number, np.bool_)
+    in_order[owners] = True
+    in_order[owners[rising[_next_in_turn(owners)] != expected]] = False
+    return in_order
+
+
+def _next_in_turn(owners: I64) -> I64:
+    """The position after each one, going round within its run of equal, sorted owners."""
+    following = np.arange(1, len(owners) + 1)
+    is_last = np.diff(owners, append=-1) != 0
+    following[is_last] = np.searchsorted(owners, owners[is_last])
+    return following

@@ -1,0 +1,1 @@
+"""The exact census, which solves every class of schedules once."""

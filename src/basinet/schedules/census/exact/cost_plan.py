@@ -1,0 +1,155 @@
+"""Decide, from the model alone, whether a census can finish and how to split it."""
+
+import math
+from collections.abc import Callable
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.exhaustive.basin_kernels import MOST_BLOCKS_UNPOOLED
+from basinet.dynamics.exhaustive.many_schedules import ScheduleSolver
+from basinet.dynamics.limits import refuse_long_list
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.errors import TooLargeError
+from basinet.model.rules.influence import MOST_TABULATED
+from basinet.runtime.memory import require_memory
+from basinet.runtime.progress import duration
+from basinet.schedules.census.exact.class_count_estimate import (
+    MOST_GENES_ESTIMATED,
+    ClassCountEstimate,
+    estimate_classes,
+)
+from basinet.schedules.census.exact.class_sizes import counting_work
+from basinet.schedules.census.exact.fingerprints import bytes_for
+from basinet.schedules.interaction_graph import InteractionGraph
+
+MOST_GENES = 22
+MOST_CORE_SECONDS, MOST_BYTES = 1800, 8e9
+_ADVICE = "Clamp some genes with --fix or --inputs, or lift the limit with --exact"
+
+# Rough costs on one core, in seconds. Being fixed, they give every machine the same verdict.
+_PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 4e-7, 1.2e-8, 1e-9, 1e-8
+_PER_ATTRACTOR = 3e-8
+
+_BYTES_PER_IMAGE_STATE, _BYTES_PER_STATE = 24, 80
+_SHORTEST_SHARD, _LONGEST_SHARD = 0.02, 0.25
+_FEWEST_SHARDS, _SMALLEST_SHARE = 16, 4096
+_LONGEST_TASK, _FEWEST_TASKS = 0.5, 128
+LARGEST_SHARD = 16_000
+
+
+class CensusBudget(NamedTuple):
+    """A `forced` census has no limit on time or maps. Workers may hold its maps, and not we."""
+
+    forced: bool
+    holds_maps: bool
+    core_seconds: float = math.inf  # a tighter limit than the usual one
+
+
+class Sharding(NamedTuple):
+    shard_size: int
+    shards_per_task: int
+
+
+def size_up(
+    space: StateSpace, make_graph: Callable[[], InteractionGraph], budget: CensusBudget
+) -> ClassCountEstimate:
+    """Refuse, before any state is visited, a census that has too many genes or classes."""
+    widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
+    if len(space.bit) > (MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED):
+        raise _too_many_genes(space, None)
+    graph = make_graph()
+    classes = estimate_classes(graph, probes=256)
+    if classes.core > 1e6:  # Large enough to afford a closer look.
+        classes = estimate_classes(graph, probes=8192)
+    if graph.size > MOST_GENES:
+        raise _too_many_genes(space, classes)
+    _check_cost(space, classes, _PER_CLASS, 0, budget)
+    return classes
+
+
+def split(
+    space: StateSpace,
+    graph: InteractionGraph,
+    classes: ClassCountEstimate,
+    solver: ScheduleSolver,
+    jobs: int,
+    budget: CensusBudget,
+) -> Sharding:
+    """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
+    require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
+    costs, image_states = zip(*(_try(graph, solver, c) for c in classes.typical), strict=True)
+    seconds = float(np.mean(costs))
+    thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
+    _check_cost(space, classes, seconds, jobs * thread_bytes, budget)
+    # A shard starts from the whole state space, and should run long enough to repay that.
+    target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
+    per_class = seconds + _PER_LABELLING * classes.all / classes.core
+    even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
+    size = max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
+    # Each task costs a cluster some messages, and a checkpoint a file.
+    per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
+    return Sharding(size, max(1, int(per_task / size)))
+
+
+def _try(graph: InteractionGraph, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
+    """The cost of one class, and about how many states are held in memory for it."""
+    twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
+    solved = solver.solve(twice, twice)
+    refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
+    seconds = (
+        _PER_CLASS
+        + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
+        + _PER_TERM * counting_work(graph, twice)
+        + _PER_ATTRACTOR * int(solved.firsts[1])
+    )
+    return seconds, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
+
+
+def _check_cost(
+    space: StateSpace,
+    classes: ClassCountEstimate,
+    per_class: float,
+    working_bytes: int,
+    budget: CensusBudget,
+) -> None:
+    seconds = classes.core * per_class + classes.all * _PER_LABELLING
+    size = _size(space, classes)
+    if seconds > (most := min(budget.core_seconds, MOST_CORE_SECONDS)) and not budget.forced:
+        raise TooLargeError(
+            f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
+            f"and the limit is {duration(most)}. {_ADVICE}"
+        )
+    if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
+        raise TooLargeError(
+            f"{size}. An exact census could need {maps / 1e9:,.0f} GB of memory, and the limit is "
+            f"{MOST_BYTES / 1e9:.0f} GB. {_ADVICE}"
+        )
+    require_memory(
+        maps * budget.holds_maps + working_bytes,
+        f"{size}. Its census",
+        "Clamp some genes with --fix or --inputs, or use --samples or --cluster",
+    )
+
+
+def _too_many_genes(space: StateSpace, classes: ClassCountEstimate | None) -> TooLargeError:
+    return TooLargeError(
+        f"{_size(space, classes)}. An exact census is limited to {MOST_GENES} free genes. "
+        "Clamp some with --fix or --inputs"
+    )
+
+
+def _size(space: StateSpace, classes: ClassCountEstimate | None) -> str:
+    genes = len(space.bit)
+    # The asymptotic count is good to many digits, and needs no integer with thousands of them.
+    digits = (
+        math.lgamma(genes + 1) - math.log(2) - (genes + 1) * math.log(math.log(2))
+    ) / math.log(10)
+    text = f"{space.network.name} has {genes:,} free genes and {_roughly(digits)} schedules"
+    return f"{text}, in about {_roughly(math.log10(classes.all))} classes" if classes else text
+
+
+def _roughly(log10: float) -> str:
+    rounded = Decimal(10) ** Decimal(log10)
+    return f"{rounded:.1e}".replace("e+", "e") if log10 > 6 else f"{rounded:,.0f}"

@@ -1,0 +1,88 @@
+"""Running totals over the shards of a census. They do not depend on the order of arrival."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from basinet.dynamics.limits import refuse_long_list
+from basinet.runtime.arrays import I64
+from basinet.schedules.census.exact.shard_summary import ShardSummary
+from basinet.schedules.census.exact.units import Counts, Limbs
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class KeyedArrays(Generic[Key]):
+    """Named arrays with one row for each key, which grow as keys arrive."""
+
+    def __init__(self) -> None:
+        self.rows: dict[Key, int] = {}
+        self._columns: dict[str, NDArray[Any]] = {}
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self._columns.get(name, np.empty(0, np.int64))[: len(self.rows)]
+
+    def enter(self, keys: Sequence[Key], **values: NDArray[Any]) -> tuple[I64, I64]:
+        """Start a row for each new key. Return the other keys' positions, and their rows."""
+        known = len(self.rows)
+        rows = np.array([self.rows.setdefault(key, len(self.rows)) for key in keys], np.int64)
+        is_new = rows >= known
+        for name, given in values.items():
+            column = self._columns.get(name, given[:0])
+            if len(column) < len(self.rows):
+                room = np.empty((len(self.rows), *given.shape[1:]), given.dtype)
+                column = np.concatenate([column, room])
+            column[known : len(self.rows)] = given[is_new]
+            self._columns[name] = column
+        again = np.flatnonzero(~is_new)
+        return again, rows[again]
+
+
+class CensusTotals:
+    """Sums are Python integers, in the digits of `limbs`."""
+
+    def __init__(self, limbs: Limbs) -> None:
+        self.limbs = limbs
+        self.attractors: KeyedArrays[bytes] = KeyedArrays()
+        self.groups: defaultdict[str, KeyedArrays[int]] = defaultdict(KeyedArrays)
+        self.cycle_counts_and_lengths: set[tuple[int, int]] = set()
+        self._states_listed = 0
+
+    def add(self, summary: ShardSummary) -> None:
+        self._add_attractors(summary)
+        self.cycle_counts_and_lengths |= summary.cycle_counts_and_lengths
+        for name, groups in summary.groups.items():
+            ledger, sums = self.groups[name], groups.sums.astype(object)
+            again, rows = ledger.enter(groups.labels, sums=sums)
+            ledger["sums"][rows] += sums[again]
+
+    def counts_by(self, name: str) -> dict[int, Counts]:
+        """The totals of each label of one grouping, in order."""
+        ledger = self.groups[name]
+        return dict(sorted(zip(ledger.rows, self.limbs.join(ledger["sums"]), strict=True)))
+
+    def _add_attractors(self, summary: ShardSummary) -> None:
+        ledger, new = self.attractors, summary.sums
+        occurrences, basins = new.occurrences.astype(object), new.basins.astype(object)
+        again, rows = ledger.enter(
+            summary.attractors.keys(),
+            occurrences=occurrences,
+            basins=basins,
+            least=new.least,
+            greatest=new.greatest,
+            example_key=new.example,
+            example=summary.examples,
+        )
+        ledger["occurrences"][rows] += occurrences[again]
+        ledger["basins"][rows] += basins[again]
+        np.minimum.at(ledger["least"], rows, new.least[again])
+        np.maximum.at(ledger["greatest"], rows, new.greatest[again])
+        better = new.example[again] < ledger["example_key"][rows]
+        ledger["example_key"][rows[better]] = new.example[again[better]]
+        ledger["example"][rows[better]] = summary.examples[again[better]]
+        lengths = summary.attractors.lengths()
+        self._states_listed += int(lengths.sum() - lengths[again].sum())
+        refuse_long_list(self._states_listed, len(ledger.rows))

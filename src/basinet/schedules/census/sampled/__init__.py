@@ -1,0 +1,1 @@
+"""The census of a uniform sample of schedules."""

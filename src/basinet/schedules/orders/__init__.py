@@ -1,0 +1,1 @@
+"""`orders`: the schedules that keep a limit cycle."""

@@ -1,0 +1,203 @@
+"""Which schedules keep each limit cycle, and which orderings decide that."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from basinet.dynamics.attractor_search import find_attractors, limits_for
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.errors import check_at_least, explaining_memory
+from basinet.model.attractor import Cycle
+from basinet.model.intervention import Settings, clamp
+from basinet.model.network import Network
+from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
+from basinet.result import Json, ModelResult, states_cell
+from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
+from basinet.runtime.progress import tracked
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
+from basinet.schedules.interaction_graph import components
+from basinet.schedules.orders.order_counting import (
+    GroupCounter,
+    OrderConstraint,
+    Orderings,
+    UncountableError,
+    order_constraint,
+)
+from basinet.schedules.orders.sat_orderings import decide_orders
+from basinet.solvers.sat import SatSolver
+
+Placing = Literal["before", "same", "after"]
+_ALWAYS_LISTED = 32
+MOST_WORK, _WORK_PER_DEMAND, _WORK_PER_PAIR = 45, 3e-5, 1e-3
+PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
+
+
+class ArcOrdering(NamedTuple):
+    """Where the regulator may update, relative to its target, and still keep the cycle."""
+
+    regulator: str
+    target: str
+    allowed: tuple[Placing, ...]
+
+
+@dataclass(frozen=True)
+class KeptCycle(Cycle):
+    """`schedules` have this cycle: the same states in the same order. None if uncounted."""
+
+    schedules: int | None
+    pairs: tuple[ArcOrdering, ...]
+
+    def to_dict(self) -> Json:
+        pairs = [{**pair._asdict(), "allowed": list(pair.allowed)} for pair in self.pairs]
+        return {**super().to_dict(), "schedules": self.schedules, "pairs": pairs}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Orders(ModelResult):
+    command = "orders"
+    schedule: Schedule
+    schedule_count: int | None
+    cycles: tuple[KeptCycle, ...]
+    cut_by: str | None
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        yield "cycle", "schedules", "regulator", "target", *PLACINGS, "states"
+        for number, cycle in enumerate(self.cycles, start=1):
+            states = states_cell(cycle.states)
+            for regulator, target, allowed in cycle.pairs or [(None, None, ())]:
+                flags = (placing in allowed if target else None for placing in PLACINGS)
+                yield number, cycle.schedules, regulator, target, *flags, states
+
+    def _fields(self) -> Json:
+        return {
+            "schedule_count": self.schedule_count,
+            "cut_by": self.cut_by,
+            "cycles": (cycle.to_dict() for cycle in self.cycles),
+        }
+
+
+@explaining_memory()
+def orders(
+    network: Network,
+    *,
+    schedule: ScheduleLike = "parallel",
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    limit: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+) -> Orders:
+    """Count the schedules that keep each limit cycle under `schedule`, or the first `limit`.
+
+    >>> from basinet import load
+    >>> orders(load("mammalian")).cycles[0].schedules
+    1076
+    """
+    network = clamp(network, fix, inputs)
+    check_at_least("limit", limit, 1)
+    order = read_schedule(network, schedule)
+    space = StateSpace(network)
+    cut_by: str | None = "time"
+    kept: list[KeptCycle] = []
+    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
+        step = StepCircuit.of(network, order)
+        limits = limits_for(step, None, counting=step.variables <= _ALWAYS_LISTED)
+        found = find_attractors(step, limits, workers, progress=progress)
+        cycles = space.texts(found.cycles.limit_cycles())
+        keeper = _CycleAnalyser(space, workers, progress=progress)
+        wanted = cycles[:limit]
+        try:
+            kept.extend(tracked(map(keeper.keep, wanted), "Cycles", len(wanted), shown=progress))
+            cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
+        except OutOfWorkError:
+            cut_by = "work"
+    return Orders(
+        network=network,
+        certainty="partial" if cut_by else "exact",
+        cut_by=cut_by,
+        options={"schedule": str(order), "limit": limit},
+        schedule=order,
+        schedule_count=schedule_count_if_small(len(network.free)),
+        cycles=tuple(kept),
+    )
+
+
+class _CycleAnalyser:
+    """Cycles of one network often make the same demands, so solutions are remembered."""
+
+    def __init__(self, space: StateSpace, workers: Workers, *, progress: bool) -> None:
+        self._space, self._workers, self._progress = space, workers, progress
+        self._work_left = work_limit(MOST_WORK)
+        self._regulators = {
+            gene: sorted(
+                space.network.effective_regulators(gene).keys() - {gene},
+                key=space.bit.__getitem__,
+                reverse=True,
+            )
+            for gene in space.bit
+        }
+        self._solved: dict[tuple[OrderConstraint, ...], Orderings] = {}
+        self._answers: dict[
+            tuple[OrderConstraint, ...], tuple[int | None, tuple[ArcOrdering, ...]]
+        ] = {}
+
+    def keep(self, states: tuple[str, ...]) -> KeptCycle:
+        check_cancelled()
+        if self._work_left < 0:
+            raise OutOfWorkError
+        network = self._space.network
+        self._work_left -= _WORK_PER_DEMAND * len(network.free)
+        asked = (
+            order_constraint(network, g, names, states)
+            for g, names in self._regulators.items()
+            if names
+        )
+        demands = tuple(one for one in asked if one.regulators)
+        if demands not in self._answers:
+            self._answers[demands] = self._answer(demands)
+        return KeptCycle(states, *self._answers[demands])
+
+    def _answer(
+        self, demands: Sequence[OrderConstraint]
+    ) -> tuple[int | None, tuple[ArcOrdering, ...]]:
+        space = self._space
+        masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in demands})
+        groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
+        moments = [group.moments for group in groups.values() if group.moments is not None]
+        lone, count = len(space.bit) - sum(map(len, groups)), None
+        if len(moments) == len(groups) and len(space.bit) <= MOST_GENES_COUNTED:
+            count = interleave_once(moments, lone, len(space.bit))
+        group_of = {gene: group for genes, group in groups.items() for gene in genes}
+        pairs = tuple(
+            ArcOrdering(name, gene, _placings(name, gene, group_of.get(name), group_of.get(gene)))
+            for gene, names in self._regulators.items()
+            for name in names
+        )
+        return count, pairs
+
+    def _solve(self, genes: tuple[str, ...], demands: Sequence[OrderConstraint]) -> Orderings:
+        own = tuple(one for one in demands if one.gene in genes)
+        if own not in self._solved:
+            try:
+                counter = GroupCounter(genes, own, len(self._space.bit), self._workers)
+                self._solved[own] = counter.solve(progress=self._progress)
+                self._work_left -= counter.work
+            except UncountableError:
+                pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]
+                with SatSolver(most_work=max(self._work_left, 0)) as solver:
+                    self._solved[own] = decide_orders(solver, own, pairs)
+                    self._work_left -= solver.work + _WORK_PER_PAIR * len(pairs)
+        return self._solved[own]
+
+
+def _placings(
+    a: str, b: str, group: Orderings | None, other: Orderings | None
+) -> tuple[Placing, ...]:
+    if group is None or group is not other:  # Independent groups slide past each other freely.
+        return PLACINGS
+    possible = ((a, b) in group.before, (a, b) in group.together, (b, a) in group.before)
+    return tuple(placing for placing, allowed in zip(PLACINGS, possible, strict=True) if allowed)

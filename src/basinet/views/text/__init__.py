@@ -1,0 +1,1 @@
+"""Results as sentences and tables, one module a command."""

@@ -1,0 +1,168 @@
+"""How `attractors` reads."""
+
+from collections.abc import Iterator
+
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.dynamics.attractors_result import Attractor, Attractors
+from basinet.statistics import Share
+from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
+from basinet.views.text.words import (
+    CAUSES,
+    count,
+    gene_order,
+    genes_with,
+    kind,
+    label,
+    percent,
+    percent_interval,
+    rough,
+    share,
+    steps_table,
+    subject,
+    under,
+)
+
+_MOST_LISTED = 20
+_MOST_CYCLES_SHOWN = 3
+_WIDEST_STATE = 60
+_METHODS = {
+    "exhaustive": "Every state was visited.",
+    "sat": "The search was complete, by SAT where needed. It does not count basins.",
+}
+
+
+def describe(result: Attractors | AsyncAttractors) -> Page:
+    if isinstance(result, AsyncAttractors):
+        return _describe_async(result)
+    found, shown = result.found, result.largest(_MOST_LISTED)
+    cycles = int((found.cycles.lengths() > 1).sum())
+    kinds = (
+        f"{count(found.cycles.number - cycles, 'fixed point')} and {count(cycles, 'limit cycle')}"
+    )
+    finding = _finding(result, kinds, under(result.schedule), found.cut_by)
+    if shown and shown[0].basin is not None and not found.cut_by:
+        finding += (
+            f" The largest basin holds {percent(shown[0].basin, result.state_count)} of the "
+            f"{count(result.state_count, 'state')}."
+        )
+    elif shown and shown[0].share and not found.cut_by:
+        finding += f" The largest basin holds {_estimate(shown[0].share)}."
+    steps = [
+        steps_table(_title(result, cycle), result.genes, cycle)
+        for cycle in result.largest(_MOST_CYCLES_SHOWN, least_length=2)
+        if len(result.genes) <= _WIDEST_STATE // 2
+    ]
+    order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(shown))
+    return Page(
+        finding,
+        [_table(result, shown), *steps, " ".join(_remarks(result)), order],
+    )
+
+
+def _estimate(basin: Share) -> str:
+    if (basin.low, basin.high) == (0, 1):
+        return "an unknown share of the states, as too few of the random ones settled"
+    return f"{percent_interval(basin)} of the states, by a sample of them"
+
+
+def _finding(
+    result: Attractors | AsyncAttractors, kinds: str, updating: str, cut_by: str | None
+) -> str:
+    model = subject(result.network)
+    if result.certainty == "sampled":
+        return f"Under {updating}, {model} has {kinds}. That list is exact; the basins are sampled."
+    if cut_by is None:
+        return f"Under {updating}, {model} has {kinds} (exact)."
+    number = result.attractor_count or result.at_least
+    total = f"{'exactly' if result.attractor_count else 'at least'} {rough(number, 10**15)}"
+    inputs = len(result.network.free_inputs)
+    advice = "Clamp some genes with --fix."
+    if inputs:
+        advice = (
+            f"Each setting of its {count(inputs, 'free input')} has its own: narrow them with "
+            "--inputs 0, --inputs 1 or --fix."
+        )
+    advice += " --limit N lists more." * (cut_by == "attractors")
+    return (
+        f"Partial: {CAUSES[cut_by]}. Under {updating}, {model} has {total} "
+        f"attractor{'s' * (number > 1)}, of which {kinds} are listed. {advice}"
+    )
+
+
+def _title(result: Attractors, cycle: Attractor) -> str:
+    basin = "" if cycle.basin is None else f", with basin {cycle.basin:,}"
+    return f"The {label(result.network, cycle)}{basin}"
+
+
+def _table(result: Attractors, shown: tuple[Attractor, ...]) -> Table:
+    def basin(attractor: Attractor) -> list[str]:
+        if attractor.basin is not None:
+            return [share(attractor.basin, result.state_count)]
+        return [percent_interval(attractor.share)] if attractor.share else []
+
+    def listed() -> Iterator[Attractor]:
+        yield from shown
+        yield from result.largest(MOST_ROWS_ON_A_PAGE)[len(shown) :]
+
+    sized = bool(shown and basin(shown[0]))
+    return short_table(
+        "Attractors, largest basin first" if sized else "Attractors",
+        (
+            "Attractor",
+            *["Basin (95%)" if result.samples else "Basin"] * sized,
+            *_columns(result.genes),
+        ),
+        "<" + ">" * sized + "<<",
+        ((kind(one), *basin(one), *_cells(result.genes, one.pattern)) for one in listed()),
+        result.found.cycles.number,
+        most=_MOST_LISTED,
+        note=_stars(result.genes) * any(one.length > 1 for one in shown),
+    )
+
+
+def _columns(genes: tuple[str, ...]) -> tuple[str, str]:
+    return ("State", "Always on") if len(genes) <= _WIDEST_STATE else ("Always on", "Oscillating")
+
+
+def _cells(genes: tuple[str, ...], pattern: str) -> tuple[str, str]:
+    if len(genes) <= _WIDEST_STATE:
+        return pattern, genes_with(genes, pattern, "1")
+    return genes_with(genes, pattern, "1", most=12), genes_with(genes, pattern, "*", most=8)
+
+
+def _stars(genes: tuple[str, ...]) -> str:
+    return "* marks a gene that oscillates." * (len(genes) <= _WIDEST_STATE)
+
+
+def _remarks(result: Attractors) -> Iterator[str]:
+    if not result.found.cut_by:
+        yield _METHODS[result.method]
+    if result.samples and result.hits is not None:
+        yield f"Basins are sampled, from {count(result.samples, 'random state')}."
+        if result.unassigned:
+            yield f"Of those, {result.unassigned:,} were not followed to any listed attractor."
+    elif result.method == "sat" and not result.found.cut_by:
+        yield "--samples N estimates them."
+
+
+def _describe_async(result: AsyncAttractors) -> Page:
+    found = sorted(result.attractors, key=lambda attractor: -attractor.length)
+    larger = sum(attractor.length > 1 for attractor in found)
+    kinds = f"{count(len(found) - larger, 'fixed point')} and {count(larger, 'larger attractor')}"
+    table = short_table(
+        "Attractors, largest first",
+        ("States", *(name.replace("State", "Pattern") for name in _columns(result.genes))),
+        "><<",
+        ((rough(one.length, 10**15), *_cells(result.genes, one.pattern)) for one in found),
+        len(found),
+        most=_MOST_LISTED,
+        note=_stars(result.genes) * bool(larger),
+    )
+    remark = (
+        "Genes update one at a time, in any order, so a state may reach several attractors and "
+        "there are no basins. AEON did the search."
+    )
+    order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(found))
+    return Page(
+        _finding(result, kinds, "asynchronous updating", result.cut_by), [table, remark, order]
+    )

@@ -1,0 +1,232 @@
+"""How `census` reads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
+
+from basinet.errors import listing
+from basinet.schedules.census.exact.result import UNFAIR_CAVEAT, Census, SingleFlip, Survival
+from basinet.schedules.census.exact.units import Counts
+from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
+from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
+from basinet.views.text.words import (
+    assignments,
+    brief,
+    count,
+    gene_order,
+    genes_with,
+    kind,
+    label,
+    percent,
+    share,
+    subject,
+)
+
+_UNITS = ("Schedules", "Classes", "Dynamics")
+_MOST_CYCLES_DETAILED = 2
+_MOST_ATTRACTORS = 6
+
+
+def describe(result: Census) -> Page:
+    if not result.totals.schedules:
+        return Page(
+            f"Partial: time ran out before any schedule of {subject(result.network)} was solved.",
+            [],
+        )
+    detailed = result.survival if len(result.survival) <= _MOST_CYCLES_DETAILED else ()
+    return Page(
+        f"{_coverage(result)}{artefacts(result)}{_finding(result)}",
+        [
+            _totals(result),
+            asynchronous_remark(result),
+            *([_survival(result, cycle) for cycle in detailed] or [_survival_in_brief(result)]),
+            *(_variants(result, cycle) for cycle in detailed),
+            _by_cycle_count(result),
+            _by_cycle_length(result),
+            _commonest(result),
+            _frozen(result),
+            gene_order(result.genes),
+        ],
+    )
+
+
+def _coverage(result: Census) -> str:
+    if result.certainty == "exact":
+        return ""
+    return (
+        f"Partial: time ran out after {percent(result.totals.schedules, result.schedule_count)} "
+        f"of the schedules. {UNFAIR_CAVEAT} "
+    )
+
+
+def _finding(result: Census) -> str:
+    model, total = subject(result.network), result.totals.schedules
+    schedules = f"the {count(total, 'schedule')} ({result.certainty})"
+    if result.certainty == "partial":
+        schedules = f"those {count(total, 'schedule')}"
+    if not result.survival:
+        without = result.by_cycle_count[0].counts.schedules if 0 in result.by_cycle_count else 0
+        if without == total:
+            return f"{model} has no limit cycle under any of {schedules}."
+        return (
+            f"{model} has no limit cycle under parallel updating, but has one under "
+            f"{percent(total - without, total)} of {schedules}."
+        )
+
+    def spread(counts: Sequence[Counts]) -> str:
+        low, high = (percent(end(c.schedules for c in counts), total) for end in (min, max))
+        return low if low == high else f"{low} to {high}"
+
+    cycles = result.survival
+    which = f"The parallel {kind(cycles[0])}"
+    if len(cycles) > 1:
+        which = f"Each of the {len(cycles):,} parallel limit cycles"
+    ordered = [cycle.same_order for cycle in cycles if cycle.same_order is not None]
+    in_order = ordered and f", and one with {_in_order(result)} under {spread(ordered)}"
+    return (
+        f"{which} of {model} survives unchanged under {spread([c.identical for c in cycles])} of "
+        f"{schedules}. A cycle in which the same genes oscillate exists under "
+        f"{spread([c.same_genes for c in cycles])}{in_order or ''}."
+    )
+
+
+def _in_order(result: Census) -> str:
+    manner = ("", " in different steps", " in turn")[min(len(result.markers), 3) - 1]
+    lacking = sum(not cycle.has_order for cycle in result.survival)
+    subjects = (
+        "the parallel cycle" if len(result.survival) == 1 else f"{lacking} of the parallel cycles"
+    )
+    aside = f" (unlike {subjects})" if lacking else ""
+    return f"{', '.join(result.markers)} switching on{manner}{aside}"
+
+
+def _totals(result: Census) -> str:
+    cycles = len(result.limit_cycles)
+    return (
+        f"The schedules fall into {count(result.totals.classes, 'class', 'classes')} and give "
+        f"{count(result.totals.dynamics, 'distinct dynamics', 'distinct dynamics')}. Between them "
+        f"they have {count(cycles, 'distinct limit cycle')} and "
+        f"{count(result.fixed_point_count, 'fixed point')}."
+    )
+
+
+def _shares(result: Census, counts: Counts) -> list[str]:
+    return list(map(share, counts, result.totals))
+
+
+def _survival(result: Census, cycle: Survival) -> Table:
+    rows = [("Identical", *_shares(result, cycle.identical))]
+    rows.append(("Same genes", *_shares(result, cycle.same_genes)))
+    if cycle.same_order is not None:
+        rows.append(("Same order", *_shares(result, cycle.same_order)))
+    note = f"The genes that oscillate are {genes_with(result.genes, cycle.pattern, '*')}."
+    title = f"Survival of the parallel {label(result.network, cycle)}, from {cycle.states[0]}"
+    return Table(title, ("Cycle", *_UNITS), "<>>>", rows, note)
+
+
+def _survival_in_brief(result: Census) -> Table:
+    def rows() -> Iterator[tuple[str, ...]]:
+        for cycle in result.survival:
+            strengths = (cycle.identical, cycle.same_genes, cycle.same_order)
+            shares = (percent(c.schedules, result.totals.schedules) for c in strengths if c)
+            yield (
+                kind(cycle),
+                cycle.states[0],
+                genes_with(result.genes, cycle.pattern, "*"),
+                *shares,
+            )
+
+    strengths = ("Identical", "Same genes", "Same order")[: 3 if result.markers else 2]
+    header = ("Cycle", "First state", "Oscillating", *strengths)
+    title = "Survival of the parallel cycles, as a share of schedules"
+    return short_table(title, header, "<<<" + ">" * len(strengths), rows(), len(result.survival))
+
+
+def _variants(result: Census, cycle: Survival) -> Table:
+    rows = (
+        (
+            brief(variant.cycle.example_schedule),
+            f"{variant.cycle.counts.schedules:,}",
+            str(len(variant.shared_states)),
+            str(max(variant.distances)),
+            _flips(variant.single_flips),
+        )
+        for variant in cycle.variants
+    )
+    return short_table(
+        f"How each other {label(result.network, cycle)} differs from it",
+        ("Arises under", "Schedules", "Shared states", "Distance", "Single flips"),
+        "<>>><",
+        rows,
+        cycle.variant_count,
+        most=_MOST_ATTRACTORS,
+        note=(
+            "Distance is the most genes in which matching states differ. "
+            f"The parallel cycle's single flips: {_flips(cycle.single_flips)}. "
+            f"States common to all: {listing(cycle.common_states) or 'none'}."
+        ),
+    )
+
+
+def _flips(flips: Sequence[SingleFlip]) -> str:
+    return listing(f"{gene} {'on' if value else 'off'}" for gene, value in flips) or "none"
+
+
+def _by_cycle_count(result: Census) -> Table:
+    rows = (
+        (str(number), *_shares(result, row.counts), _span(row.lengths))
+        for number, row in result.by_cycle_count.items()
+    )
+    header = ("Cycles", *_UNITS, "Lengths")
+    total = len(result.by_cycle_count)
+    return short_table("By number of limit cycles", header, ">>>><", rows, total)
+
+
+def _span(lengths: Sequence[int]) -> str:
+    return f"{lengths[0]} to {lengths[-1]}" if len(lengths) > 1 else "".join(map(str, lengths))
+
+
+def _by_cycle_length(result: Census) -> Table:
+    rows = (
+        (str(length), *_shares(result, row.counts), f"{row.mean_basin.dynamics:,.1f}")
+        for length, row in result.by_cycle_length.items()
+    )
+    return short_table(
+        "With at least one cycle of each length",
+        ("Length", *_UNITS, "Mean basin"),
+        ">>>>>",
+        rows,
+        len(result.by_cycle_length),
+        note=f"Mean basins are by dynamics, out of {result.state_count:,} states.",
+    )
+
+
+def _commonest(result: Census) -> Table:
+    ranked = nlargest(
+        MOST_ROWS_ON_A_PAGE, result.attractors, key=lambda a: (a.counts.schedules, a.basin.mean)
+    )
+    rows = (
+        (
+            kind(found),
+            found.states[0],
+            percent(found.counts.schedules, result.totals.schedules),
+            f"{found.basin.min:,} / {found.basin.mean:,.1f} / {found.basin.max:,}",
+            genes_with(result.genes, found.pattern, "1"),
+        )
+        for found in ranked
+    )
+    header = ("Attractor", "First state", "Schedules", "Basin min/mean/max", "Always on")
+    title = "The commonest attractors"
+    return short_table(title, header, "<<>><", rows, len(result.attractors), most=_MOST_ATTRACTORS)
+
+
+def _frozen(result: Census) -> Table:
+    def genes(values: Mapping[str, int], wanted: int) -> str:
+        return listing((gene for gene in values if values[gene] == wanted), most=30) or "none"
+
+    rows = (
+        (assignments(setting.inputs) or "none", genes(setting.genes, 1), genes(setting.genes, 0))
+        for setting in result.frozen
+    )
+    title = "Genes with one value on every attractor"
+    header = ("Inputs", "Always on", "Always off")
+    return short_table(title, header, "<<<", rows, len(result.frozen), most=8)

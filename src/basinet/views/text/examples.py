@@ -1,0 +1,34 @@
+"""How `examples` reads."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from basinet.bundled import Example
+from basinet.errors import InputError
+from basinet.result import Json, json_header
+from basinet.runtime.files import replacing
+from basinet.views.text.page import Page, Table
+
+
+def describe(examples: Sequence[Example]) -> Page:
+    rows = [(example.name, example.description, example.citation) for example in examples]
+    return Page(
+        "Any of these names can stand for MODEL or SERIES. `basinet examples NAME` prints one.",
+        [Table("Bundled examples", ("Name", "Content", "Source"), "<<<", rows)],
+    )
+
+
+def to_dict(examples: Sequence[Example]) -> Json:
+    return json_header("examples") | {"examples": list(map(asdict, examples))}
+
+
+def write_out(example: Example, path: Path) -> None:
+    """Copy an example. A file already there may be someone's edited model, so it is kept."""
+    if path.suffix.lower() != example.suffix:
+        raise InputError(f"cannot write {path}: {example.name} is a {example.suffix} file")
+    if os.path.lexists(path):
+        raise InputError(f"cannot write {path}: it exists already")
+    with replacing(path) as file:
+        file.write(example.path.read_text(encoding="utf-8"))

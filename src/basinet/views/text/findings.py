@@ -1,0 +1,197 @@
+"""Each result as the plain answer to a biologist's question."""
+
+from collections.abc import Iterable, Iterator
+from functools import singledispatch
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.errors import listing
+from basinet.inference.result import Inference
+from basinet.mutants.result import Screen
+from basinet.result import Certainty, Result
+from basinet.schedules.census.exact.result import Census
+from basinet.schedules.census.sampled.result import SampledCensus
+from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
+from basinet.views.text.ensemble import favoured_edges, mandatory_finding
+from basinet.views.text.infer import EFFECTS, assumptions
+from basinet.views.text.screen import by_effect
+from basinet.views.text.words import count, genes_with, percent_interval, whole_percent
+from basinet.wiring.ensemble.result import Ensemble
+
+_MOST_NAMED = 5
+_VERBS = {**EFFECTS, 0: "affects"}
+
+
+class Topic(NamedTuple):
+    """A part with no `question` has its section, but no place among the findings."""
+
+    title: str
+    question: str = ""
+
+
+_TOPICS = {
+    "info": Topic("The model"),
+    "simulate": Topic("The trajectory"),
+    "attractors": Topic("Attractors", "Where does the model settle?"),
+    "census": Topic("Every update schedule", "Do the cycles survive another update order?"),
+    "orders": Topic("Orderings that matter"),
+    "async": Topic("Asynchronous updating", "And if genes update in any order?"),
+    "thresholds": Topic("Rules as weights"),
+    "ensemble": Topic("Other wirings", "Which edges are needed?"),
+    "screen": Topic("Mutants", "Which mutations matter?"),
+    "binarize": Topic("The data"),
+    "infer": Topic("Inferred connections", "Which connections do the data support?"),
+    "exact": Topic("Determined connections", "What do the data determine?"),
+    "suggest": Topic("The next experiment", "What should be tested next?"),
+}
+
+
+def topic_of(name: str) -> Topic:
+    return _TOPICS.get(name, Topic(name.capitalize()))
+
+
+class Finding(NamedTuple):
+    part: str
+    question: str
+    answer: str
+    certainty: Certainty
+
+
+def findings_of(name: str, result: Result) -> Iterator[Finding]:
+    is_exact_method = isinstance(result, Inference) and result.method == "exact"
+    question = topic_of("exact" if is_exact_method else name).question
+    if question and isinstance(result, Ensemble) and result.size:
+        yield Finding(name, question, _mandatory(result), "exact")
+        yield Finding(name, "Which other edges are likely?", _common(result), result.certainty)
+    elif question:
+        answer = " ".join([unmarked(result.page().finding, result.certainty), *_more(result)])
+        yield Finding(name, question, answer, result.certainty)
+
+
+def unmarked(finding: str, certainty: Certainty) -> str:
+    """For a place where the certainty is shown beside it."""
+    return finding.replace(f" ({certainty})", "")
+
+
+@singledispatch
+def _more(_: Result) -> Iterable[str]:
+    return ()
+
+
+@_more.register
+def _about_asynchrony(result: AsyncAttractors) -> Iterator[str]:
+    largest = max(result.attractors, key=lambda one: one.length, default=None)
+    if largest and largest.length > 1:
+        moving = genes_with(result.genes, largest.pattern, "*", most=12)
+        yield (
+            f"The largest has {count(largest.length, 'state')}, over which these genes change: "
+            f"{moving}."
+        )
+
+
+@_more.register
+def _about_census(result: Census) -> Iterator[str]:
+    total, cycles = result.totals.schedules, result.survival
+    if result.certainty != "exact" or not cycles:
+        return
+    if not all(cycle.same_genes.schedules == total for cycle in cycles):
+        which = "the oscillation itself" if len(cycles) == 1 else "some oscillations as such"
+        yield f"So another update order can remove {which}."
+    elif artefacts(result):
+        pass  # That every schedule keeps an oscillation does not then make it real.
+    elif all(cycle.identical.schedules == total for cycle in cycles):
+        yield "So no such cycle depends on which deterministic schedule is used."
+    else:
+        yield "So the exact states depend on the update order, but the oscillation does not."
+    if remark := asynchronous_remark(result):
+        yield remark
+
+
+@_more.register
+def _about_sample(result: SampledCensus) -> Iterator[str]:
+    if result.survival:
+        best = max(result.survival, key=lambda cycle: cycle.same_genes.share)
+        which = "The" if len(result.survival) == 1 else "The most robust"
+        genes = f"its genes oscillate under {percent_interval(best.same_genes)}"
+        if (best.same_genes.low, best.same_genes.high) == (0, 1):
+            genes = "it is not known how often its genes oscillate"
+        yield (
+            f"{which} parallel cycle survives unchanged under {percent_interval(best.identical)}, "
+            f"and {genes}."
+        )
+    if remark := asynchronous_remark(result):
+        yield remark
+
+
+@_more.register
+def _about_screen(result: Screen) -> Iterator[str]:
+    notable = by_effect(result, result.wild_type, None) if result.wild_type else []
+    if names := [mutant.name for mutant, _ in notable[:_MOST_NAMED]]:
+        measure = "shift the phenotypes" if result.phenotypes else "change the attractors"
+        yield f"Those that {measure} most{' (sampled)' * bool(result.samples)}: {listing(names)}."
+
+
+@_more.register
+def _about_inference(result: Inference) -> Iterator[str]:
+    if np.isnan(result.presence).all():
+        return
+    yield from _determined(result) if result.method == "exact" else _likely(result)
+    if assumed := assumptions(result):
+        yield f"This assumes {listing(assumed)}."
+
+
+def _determined(result: Inference) -> Iterator[str]:
+    determined = result.determined()
+    edges = [
+        f"{c.regulator} {EFFECTS[c.leaning]} {c.target}" for c in determined if c.possible != (0,)
+    ]
+    if result.conflicts:
+        yield "So some bits are wrong, or the rule is too simple, and none of this is firm."
+    elif edges:
+        yield f"The determined edges: {listing(edges, 2 * _MOST_NAMED)}."
+    if not result.conflicts and len(edges) < len(determined):
+        yield f"Determined to be absent: {len(determined) - len(edges):,}."
+
+
+def _likely(result: Inference) -> Iterator[str]:
+    if likeliest := [
+        f"{c.regulator} {EFFECTS[c.leaning]} {c.target} "
+        f"({whole_percent(1 - max(c.none or 0, 1e-3))})"
+        for c in result.likely()[:_MOST_NAMED]
+    ]:
+        yield f"The likeliest: {listing(likeliest)}."
+    if score := next(iter((result.scores or {}).values()), None):
+        yield (
+            f"Against the known edges, with signs ignored, average precision is "
+            f"{score.average_precision:.2f}, where chance gives {score.chance:.2f}."
+        )
+    if result.truth and result.truth.unscored:
+        edges = count(len(result.truth.unscored), "known edge")
+        yield f"Not scored, for a name that is not among the genes: {edges}."
+
+
+def _mandatory(result: Ensemble) -> str:
+    text = mandatory_finding(result)
+    written = [edge for edge in result.edges if edge.written is not None]
+    if spared := sum(edge.mandatory is False for edge in written):
+        text += (
+            f" Of the {len(written):,} written in the model, {spared:,} can each be done without."
+        )
+    if undecided := sum(edge.mandatory is None for edge in result.edges):
+        text += f" For {count(undecided, 'edge')} it is undecided."
+    return text
+
+
+def _common(result: Ensemble) -> str:
+    edges, usual = favoured_edges(result)
+    sample = f"Among {count(result.size, 'such network')}"
+    named = (
+        f"{edge.regulator} {_VERBS[edge.sign]} {edge.target} ({whole_percent(edge.frequency or 0)}"
+        f"{', not in the model' * (edge.written is None)})"
+        for edge in edges
+    )
+    if not edges:
+        return f"{sample}, no other edge is clearly above the {usual:.0%} that any edge has."
+    return f"{sample}, where any edge has {usual:.0%}: {listing(named, _MOST_NAMED)}."

@@ -1,0 +1,148 @@
+"""How each result was obtained, in sentences fit for a paper's methods."""
+
+from functools import singledispatch
+
+from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.dynamics.attractors_result import Attractors
+from basinet.errors import listing
+from basinet.inference.binarize import Binarized
+from basinet.inference.methods.dispatch import CAPS
+from basinet.inference.result import Inference
+from basinet.inference.suggest import Suggestions
+from basinet.mutants.result import Screen
+from basinet.result import Result
+from basinet.schedules.census.exact.result import Census
+from basinet.schedules.census.sampled.result import SampledCensus
+from basinet.schedules.orders.orders import Orders
+from basinet.views.text.ensemble import bounds_of
+from basinet.views.text.infer import assumptions
+from basinet.views.text.words import count, subject, under
+from basinet.wiring.ensemble.result import Ensemble
+from basinet.wiring.thresholds.thresholds import Thresholds
+
+_INFERENCE = {
+    "exact": "Determined connections come from the rows of -1, 0 and 1 that make every "
+    "transition (Higa et al. 2011, BMC Proceedings 5:S5).",
+    "noisy": "Sparse rows of -1, 0 and 1 were weighed by their likelihood under a threshold rule "
+    "with wrongly measured bits.",
+    "graded": "Sparse rows of -1, 0 and 1 were weighed by how well a linear model with those signs "
+    "predicts each gene's next level.",
+}
+_DRAWN = {
+    "uniform": "drawn exactly uniformly",
+    "chain": "drawn about uniformly, by Markov chains",
+    "search": "found by the bees algorithm (Ruz et al. 2014)",
+}
+
+
+def method_of(result: Result) -> str:
+    text = _method(result)
+    if text and result.certainty == "partial":
+        return f"The {result.command} analysis was cut short, and is incomplete."
+    return text
+
+
+@singledispatch
+def _method(_: Result) -> str:
+    return ""
+
+
+@_method.register
+def _attractors(result: Attractors) -> str:
+    how = (
+        "visiting every state"
+        if result.method == "exhaustive"
+        else "a complete search, with a SAT solver for large feedback cores"
+    )
+    text = (
+        f"Attractors of {subject(result.network)} under {under(result.schedule)} were found by "
+        f"{how}."
+    )
+    if result.samples:
+        text += f" Basins were estimated from {count(result.samples, 'random state')}."
+    return text
+
+
+@_method.register
+def _asynchronous(_: AsyncAttractors) -> str:
+    return "Asynchronous attractors were found with AEON."
+
+
+@_method.register
+def _census(result: Census) -> str:
+    return (
+        f"The attractors of {count(result.totals.schedules, 'block-sequential update schedule')} "
+        "were computed, once for each class of schedules with the same update digraph (Ruz et al. "
+        f"2014, BioSystems 115:23-32).{_settling(result)}"
+    )
+
+
+@_method.register
+def _sampled(result: SampledCensus) -> str:
+    return (
+        f"Attractors were searched for under {count(result.samples, 'block-sequential schedule')} "
+        f"drawn uniformly, and shares have 95% Wilson intervals.{_settling(result)}"
+    )
+
+
+def _settling(result: Census | SampledCensus) -> str:
+    if all(cycle.asynchronous.only_fixed_points is None for cycle in result.survival):
+        return ""
+    return (
+        " Where parallel cycles lead under asynchronous updating was decided from the signs of "
+        "feedback loops (Thomas's rule), or else from the asynchronous state graph."
+    )
+
+
+@_method.register
+def _orders(_: Orders) -> str:
+    return "The orderings that keep each limit cycle were derived from its states."
+
+
+@_method.register
+def _thresholds(_: Thresholds) -> str:
+    return "The smallest integer weights for each rule were found by integer programming."
+
+
+@_method.register
+def _ensemble(result: Ensemble) -> str:
+    text = f"{bounds_of(result)} An edge is called mandatory only where that is proven."
+    if not result.size:
+        return text
+    drawn = f"{count(result.size, 'network was', 'networks were')} {_DRAWN[result.guarantee]}"
+    return f"Among threshold networks with the same attractors, {drawn}. {text}"
+
+
+@_method.register
+def _screen(result: Screen) -> str:
+    text = (
+        f"In each of {count(len(result.mutants), 'mutant')}, genes were clamped and the attractors "
+        "compared with the wild type's on the other genes."
+    )
+    return text + (f" Shares come from {result.samples:,} random states." if result.samples else "")
+
+
+@_method.register
+def _binarize(result: Binarized) -> str:
+    text = f"Where 0 and 1 were needed, a gene was called on above its {result.method} cut-off."
+    return "" if result.levels.is_binary else text
+
+
+@_method.register
+def _infer(result: Inference) -> str:
+    sampled = " Frequencies were estimated by sampling." if result.monte_carlo else ""
+    if result.method != "exact":
+        sampled += " The probabilities are estimates from the data under that statistical model."
+    assumed = assumptions(result)
+    if result.problem.cap is None and result.method in CAPS:
+        assumed.append(f"at most {CAPS[result.method]} regulators a gene, besides any required")
+    spans = listing(f"{first}-{last}" for first, last in result.series.ranges())
+    text = f"{_INFERENCE[result.method]}{sampled} That used samples {spans} of "
+    text += count(len(result.genes), "gene")
+    return f"{text}, and assumed {listing(assumed)}." if assumed else f"{text}."
+
+
+@_method.register
+def _suggest(result: Suggestions) -> str:
+    by = "the entropy of their outcomes" if result.by == "information" else "their best outcome"
+    return f"Tests were ranked by {by}."

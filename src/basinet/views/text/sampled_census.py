@@ -1,0 +1,155 @@
+"""How a sampled `census` reads."""
+
+from collections.abc import Container, Iterator, Mapping
+
+from basinet.errors import listing
+from basinet.schedules.census.sampled.result import (
+    SEQUENTIAL_CAVEAT,
+    NearParallelSchedule,
+    SampledCensus,
+)
+from basinet.statistics import Share
+from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
+from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.words import (
+    CAUSES,
+    count,
+    genes_with,
+    kind,
+    percent_interval,
+    rough,
+    subject,
+)
+
+
+def describe(result: SampledCensus) -> Page:
+    if not result.samples or result.parallel is None:
+        return Page(
+            f"Partial: time ran out before any schedule of {subject(result.network)} was solved.",
+            [],
+        )
+    return Page(
+        _finding(result, result.parallel),
+        [
+            " ".join(_remarks(result)),
+            _survival(result),
+            _shares(
+                "By number of limit cycles",
+                "Cycles",
+                result.by_cycle_count,
+                result.open_counts - {0},
+            ),
+            _shares("With at least one cycle of each length", "Length", result.by_cycle_length),
+            *_moved(result, result.parallel),
+        ],
+    )
+
+
+def _finding(result: SampledCensus, parallel: NearParallelSchedule) -> str:
+    none = result.by_cycle_count.get(0, Share.of(0, result.samples))
+    some = Share(1 - none.share, 1 - none.high, 1 - none.low)
+    cut = f"Partial: {CAUSES[result.cut_by]}. " if result.cut_by else ""
+    model = subject(result.network)
+    first = f"{model} has {_cycles(parallel)} under parallel updating."
+    if parallel.lower_bound and not parallel.cycle_count:
+        first = f"An incomplete search found no limit cycle of {model} under parallel updating."
+    second = f"It has a limit cycle under {percent_interval(some)} of schedules"
+    if (some.low, some.high) == (0, 1):
+        second = "It is not known what share of schedules have one, as searches were incomplete"
+    total = f"of {rough(result.schedule_count)}" if result.schedule_count else "of them"
+    return (
+        f"{cut}{artefacts(result)}{first} {second} (sampled: {result.samples:,} {total}, with 95% "
+        "intervals)."
+    )
+
+
+def _at_least(number: str, is_bound: bool) -> str:
+    if not is_bound:
+        return number
+    return "not known" if number == "0" else f"at least {number}"
+
+
+def _cycles(one: NearParallelSchedule) -> str:
+    return _at_least(count(one.cycle_count, "limit cycle"), one.lower_bound)
+
+
+def _remarks(result: SampledCensus) -> Iterator[str]:
+    if result.reason:
+        yield f"The census is sampled, because {result.reason}."
+    yield SEQUENTIAL_CAVEAT
+    if result.parallel and result.parallel.lower_bound:
+        yield "The search under parallel updating was not complete, so it may have more cycles."
+    if result.incomplete:
+        yield (
+            f"Under {result.incomplete:,} of the sampled schedules the search was not complete, so "
+            "numbers of cycles and shares by length are lower bounds. Survival is a bound only "
+            "where it says so."
+        )
+    if result.lower_bound and result.network.free_inputs:
+        yield "Clamping inputs with --inputs or --fix would help."
+    if remark := asynchronous_remark(result):
+        yield remark
+
+
+def _survival(result: SampledCensus) -> Table:
+    rows = (
+        (
+            kind(cycle),
+            genes_with(result.genes, cycle.pattern, "*", most=8),
+            *map(
+                percent_interval,
+                filter(None, (cycle.identical, cycle.same_genes, cycle.same_order)),
+            ),
+        )
+        for cycle in sorted(result.survival, key=lambda cycle: -cycle.same_genes.share)
+    )
+    strengths = ("Identical", "Same genes", "Same order")[: 3 if result.markers else 2]
+    header, align = ("Cycle", "Oscillating", *strengths), "<<" + ">" * len(strengths)
+    title = "Survival of the parallel cycles, as a share of schedules"
+    note = "A cycle that no sampled schedule keeps may still survive under a few: see `orders`."
+    return short_table(title, header, align, rows, len(result.survival), note=note)
+
+
+def _shares(
+    title: str, name: str, shares: Mapping[int, Share], least: Container[int] = ()
+) -> Table:
+    rows = (
+        (_at_least(f"{key:,}", key in least), percent_interval(share))
+        for key, share in shares.items()
+    )
+    return short_table(title, (name, "Schedules"), ">>", rows, len(shares))
+
+
+def _moved(result: SampledCensus, parallel: NearParallelSchedule) -> Iterator[Table | str]:
+    moves = result.one_gene_moved
+    changed = [
+        move
+        for move in moves
+        if move.identical < parallel.cycle_count
+        or (move.cycle_count > parallel.cycle_count and not parallel.lower_bound)
+    ]
+    if moves:
+        have = "have just the parallel limit cycles"
+        if any(one.lower_bound for one in (parallel, *moves)):
+            have = "keep the parallel limit cycles that were found, and may have others"
+        yield (
+            f"Of the {len(moves):,} schedules that move one gene first or last, "
+            f"{len(moves) - len(changed):,} {have}."
+        )
+    rows = (
+        (
+            f"{move.gene} {move.moved}",
+            _at_least(f"{move.cycle_count:,}", move.lower_bound),
+            listing(map(str, move.lengths), 6),
+            f"{move.identical:,}",
+            _at_least(f"{move.same_genes:,}", move.undecided > 0),
+        )
+        for move in sorted(changed, key=lambda move: (move.same_genes, move.identical))
+    )
+    header = ("Moved", "Cycles", "Lengths", "Identical", "Same genes")
+    note = (
+        f"The last two columns count the parallel cycles that survive, of {parallel.cycle_count:,}."
+    )
+    yield short_table(
+        "Moves that change the cycles", header, "<><>>", rows, len(changed), note=note
+    )

@@ -1,0 +1,250 @@
+"""How `screen` reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from basinet.errors import listing
+from basinet.model.attractor import Cycle, without_places
+from basinet.mutants.result import Agreement, InputCase, Mutant, PhenotypeShares, Screen
+from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.words import (
+    CAUSES,
+    assignments,
+    count,
+    genes_with,
+    kind,
+    percent,
+    percent_interval,
+    subject,
+    under,
+)
+
+_MOST_MUTANTS, _MOST_SETTINGS, _MOST_PREDICTIONS = 40, 2, 120
+
+
+def describe(result: Screen) -> Page:
+    wild, model = result.wild_type, subject(result.network)
+    if wild is None:
+        return Page(f"Partial: time ran out before {model} itself was solved.", [])
+    changed = sum(bool(mutant.lost or mutant.gained) for mutant in result.mutants)
+    finding = (
+        f"Under {under(result.schedule)}, {changed:,} of {count(len(result.mutants), 'mutant')} of "
+        f"{model} lose or gain an attractor of the other "
+        f"genes{_certainty(result)}"
+    )
+    if unknown := sum(map(_is_open, result.mutants)):
+        finding += f" For {unknown:,}, that is not known."
+    settings: Sequence[InputCase | None] = wild.by_inputs
+    if len(settings) > _MOST_SETTINGS:
+        settings = [None]
+    tables = [_effects(result, wild, setting) for setting in settings]
+    parts = [
+        " ".join(_remarks(result, wild)),
+        *tables,
+        _fates(result, wild),
+        _robustness(result, wild),
+    ]
+    return Page(" ".join([*_cut_short(result, wild), finding]), parts)
+
+
+def _certainty(result: Screen) -> str:
+    """The end of the finding, which says what part of a sampled screen is exact."""
+    if result.certainty != "sampled":
+        return " (exact)." if result.certainty == "exact" else "."
+    parts = {"the shares of states": result.samples, "the other schedules": result.schedules}
+    sampled = " and ".join(name for name, size in parts.items() if size)
+    return f". That count is exact; {sampled} are sampled."
+
+
+def _is_open(found: Mutant | InputCase) -> bool:
+    return not (found.lost or found.gained) and None in (found.lost, found.gained)
+
+
+def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
+    if result.certainty != "partial":
+        return
+    yield "Partial:"
+    if result.unsolved:
+        yield f"Time ran out with {count(len(result.unsolved), 'mutant')} unsolved."
+    if cut := [mutant for mutant in (wild, *result.mutants) if mutant.cut_by]:
+        cause = CAUSES[cut[0].cut_by or ""]
+        yield f"Attractors may be missing for {listing((m.name for m in cut), 4)}: {cause}."
+        yield "Clamp more genes with --fix or --inputs, or choose mutants with --genes."
+    if any(
+        not m.cut_by and not r.shares
+        for m in (wild, *result.mutants)
+        for r in m.phenotypes.values()
+    ):
+        yield "Some random states took too long to settle, so some shares are not known."
+    if result.schedules != (result.options["schedules"] or 0):
+        yield f"Time ran out after {count(result.schedules, 'other schedule')}."
+    if result.options["start"] and not all(mutant.fate for mutant in (wild, *result.mutants)):
+        yield "Some fates were too long to follow."
+
+
+def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
+    yield "Attractors are compared on the genes that are not clamped."
+    if result.phenotypes:
+        yield (
+            "A phenotype's column has the share of states that end where it always holds, and "
+            "after ~ the share that end on a cycle where it sometimes does."
+        )
+    if result.samples:
+        yield f"Shares with a 95% interval are sampled, from {count(result.samples, 'state')}."
+    if len(wild.by_inputs) > _MOST_SETTINGS:
+        yield f"All {len(wild.by_inputs):,} input settings are pooled; --json and -o have each."
+
+
+def _kinds(attractors: Sequence[Cycle] | None) -> str:
+    if attractors is None:
+        return "not known"
+    if len(attractors) == len({attractor.length for attractor in attractors}) <= 2:
+        return ", ".join(map(kind, attractors))
+    cycles = sum(attractor.length > 1 for attractor in attractors)
+    parts = ((len(attractors) - cycles, "fixed point"), (cycles, "cycle"))
+    return ", ".join(count(*part) for part in parts if part[0])
+
+
+def _reach(reach: PhenotypeShares) -> str:
+    if reach.shares is None:
+        return "not known"
+    always, sometimes = (
+        percent_interval(share)
+        if reach.sampled and holds in reach.possible
+        else _percent(share.share)
+        for share, holds in zip(reach.shares, ("always", "sometimes"), strict=False)
+    )
+    return f"{always} ~{sometimes}" if "sometimes" in reach.possible else always
+
+
+def _percent(share: float) -> str:
+    return percent(*share.as_integer_ratio())
+
+
+def _at(mutant: Mutant, setting: InputCase | None) -> Mutant | InputCase | None:
+    """A mutant that clamps an input can lose only what the wild type has at this setting."""
+    if setting is None:
+        return mutant
+    found = next((o for o in mutant.by_inputs if o.inputs.items() <= setting.inputs.items()), None)
+    if found is None or found.lost is None or found.inputs == setting.inputs:
+        return found
+    return replace(found, lost=tuple(filter(set(setting.attractors).__contains__, found.lost)))
+
+
+def by_effect(
+    result: Screen, wild: Mutant, setting: InputCase | None
+) -> list[tuple[Mutant, Mutant | InputCase]]:
+    """The mutants that have one, the strongest first, each with its findings at this setting."""
+    usual = setting or wild
+
+    def shift(found: Mutant | InputCase) -> float:
+        pairs = zip(found.phenotypes.values(), usual.phenotypes.values(), strict=True)
+        return sum(
+            abs(a.shares[2].share - b.shares[2].share) for a, b in pairs if a.shares and b.shares
+        )
+
+    def changes(found: Mutant | InputCase) -> int:
+        return sum(len(part or ()) for part in (found.lost, found.gained))
+
+    cases = [(mutant, found) for mutant in result.mutants if (found := _at(mutant, setting))]
+    notable = [case for case in cases if changes(case[1]) or shift(case[1])]
+    return sorted(notable, key=lambda case: (-round(shift(case[1]), 9), -changes(case[1])))
+
+
+def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
+    notable = by_effect(result, wild, setting)
+    others = sum(_at(mutant, setting) is not None for mutant in result.mutants) - len(notable)
+    rows = (
+        (
+            mutant.name,
+            "at least " * bool(mutant.cut_by) + _kinds(found.attractors),
+            _kinds(found.lost),
+            _kinds(found.gained),
+            *map(_reach, found.phenotypes.values()),
+        )
+        for mutant, found in [(wild, setting or wild), *notable]
+    )
+    doubt = ", or are not known" * (result.certainty == "partial")
+    where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
+    return short_table(
+        f"Mutants with an effect{where}, the strongest first",
+        ("Mutant", "Attractors", "Lost", "Gained", *result.phenotypes),
+        "<<<<" + ">" * len(result.phenotypes),
+        rows,
+        len(notable) + 1,
+        most=_MOST_MUTANTS,
+        note=f"{count(others, 'other mutant')} showed none{doubt}.",
+    )
+
+
+def _fates(result: Screen, wild: Mutant) -> Table | str:
+    if (usual := wild.fate) is None:
+        return ""
+
+    def differs(mutant: Mutant) -> bool:
+        clamped = sorted(map(result.genes.index, mutant.fix))
+        return mutant.fate is None or (
+            without_places(mutant.fate.states, clamped) != without_places(usual.states, clamped)
+            or mutant.fate.phenotypes != usual.phenotypes
+        )
+
+    other = list(filter(differs, result.mutants))
+    other.sort(key=lambda m: m.fate is not None and m.fate.phenotypes == usual.phenotypes)
+    rows = (
+        (
+            m.name,
+            kind(m.fate),
+            *m.fate.phenotypes.values(),
+            genes_with(result.genes, m.fate.pattern, "1", 8),
+        )
+        if m.fate
+        else (m.name, "not reached", *[""] * (len(result.phenotypes) + 1))
+        for m in (wild, *other)
+    )
+    header = ("Mutant", "Ends in", *result.phenotypes, "Always on")
+    title = "Mutants in which the start has another fate"
+    return short_table(title, header, "<" * len(header), rows, len(other) + 1, most=_MOST_MUTANTS)
+
+
+def agreement_text(agreement: Agreement) -> str:
+    """How many of the random schedules make the same prediction."""
+    agree, decided, tried = agreement
+    if agree == tried:
+        return f"all {tried:,} schedules agree" if tried > 1 else "the one schedule agrees"
+    text = f"{agree:,} of {count(tried, 'schedule')} {'agrees' if agree == 1 else 'agree'}"
+    return f"{text}, with {tried - decided:,} undecided" if decided < tried else text
+
+
+def _prediction_rows(mutant: Mutant, wild: Mutant) -> Iterator[tuple[str, str, str]]:
+    """Each about a phenotype has its own row. The others share one, if as many agree with them."""
+    others: dict[Agreement, list[str]] = {}
+    for call, agreement in mutant.robustness.items():
+        if call.startswith("reaches_") or call == "fate":
+            yield mutant.name, mutant.prediction(call), agreement_text(agreement)
+        elif mutant is not wild or call == "oscillates":  # It cannot differ from itself.
+            others.setdefault(agreement, []).append(mutant.prediction(call))
+    for agreement, predictions in others.items():
+        yield mutant.name, "; ".join(predictions), agreement_text(agreement)
+
+
+def _robustness(result: Screen, wild: Mutant) -> Table | str:
+    if not result.schedules:
+        return ""
+    strongest = [mutant for mutant, _ in by_effect(result, wild, None)]
+    ordered = {mutant.name: mutant for mutant in (wild, *strongest, *result.mutants)}.values()
+    rows = [row for mutant in ordered for row in _prediction_rows(mutant, wild)]
+    firm = sum(
+        bool(m.robustness) and all(one.survives for one in m.robustness.values())
+        for m in result.mutants
+    )
+    return short_table(
+        f"Predictions, and whether they hold under {count(result.schedules, 'random schedule')} "
+        "(sampled)",
+        ("Mutant", f"Under {under(result.schedule)}", "Under the others"),
+        "<<<",
+        rows,
+        len(rows),
+        most=_MOST_PREDICTIONS,
+        note=f"For {firm:,} of {count(len(result.mutants), 'mutant')}, every prediction held each "
+        "time. A schedule agrees if it predicts the same at every setting of the inputs.",
+    )

@@ -1,0 +1,38 @@
+"""How `simulate` reads."""
+
+from collections.abc import Iterator
+
+from basinet.dynamics.simulate import Trajectory
+from basinet.errors import listing
+from basinet.views.text.page import Page, short_table
+from basinet.views.text.words import count, gene_order, genes_with, kind, subject, under
+
+_MOST_ROWS = 200
+
+
+def describe(result: Trajectory) -> Page:
+    start = (
+        f"Under {under(result.schedule)}, {subject(result.network)} goes from {result.states[0]}"
+    )
+    if result.attractor is None:
+        finding = (
+            f"Partial: {start[0].lower()}{start[1:]} for {count(len(result.states), 'step')} "
+            "with no repeat. Raise --steps to go on."
+        )
+    else:
+        steps = count(len(result.states) - result.attractor.length, "step")
+        finding = f"{start} to a {kind(result.attractor)} in {steps} (exact)."
+    total = len(result.states) + sum(map(len, result.substeps or ()))
+    header = ("Step", "State", "Genes on", "")
+    table = short_table("Trajectory", header, "><<<", _rows(result), total, most=_MOST_ROWS)
+    return Page(finding, [table, gene_order(result.genes)])
+
+
+def _rows(result: Trajectory) -> Iterator[tuple[str, ...]]:
+    entry = len(result.states) - (result.attractor.length if result.attractor else 0)
+    for step, done, state in result.timeline():
+        if done:
+            remark = f"after {listing(result.schedule.blocks[done - 1], most=4)}"
+        else:
+            remark = kind(result.attractor) if result.attractor and step >= entry else ""
+        yield "" if done else str(step), state, genes_with(result.genes, state, "1"), remark

@@ -1,0 +1,65 @@
+"""How `suggest` reads."""
+
+from itertools import islice
+
+from basinet.errors import listing
+from basinet.inference.suggest import Suggestion, Suggestions
+from basinet.views.text.infer import EFFECTS, ESTIMATES, remarks, shortening, why_partial
+from basinet.views.text.page import Page, short_table
+
+_MOST_SUGGESTIONS = 15
+
+
+def describe(result: Suggestions) -> Page:
+    exact, best = result.inference.method == "exact", next(result.best_first(), None)
+    if best is None and result.certainty == "partial":
+        finding = ""
+    elif best is None:
+        finding = f"There is nothing to suggest for {result.subject.name} ({result.certainty})."
+    else:
+        why = (
+            "has the outcome that would settle most"
+            if result.by == "score"
+            else "is the least predictable"
+        )
+        finding = (
+            f"Test whether {best.regulator} regulates {best.target}: it {why}, and is expected "
+            f"to give {best.information:.2f} bits ({result.certainty})."
+        )
+        if not exact:
+            finding += f" That rests on {ESTIMATES}."
+    note = "Outcomes are probabilities. The prior alone gives the last column's chance of an edge."
+    if error := max(
+        (one.error or 0 for one in islice(result.best_first(), _MOST_SUGGESTIONS)), default=0
+    ):
+        note += f" Random draws add an error of up to {error:.2f} to those shown, at 95%."
+    if exact:
+        note += (
+            " In brackets is the score of each: 1 for every connection of the target that would "
+            "then be determined, and a half for every partial one."
+        )
+    header = ("Regulator", "Target", "Bits", *map(str.capitalize, EFFECTS.values()), "Prior alone")
+    rows = map(_row, result.best_first())
+    total = None if result.shortened else result.count
+    table = short_table("Tests", header, "<<>>>>>", rows, total, most=_MOST_SUGGESTIONS, note=note)
+    conflicts = result.inference.conflicts
+    unfit = (
+        f"No row fits {listing(conflicts)}, so nothing is suggested for them." if conflicts else ""
+    )
+    early = why_partial(result.inference) if result.certainty == "partial" else ""
+    said = " ".join([*remarks(result.inference), *shortening(result)])
+    return Page(f"{early} {finding} {unfit}".strip(), [said, table])
+
+
+def _row(suggestion: Suggestion) -> tuple[str, ...]:
+    cells = {
+        value: f"{probability:.2f}" + ("" if score is None else f" ({score:g})")
+        for value, probability, score in suggestion.outcomes
+    }
+    return (
+        suggestion.regulator,
+        suggestion.target,
+        f"{suggestion.information:.2f}",
+        *(cells.get(value, "-") for value in EFFECTS),
+        f"{suggestion.baseline:.2f}",
+    )

@@ -1,0 +1,131 @@
+"""Numbers, states and cycles as short phrases."""
+
+import math
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+from basinet.errors import listing
+from basinet.model.attractor import Cycle
+from basinet.model.network import Network
+from basinet.model.update_scheme import Schedule
+from basinet.views.text.page import Table, short_table
+
+if TYPE_CHECKING:
+    from basinet.statistics import Share
+
+_MOST_STEPS = 20
+CAUSES = {
+    "time": "time ran out",
+    "attractors": "the list reached its limit",
+    "states": "the attractors hold too many states to list",
+    "cycle_length": "a cycle or the way to it was too long to follow",
+    "literals": "the search grew too large",
+    "conflicts": "the solver reached its limit (see --timeout)",
+    "work": "the work reached its default limit (see --timeout)",
+}
+"""Why a search for attractors stopped."""
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{rough(number, 10**24)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(part: int, whole: int) -> str:
+    """A share that reads 0% or 100% only when it is exactly that."""
+    if part in (0, whole):
+        return "100%" if part else "0%"
+    share = 100 * part / whole
+    if share > 99.9:
+        return ">99.9%"
+    if share < 1e-6:
+        return f"{share:.0e}%"
+    return f"{share:.{max(1, -math.floor(math.log10(share)))}f}%"
+
+
+def whole_percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def share(part: int, whole: int) -> str:
+    return f"{rough(part, 10**24)} ({percent(part, whole)})"
+
+
+def assignments(values: Mapping[str, int]) -> str:
+    return listing(f"{gene}={value}" for gene, value in values.items())
+
+
+def interval(estimate: "Share") -> str:
+    return f"{estimate.share:.2f} ({estimate.low:.2f}-{estimate.high:.2f})"
+
+
+def percent_interval(estimate: "Share") -> str:
+    """A share with its interval. A bound, whose interval is open at one end, has just the other."""
+    digits = max(1, -math.floor(math.log10(100 * estimate.high)))
+    share, low, high = (f"{100 * part:.{digits}f}" for part in estimate)
+    if (estimate.low, estimate.high) == (0, 1):
+        return "not known"
+    if estimate.share < estimate.high == 1:
+        return f"at least {low}%"
+    if estimate.share > estimate.low == 0:
+        return f"at most {high}%"
+    return f"{share}% ({low}-{high})"
+
+
+def rough(number: int, most_spelled: int = 10**7) -> str:
+    return f"{number:,}" if number < most_spelled else f"{Decimal(number):.1e}".replace("+", "")
+
+
+def subject(network: Network, name: str = "") -> str:
+    name = name or network.name
+    fixed, clamps = dict(network.fixed), []
+    values = {fixed.get(gene) for gene in network.inputs} if fixed else set()
+    if values in ({0}, {1}) and len(network.inputs) > 2:
+        clamps.append(f"its {len(network.inputs):,} inputs at {values.pop()}")
+        fixed = {gene: value for gene, value in fixed.items() if gene not in network.inputs}
+    clamps += [assignments(fixed)] * bool(fixed)
+    return f"{name} with {' and '.join(clamps)}" if clamps else name
+
+
+def under(schedule: Schedule) -> str:
+    if len(schedule.blocks) <= 1:
+        return "parallel updating"
+    return f"the schedule {brief(schedule)}"
+
+
+def brief(schedule: Schedule) -> str:
+    """The schedule as `--schedule` takes it, with * for a long block."""
+    if len(schedule.blocks) <= 1:
+        return "parallel"
+    longest = max(schedule.blocks, key=len)
+    blocks = (("*",) if block == longest and len(block) > 2 else block for block in schedule.blocks)
+    return str(Schedule(tuple(blocks)))
+
+
+def kind(cycle: Cycle) -> str:
+    return "fixed point" if cycle.length == 1 else f"{cycle.length}-cycle"
+
+
+def genes_with(genes: Sequence[str], pattern: str, symbol: str, most: int = 30) -> str:
+    """The genes that have this symbol in a state or a cycle's pattern."""
+    chosen = (gene for gene, value in zip(genes, pattern, strict=True) if value == symbol)
+    return listing(chosen, most) or "none"
+
+
+def label(network: Network, cycle: Cycle) -> str:
+    """A cycle by its length and the setting of the free inputs."""
+    values = dict(zip(network.genes, map(int, cycle.states[0]), strict=True))
+    setting = {gene: values[gene] for gene in network.free_inputs}
+    return f"{kind(cycle)} at {assignments(setting)}" if setting else kind(cycle)
+
+
+def steps_table(title: str, genes: Sequence[str], cycle: Cycle) -> Table:
+    rows = (
+        (str(step), state, genes_with(genes, state, "1")) for step, state in enumerate(cycle.states)
+    )
+    header = ("Step", "State", "Genes on")
+    return short_table(title, header, "><<", rows, cycle.length, most=_MOST_STEPS)
+
+
+def gene_order(genes: Sequence[str]) -> str:
+    return f"States list the genes in this order: {listing(genes, most=60)}."

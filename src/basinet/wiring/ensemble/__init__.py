@@ -1,0 +1,1 @@
+"""`ensemble`: all threshold networks with given attractors."""

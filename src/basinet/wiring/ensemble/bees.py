@@ -1,0 +1,147 @@
+"""The bees algorithm of Ruz et al. 2014, restarted until it has found enough networks."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from itertools import count, takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.errors import InputError
+from basinet.runtime.arrays import F64, I8, I64
+from basinet.runtime.farm import in_order
+from basinet.runtime.progress import Progress
+from basinet.wiring.ensemble.bee_kernels import (
+    BeeParameters,
+    Colony,
+    FlightLog,
+    TargetTransitions,
+    fly,
+)
+from basinet.wiring.ensemble.bounds import at_tie
+from basinet.wiring.ensemble.search_space import SearchSpace
+from basinet.wiring.sampling.network_sampler import NetworkSample
+
+PENALTY = 0.5
+_ITERATIONS_PER_CALL = 250
+_MOST_BEES, _MOST_ITERATIONS = 100_000, 10_000_000
+_FLYING = 30
+
+
+@dataclass(frozen=True)
+class BeeOptions:
+    """The paper's names and values. `patience` is how many runs in a row may fail."""
+
+    ns: int = 20
+    ne: int = 5
+    nb: int = 10
+    nre: int = 20
+    nrb: int = 5
+    maxi: int = 4000
+    ngh: int = 3
+    patience: int = 50
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            least = int(name in ("ns", "patience"))
+            if not isinstance(value, int) or value < least:
+                raise InputError(f"{name} must be a whole number, {least} or more, not {value}")
+        if self.ne + self.nb > self.ns:
+            raise InputError(f"ne and nb choose {self.ne + self.nb} sites, but ns gives {self.ns}")
+        if max(self.bees, self.ngh) > _MOST_BEES or self.maxi > _MOST_ITERATIONS:
+            raise InputError(
+                f"the limits are {_MOST_BEES:,} for ngh and for the bees of one iteration, and "
+                f"{_MOST_ITERATIONS:,} for maxi"
+            )
+
+    @property
+    def bees(self) -> int:
+        return self.ne * self.nre + self.nb * self.nrb + self.ns
+
+
+class BeeRun(NamedTuple):
+    """`history` has the iteration and the best fitness, at the start and whenever that changed."""
+
+    iterations: int
+    history: tuple[tuple[int, float], ...]
+    rows: I8 | None
+
+
+class BeesAlgorithm:
+    """`runs` and `sample` stay usable if time runs out."""
+
+    def __init__(self, search: SearchSpace, options: BeeOptions, scout_sizes: F64) -> None:
+        """`scout_sizes` is the chance of each number of regulators in a random row."""
+        self._search, self._options = search, options
+        family, bounds = search.family, search.family.bounds
+        sizes = (options.ns, options.ne, options.nb, options.nre, options.nrb, options.ngh)
+        self._hive = BeeParameters(*sizes, bounds.max_weight, 2 * bounds.max_threshold)
+        seen, values = family.seen_and_values(family.steps)
+        owns = seen[np.arange(len(seen)), :, family.owns]
+        halves = [round(2 * self._threshold(gene)) for gene in family.rewired]
+        self._task = TargetTransitions(
+            seen=np.ascontiguousarray(2 * seen.swapaxes(1, 2), np.int32),
+            ties=np.ascontiguousarray(list(map(at_tie, owns, family.rewired_ties)), np.int32),
+            values=np.ascontiguousarray(values, np.int32),
+            thresholds=np.array(halves, np.int8),
+            sizes=np.append(scout_sizes.cumsum()[:-1], 1),
+        )
+        self.runs: list[BeeRun] = []
+        self.sample = NetworkSample()
+
+    def _threshold(self, gene: str) -> float:
+        """Scouts have the model's own thresholds, or those of its smallest weights, or else 0."""
+        rule, limit = self._search.model_rule(gene), self._search.family.bounds.max_threshold
+        return max(-limit, min(float(rule.threshold), limit)) if rule else 0
+
+    def run(self, size: int, *, progress: bool) -> None:
+        """Runs are taken in their order, so that the number of threads cannot matter."""
+        found = failures = 0
+        with Progress("Bees", size, shown=progress) as shown:
+            numbers = takewhile(
+                lambda _: found < size and failures < self._options.patience, count()
+            )
+            runs = self._search.workers.spread("bees", self._one_run, numbers, kinds=[BeeRun])
+            for run in in_order(runs):
+                self.runs.append(run)
+                solved = run.rows is not None
+                if run.rows is not None:
+                    self.sample.parts[found] = run.rows[:, None]
+                found, failures = found + solved, 0 if solved else failures + 1
+                shown.advance(solved)
+                if found == size or failures == self._options.patience:
+                    return
+
+    def _one_run(self, number: int) -> BeeRun:
+        options, judge = self._options, self._search.judge
+        genes, regulators, steps = self._task.seen.shape
+        colony = Colony(
+            sites=np.zeros((options.ns + 2, genes, regulators + 1), np.int8),
+            errors=np.zeros(options.ns, np.int64),
+            order=np.arange(options.ns),
+            sums=np.zeros(steps, np.int32),
+        )
+        networks = np.empty((options.bees, genes, regulators + 1), np.int8)
+        log = FlightLog(networks, np.empty(options.maxi + 1, np.int64))
+        random, done = np.random.default_rng([self._search.seed, _FLYING, number]), 0
+        while done <= options.maxi:
+            self._search.workers.check_time()
+            last, seed = (
+                min(done + _ITERATIONS_PER_CALL, options.maxi + 1),
+                int(random.integers(2**32)),
+            )
+            done, logged = fly(self._hive, self._task, colony, log, done, last, seed)
+            rows = networks[:logged].swapaxes(0, 1)
+            # A network with extra attractors keeps its penalty, so only success changes the run.
+            passing = judge.check(rows).passing if judge and logged else range(logged)
+            if len(passing):
+                history = (*self._history(log.best[: done - 1]), (done - 1, 0.0))
+                return BeeRun(done - 1, history, rows[:, passing[0]].copy())
+        return BeeRun(options.maxi, tuple(self._history(log.best)), None)
+
+    def _history(self, errors: I64) -> Iterator[tuple[int, float]]:
+        family = self._search.family
+        bits = len(family.steps) * len(family.regulators)
+        penalty = 0 if self._search.judge is None else PENALTY
+        for iteration in np.flatnonzero(np.diff(errors, prepend=-1)).tolist():
+            yield iteration, int(errors[iteration]) / bits + penalty

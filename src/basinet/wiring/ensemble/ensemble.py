@@ -1,0 +1,229 @@
+"""Which other threshold networks have these attractors, and which edges can none do without?"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+from basinet.dynamics.attractor_search import find_attractors
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.exhaustive.many_networks import MOST_GENES
+from basinet.dynamics.limits import SearchLimits
+from basinet.dynamics.states.state_space import StateSpace
+from basinet.errors import (
+    InputError,
+    TooLargeError,
+    check_at_least,
+    check_choice,
+    check_seed,
+    explaining_memory,
+)
+from basinet.formats.tables.attractor_lists import States
+from basinet.model.attractor import Cycle
+from basinet.model.intervention import Settings, clamp, split_names
+from basinet.model.network import Network
+from basinet.model.update_scheme import Schedule, ScheduleLike
+from basinet.runtime.farm import Farm, Folder
+from basinet.runtime.memory import require_memory
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.solvers.highs import UndecidedError
+from basinet.wiring.ensemble.bees import BeeOptions
+from basinet.wiring.ensemble.bounds import AS_IN_MODEL, Bounds, shared_tie
+from basinet.wiring.ensemble.model_membership import Membership
+from basinet.wiring.ensemble.network_family import NetworkFamily
+from basinet.wiring.ensemble.pipeline import EnsemblePipeline
+from basinet.wiring.ensemble.result import Ensemble
+from basinet.wiring.ensemble.targets import Targets, check_clamps, read_targets, schedule_for
+
+METHODS = ("uniform", "bees")
+MOST_STATES, MOST_GENES_WITH_EXTRA = 10_000, 100
+
+
+@explaining_memory()
+def ensemble(
+    network: Network | None = None,
+    *,
+    size: int = 100,
+    method: str = "uniform",
+    attractors: "States | None" = None,
+    schedule: ScheduleLike | None = None,
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    keep: str | Iterable[str] = (),
+    allow_extra: bool = False,
+    max_regulators: int = 5,
+    max_weight: int = 5,
+    max_threshold: int = 2,
+    tie: str = AS_IN_MODEL,
+    sparsest: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    cluster: str | None = None,
+    client: Any = None,
+    checkpoint: Folder | None = None,
+    progress: bool = False,
+    **bees: int,
+) -> Ensemble:
+    """Find `size` threshold networks with the attractors of `network`, or those listed.
+
+    The options are those of the command. `bees` are `ns`, `ne`, `nb`, `nre`, `nrb`, `maxi`, `ngh`
+    and `patience`. By default each gene has the `tie` rule that it has in `network`.
+
+    >>> from basinet import load
+    >>> found = ensemble(load("mammalian"))
+    >>> found.row_counts["CycA"], found.edge("Cdc20", "CycB").mandatory
+    (309547, True)
+    """
+    workers = Farm(jobs, timeout, cluster, client, checkpoint)
+    bee_options = _check(method, size, seed, bees)
+    targets = _unsolved_targets(network, attractors, fix, inputs, allow_extra=allow_extra)
+    model = targets.network
+    order = schedule_for(targets, schedule)
+    kept = _kept(model, keep, has_rules=network is not None)
+    asked = Bounds(max_regulators, max_weight, max_threshold, shared_tie(model, tie))
+    # The bees start within the bounds, but move thresholds by halves and heed no cap.
+    bounds = replace(asked, max_regulators=None, half_steps=True) if bee_options else asked
+    _check_size(model, (asked, bounds), size, allow_extra=allow_extra)
+    inquiry, finished = (
+        EnsemblePipeline(NetworkFamily(targets, order, kept, bounds), asked, progress=progress),
+        False,
+    )
+    options = {
+        "size": size,
+        "method": method,
+        "schedule": str(order),
+        "fix": dict(model.fixed),
+        "keep": list(kept),
+        "allow_extra": allow_extra,
+        "max_regulators": max_regulators,
+        "max_weight": max_weight,
+        "max_threshold": max_threshold,
+        "tie": asked.tie,
+        "sparsest": sparsest,
+        **(asdict(bee_options) if bee_options else {}),
+    }
+    with suppress(OutOfTimeError, UndecidedError), workers:
+        workers.open("ensemble", targets.digest, options, seed)
+        if attractors is None:
+            targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
+        if len(targets.steps()) > MOST_STATES:
+            raise _too_many_states(targets.name)
+        has_targets = attractors is None or _model_has(
+            targets, order, workers, allow_extra=allow_extra
+        )
+        inquiry.family = NetworkFamily(targets, order, kept, bounds)
+        inquiry.membership = Membership(has_targets=has_targets)
+        inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
+        finished = True
+    return inquiry.result(size, options, seed, finished=finished)
+
+
+def _check(method: str, size: int, seed: int, bees: dict[str, int]) -> BeeOptions | None:
+    check_choice(method, "a method", METHODS)
+    check_at_least("the number of networks", size, 1)
+    check_seed(seed)
+    for name in bees:
+        if name not in asdict(BeeOptions()):
+            raise TypeError(f"ensemble() got an unexpected keyword argument {name!r}")
+        if method != "bees":
+            raise InputError(f"{name} belongs to the bees algorithm. It needs --method bees")
+    return BeeOptions(**bees) if method == "bees" else None
+
+
+def _unsolved_targets(
+    network: Network | None,
+    attractors: "States | None",
+    fix: Settings | None,
+    inputs: int | None,
+    *,
+    allow_extra: bool,
+) -> Targets:
+    """Those that are listed, or else none yet."""
+    if network is not None:
+        network = clamp(network, fix, inputs)
+    if attractors is None:
+        if network is None:
+            raise InputError("give a model, or a file of states with --attractors")
+        return Targets(network, (), network.name, network.sources)
+    targets = read_targets(attractors, network, allow_extra=allow_extra)
+    if network is None:
+        if inputs is not None:
+            raise InputError("--inputs needs a model, which says what the inputs are. Use --fix")
+        targets = replace(targets, network=clamp(targets.network, fix, None))
+    check_clamps(targets)
+    return targets
+
+
+def _kept(model: Network, keep: str | Iterable[str], *, has_rules: bool) -> tuple[str, ...]:
+    names = {model.check_gene(name) for name in split_names(keep)}
+    if names and not has_rules:
+        raise InputError("--keep needs a model, whose rules those genes keep")
+    if names.issuperset(model.free):
+        raise InputError("every gene is kept or clamped, so there is nothing to rewire")
+    return tuple(gene for gene in model.free if gene in names)
+
+
+def _check_size(model: Network, bounds: Iterable[Bounds], size: int, *, allow_extra: bool) -> None:
+    genes = len(model.free)
+    if genes > (most := MOST_GENES_WITH_EXTRA if allow_extra else MOST_GENES):
+        advice = (
+            "" if allow_extra else f", or use --allow-extra, which takes {MOST_GENES_WITH_EXTRA}"
+        )
+        raise TooLargeError(
+            f"{model.name} has {genes:,} free genes, and an ensemble is limited to {most}. "
+            f"Clamp some with --fix or --inputs{advice}"
+        )
+    for one in bounds:
+        one.check(genes)
+    require_memory(4 * size * (genes + 1) ** 2, f"keeping {size:,} networks", "Lower -n")
+
+
+def _attractors_of(
+    model: Network, schedule: Schedule, workers: Workers, progress: bool
+) -> tuple[Cycle, ...]:
+    limits = SearchLimits(attractors=MOST_STATES, states=MOST_STATES)
+    found = find_attractors(StepCircuit.of(model, schedule), limits, workers, progress=progress)
+    if found.cut_by == "time":
+        raise OutOfTimeError
+    if found.cut_by == "conflicts":
+        raise TooLargeError(
+            f"the search for the attractors of {model.name} reached its limit, which --timeout "
+            "replaces"
+        )
+    if found.cut_by:
+        raise _too_many_states(model.name)
+    return tuple(map(Cycle, StateSpace(model).texts(found.cycles)))
+
+
+def _model_has(
+    targets: Targets, schedule: Schedule, workers: Workers, *, allow_extra: bool
+) -> bool | None:
+    """Whether the model has the listed attractors. An unverified list is refused if not."""
+    model = targets.network
+    has: bool | None = None
+    if model.rules or targets.unverified:
+        has = targets.made_by_model(schedule)
+    if has and not allow_extra:
+        limits = SearchLimits(attractors=len(targets.cycles) + 1, states=2 * MOST_STATES)
+        found = find_attractors(StepCircuit.of(model, schedule), limits, workers, progress=False)
+        if found.cut_by == "time":
+            raise OutOfTimeError
+        if found.cycles.number > len(targets.cycles) or found.cut_by in ("attractors", "states"):
+            has = False
+        elif found.cut_by:
+            has = None
+    if targets.unverified and not has:
+        raise InputError(
+            f"{targets.name} does not record its schedule and clamps, and is not the list of "
+            f"attractors that {model.name} has under those in use. Give the --schedule and --fix "
+            "that made it, with --allow-extra if it is partial, or write it again with `attractors`"
+        )
+    return has
+
+
+def _too_many_states(name: str) -> TooLargeError:
+    return TooLargeError(
+        f"the attractors of {name} hold more than the {MOST_STATES:,} states that an ensemble is "
+        "limited to. Clamp some genes with --fix or --inputs"
+    )

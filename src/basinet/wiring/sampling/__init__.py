@@ -1,0 +1,1 @@
+"""Drawing threshold networks whose attractors pass a filter, for `ensemble` and `infer`."""

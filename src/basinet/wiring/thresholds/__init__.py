@@ -1,0 +1,1 @@
+"""`thresholds`: rules as integer weights."""

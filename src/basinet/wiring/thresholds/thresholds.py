@@ -1,0 +1,82 @@
+"""The smallest integer weights for each rule, or proof that there are none."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from basinet.errors import explaining_memory
+from basinet.formats.models.weights import weight_rows
+from basinet.model.intervention import Settings, clamp
+from basinet.model.network import Network
+from basinet.model.rules.rule import ThresholdRule
+from basinet.result import Certainty, Json, ModelResult
+from basinet.runtime.progress import tracked
+from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.solvers.highs import UndecidedError
+from basinet.wiring.thresholds.weight_fitting import Witness, fit
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Thresholds(ModelResult):
+    """Each gene's smallest rule, or a witness that it has none, or None if that is not known."""
+
+    command = "thresholds"
+    rules: Mapping[str, ThresholdRule | Witness | None]
+
+    @cached_property
+    def mixed(self) -> Network:
+        """The same dynamics, with weights wherever they exist. A clamp becomes a constant rule."""
+        rules = {
+            gene: found if isinstance(found, ThresholdRule) else self.network.rule_of(gene)
+            for gene, found in self.rules.items()
+        }
+        return Network(rules, name=self.network.name)
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        return weight_rows(self.mixed)
+
+    def _fields(self) -> Json:
+        return {"rules": {gene: _as_json(found) for gene, found in self.rules.items()}}
+
+
+def _as_json(found: ThresholdRule | Witness | None) -> Json | None:
+    if isinstance(found, Witness):
+        return {"witness": {name: list(part) for name, part in found._asdict().items()}}
+    if found is None:
+        return None
+    return {
+        "weights": {name: int(weight) for name, weight in found.weights},
+        "threshold": int(found.threshold),
+    }
+
+
+@explaining_memory()
+def thresholds(
+    network: Network,
+    *,
+    fix: Settings | None = None,
+    inputs: int | None = None,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
+) -> Thresholds:
+    """Fit each rule with the integer weights and threshold of least total size, ties off.
+
+    >>> from basinet import load
+    >>> print(thresholds(load("mammalian")).rules["CycE"])
+    -Rb + E2F > 0, tie off
+    """
+    network = clamp(network, fix, inputs)
+    rules: dict[str, ThresholdRule | Witness | None] = dict.fromkeys(network.genes)
+
+    def attempt(gene: str) -> ThresholdRule | Witness | None:
+        with suppress(UndecidedError):
+            return fit(network, gene, workers.check_time)
+        return None
+
+    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
+        found = workers.each(attempt, network.genes)
+        rules.update(tracked(found, "Rules", len(rules), shown=progress))
+    certainty: Certainty = "partial" if None in rules.values() else "exact"
+    return Thresholds(network=network, certainty=certainty, rules=rules)
