@@ -60,10 +60,6 @@ def check_at_least(name: str, value: int | None, least: int) -> None:
         raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}")
 
 
-def check_seed(seed: int) -> None:
-    check_at_least("seed", seed, 0)
-
-
 def check_choice(value: str, what: str, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{value} is not {what}. {hint(str(value), choices)}")

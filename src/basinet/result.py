@@ -4,12 +4,13 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from basinet.errors import explaining_memory
+from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.network import Network, Note
+from basinet.runtime.run import Certainty
 from basinet.version import __version__
 
 if TYPE_CHECKING:
@@ -20,32 +21,12 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 """The version of the JSON layout."""
-
-Certainty = Literal["exact", "sampled", "partial"]
-Json = dict[str, Any]
+_SHARED_FIELDS = ("format", "command", "genes", "certainty", "provenance", "warnings")
 
 
-def json_header(
-    command: str,
-    genes: Sequence[str] = (),
-    certainty: Certainty = "exact",
-    options: Json | None = None,
-    seed: int | None = None,
-    input_hash: str | None = None,
-) -> Json:
-    """The fields that every JSON object has."""
-    return {
-        "format": FORMAT,
-        "command": command,
-        "genes": list(genes),
-        "certainty": certainty,
-        "provenance": {
-            "version": __version__,
-            "options": options or {},
-            "seed": seed,
-            "input_hash": input_hash,
-        },
-    }
+def provenance_of(options: Json, seed: int | None = None, input_hash: str | None = None) -> Json:
+    """The JSON's record of what gave a result."""
+    return {"version": __version__, "options": options, "seed": seed, "input_hash": input_hash}
 
 
 class Subject(Protocol):
@@ -68,8 +49,12 @@ class Subject(Protocol):
 class Result(ABC):
     """Frozen data. `print` shows what the command would, and a notebook shows tables."""
 
+    format: ClassVar[int] = FORMAT
     command: ClassVar[str]
-    view: ClassVar[str] = ""  # the module in `views`, if it is not named as the command
+    json_fields: ClassVar[tuple[str, ...]] = ()
+    """The attributes that the JSON has, under the same names."""
+    long_json_fields: ClassVar[tuple[str, ...]] = ()
+    """More of them: lists that may be so long that they are converted only as they are written."""
     certainty: Certainty = "exact"
     options: Mapping[str, object] = field(default_factory=dict)
     seed: int | None = None
@@ -94,6 +79,11 @@ class Result(ABC):
         """What looked like a mistake in the files that were read."""
         return tuple(note.text for note in self.subject.notes if note.suspicious)
 
+    @property
+    def provenance(self) -> Json:
+        """The version, options, seed and input that gave this result."""
+        return provenance_of(self._options(), self.seed, self.subject.digest)
+
     def _options(self) -> Json:
         return dict(self.options)
 
@@ -105,28 +95,20 @@ class Result(ABC):
 
     def lazy_dict(self) -> Json:
         """`to_dict`, with iterators in place of the lists that may be very long."""
-        shared = json_header(
-            self.command,
-            self.genes,
-            self.certainty,
-            self._options(),
-            self.seed,
-            self.subject.digest,
-        )
-        return shared | {"warnings": list(self.warnings)} | self._fields()
+        return attributes_as_json(self, _SHARED_FIELDS) | self._fields()
 
     @explaining_memory()
     def to_frame(self) -> "pd.DataFrame":
         """The main table, which `-o FILE.csv` writes."""
         import pandas as pd
 
-        header, *rows = self.rows()
+        header, *rows = self.table_rows()
         return pd.DataFrame(rows, columns=list(header))
 
     @explaining_memory()
     def plot(self, figure: str | None = None, **options: Any) -> "Figure":
         """The main figure, or the one of this name, as a Matplotlib figure."""
-        drawn: Figure = import_module("basinet.views.figures.catalog").draw(self, figure, **options)
+        drawn: Figure = _presenter().draw(self, figure, **options)
         return drawn
 
     @explaining_memory()
@@ -135,19 +117,20 @@ class Result(ABC):
 
         The file appears whole or not at all.
         """
-        import_module("basinet.views.export").save(self, path, figure)
+        _presenter().save(self, path, figure)
 
     @abstractmethod
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         """The main table's header, then its rows."""
 
-    @abstractmethod
     def _fields(self) -> Json:
         """The JSON fields particular to this command."""
+        long = {name: map(as_json, getattr(self, name)) for name in self.long_json_fields}
+        return attributes_as_json(self, self.json_fields) | long
 
     def page(self) -> "Page":
         """The finding and its tables, ready to be shown."""
-        page: Page = import_module(f"basinet.views.text.{self.view or self.command}").describe(self)
+        page: Page = _presenter().describe(self)
         return page
 
     def __repr__(self) -> str:
@@ -172,6 +155,13 @@ class ModelResult(Result):
 
     def _options(self) -> Json:
         return {"fix": dict(self.network.fixed), **self.options}
+
+
+def _presenter() -> Any:
+    """The one seam between results and views, which load only when a result is shown."""
+    from basinet.views import presenter
+
+    return presenter
 
 
 def states_cell(states: Iterable[str]) -> str:

@@ -30,7 +30,7 @@ def states(result):
 def by_the_solver_alone(patch):
     patch.setattr(search, "_QUICKER_THAN_SAT", 0)
     patch.setattr(unrolling, "_FIRST_DEPTH", 2)
-    patch.setattr(explorer.Explorer, "explore_widely", lambda _: None)
+    patch.setattr(explorer.AttractorCollector, "explore_widely", lambda _: None)
     patch.setattr(explorer, "_QUICK_STEPS", 0)
     patch.setattr(explorer, "_NEIGHBOURS_PER_ROUND", 0)
 

@@ -167,7 +167,7 @@ def test_intervals_cover_the_true_shares_and_counts():
 
 
 def test_chains_give_valid_networks_in_the_right_shares(monkeypatch):
-    monkeypatch.setattr(sampling.Sampler, "_starving", lambda *_: True)
+    monkeypatch.setattr(sampling.NetworkSampler, "_starving", lambda *_: True)
     monkeypatch.setattr(sampling, "_MOST_SWEEPS", 2)
     monkeypatch.setattr(sampling, "_FIRST_BATCH", 2)
     missed = []

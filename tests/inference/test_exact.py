@@ -12,7 +12,7 @@ from hypothesis import given, settings
 import basinet
 from basinet.rows import counting as count
 from basinet.rows import summary as survey
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
 
 from strategies import studies
 from support import CASES, reference
@@ -209,7 +209,7 @@ def test_a_pooled_series_that_is_not_settled_leaves_the_gene_unsolved(monkeypatc
 
     def undecided_if_long(system, *others):
         if len(system.needs) > 5:
-            raise UndecidedError
+            raise OutOfWorkError
         return sample(system, *others)
 
     monkeypatch.setattr(count, "_MOST_ENTRIES", 0)

@@ -52,7 +52,7 @@ def test_every_method_obeys_the_prior_and_can_be_shown(method, case):
     assert np.nansum(result.presence, axis=1).max() <= (study.cap or 9) + 1e-9
     for shown in (result, basinet.suggest(frames, method=method, **options)):
         assert ("(exact)" if method == "exact" else "(sampled)") in str(shown).splitlines()[0]
-        assert len({len(row) for row in shown.rows()}) == 1
+        assert len({len(row) for row in shown.table_rows()}) == 1
         json.dumps(shown.to_dict(), allow_nan=False)
 
 

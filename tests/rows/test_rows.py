@@ -16,7 +16,7 @@ from basinet.rows.counting import OutOfReachError, RowCount
 from basinet.rows.proofs import RowProver
 from basinet.rows.support_counting import SupportCount
 from basinet.rows.system import RowSystem
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
 
 import oracles
 
@@ -146,7 +146,7 @@ def test_proofs_equal_enumeration(search, system):
 
 def test_a_solver_out_of_effort_claims_nothing(uncountable):
     prover = new_prover(LOPSIDED, seconds=0)
-    with pytest.raises(UndecidedError):
+    with pytest.raises(OutOfWorkError):
         prover.has_row(LOPSIDED)
     occurring = np.array(counts_of(LOPSIDED, every_row(LOPSIDED))) > 0
     assert prover.possible(LOPSIDED).undecided[occurring].all()

@@ -30,7 +30,7 @@ def test_any_part_of_a_checkpoint_gives_the_unbroken_result(analysis, options, m
 
 
 def test_chains_resume_too(mammalian, tmp_path, monkeypatch):
-    monkeypatch.setattr(sampling.Sampler, "_starving", lambda *_: True)
+    monkeypatch.setattr(sampling.NetworkSampler, "_starving", lambda *_: True)
     monkeypatch.setattr(sampling, "_FIRST_BATCH", 2)
     monkeypatch.setattr(sampling, "_MOST_SWEEPS", 2)
     expected = basinet.ensemble(mammalian, size=30, checkpoint=tmp_path)
@@ -42,7 +42,7 @@ def test_chains_resume_too(mammalian, tmp_path, monkeypatch):
 
 def test_finished_work_is_not_done_again(mammalian, tmp_path, monkeypatch):
     expected = basinet.census(mammalian, checkpoint=tmp_path).totals
-    monkeypatch.setattr("basinet.schedules.census.exact.pipeline._Tools.harvest", None)
+    monkeypatch.setattr("basinet.schedules.census.exact.pipeline._ShardSolver.harvest", None)
     monkeypatch.setattr("basinet.schedules.census.exact.pipeline.partial", lambda *_: None)
     assert basinet.census(mammalian, checkpoint=tmp_path).totals == expected
 

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import threading
 import time
 
 import numpy as np
@@ -10,8 +11,8 @@ import pytest
 
 import basinet
 from basinet.cli.main import main
-from basinet.runtime.farm import Farm
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.deadline import check_cancelled
+from basinet.runtime.run import Run
 from basinet.schedules.census.exact.fingerprints import FingerprintSet
 from basinet.schedules.census.exact.totals import CensusTotals
 
@@ -76,15 +77,15 @@ def test_a_lost_worker_changes_nothing(client, mammalian, monkeypatch, tmp_path)
 def test_a_task_stops_once_nobody_waits_for_it(client):
     def endless(_):
         while True:
-            workers.check_time()
+            check_cancelled()
             time.sleep(0.01)
 
     def busy():
         return sum(client.run(lambda dask_worker: len(dask_worker.state.executing)).values())
 
-    workers = Workers()  # It has no time limit, so only the cancelling can end the task.
-    with Farm(timeout=1, client=client) as farm:
-        farm.open("test", "", {}, 0)
-        with pytest.raises(OutOfTimeError):
-            list(farm.spread("test", endless, [0]))
+    with Run(client=client) as run:  # It has no deadline, so only cancelling can end the task.
+        run.connect("test", "", {})
+        threading.Timer(1, run.deadline.expire).start()
+        list(run.distribute("test", endless, [0]))
+    assert run.cut_by == "time"
     assert any(time.sleep(0.1) or not busy() for _ in range(200))

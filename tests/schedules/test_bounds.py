@@ -5,10 +5,9 @@ import pytest
 import basinet
 from basinet import Network
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.model.attractor import Cycle
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.runtime.workers import Workers
 from basinet.schedules.census.sampled import pipeline as sampled
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
@@ -46,8 +45,8 @@ def _survivors(model, blocks, cycles, markers):
 def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(monkeypatch):
     search = sampled._search
 
-    def cut_short(step, limits, workers):
-        found = search(step, limits, workers)
+    def cut_short(step, limits):
+        found = search(step, limits)
         if limits is sampled._PARALLEL_LIMITS:
             return found
         return found._replace(cycles=found.cycles.joined([], step.variables), cut_by="attractors")
@@ -107,11 +106,11 @@ def test_a_bound_is_shown_with_one_end(share, text):
 @pytest.mark.filterwarnings("ignore::basinet.ModelWarning")
 def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
     network = basinet.load(reference("data/collection/244.bnet"))
-    workers, schedule = Workers(1), draw_schedule(network.free, 0, 0)
+    schedule = draw_schedule(network.free, 0, 0)
     step = StepCircuit.of(network, read_schedule(network, "parallel"))
-    parallel = sampled._search(step, sampled._PARALLEL_LIMITS._replace(attractors=40_000), workers)
+    parallel = sampled._search(step, sampled._PARALLEL_LIMITS._replace(attractors=40_000))
     cycles = StateSpace(network).texts(parallel.cycles.limit_cycles())
-    outcome = sampled._Searcher(network, (), parallel, workers).solve(schedule)
+    outcome = sampled._ScheduleComparer(network, (), parallel).solve(schedule)
     assert not outcome.complete
     assert not outcome.undecided(outcome.same_genes, len(cycles)).any()
     for at in range(0, len(cycles), len(cycles) // 40):

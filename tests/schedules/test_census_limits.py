@@ -10,7 +10,7 @@ import pytest
 import basinet
 from basinet import Network, TooLargeError
 from basinet.dynamics import limits as listing
-from basinet.runtime.workers import OutOfTimeError
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.schedules.census.exact import class_sizes as weights
 from basinet.schedules.census.exact import cost_plan as plan
 from basinet.schedules.census.exact.totals import CensusTotals

@@ -41,4 +41,4 @@ def test_every_result_can_be_shown_and_tabulated(pair):
     for result in results:
         assert "(exact)" in str(result).splitlines()[0]
         assert "(exact)" in result._repr_html_()
-        assert len({len(row) for row in result.rows()}) == 1
+        assert len({len(row) for row in result.table_rows()}) == 1

@@ -100,7 +100,7 @@ def test_a_witness_also_follows_from_the_failed_fit(monkeypatch):
 
 @pytest.mark.parametrize("tie", ["off", "on", "keep"])
 def test_a_rule_can_be_restated_under_any_tie_rule(tie):
-    rule = fitting.as_weights(Network({"T": "T & !a | b"}), "T", tie, lambda: None)
+    rule = fitting.as_weights(Network({"T": "T & !a | b"}), "T", tie)
     twin = oracles.threshold_rule("T", dict(rule.weights), rule.threshold, rule.tie)
     assert rule.tie == tie
     for own, a, b in product((0, 1), repeat=3):

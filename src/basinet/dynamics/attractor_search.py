@@ -6,16 +6,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from basinet.dynamics.circuit.core import Core, core_for_attractors
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.one_schedule import MOST_VARIABLES, visit_all
 from basinet.dynamics.limits import MOST_STATES_LISTED, SearchLimitError, SearchLimits
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.unrolling import find_all
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.runtime.arrays import I64, U32, U64
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.progress import Progress
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.run import current_run
+from basinet.runtime.task_codec import stored_as
 
 Method = Literal["exhaustive", "sat"]
 
@@ -25,6 +27,7 @@ _MOST_COUNTED, _MOST_IF_HOPELESS, _MOST_DIGITS = 1_000_000, 1000, 1 << 29
 LIMITS = SearchLimits(attractors=100_000, states=MOST_STATES_LISTED)
 
 
+@stored_as("Found")
 class SearchResult(NamedTuple):
     """Attractors in the order of every result. `cut_by` names the limit, if some may be missing.
 
@@ -66,11 +69,9 @@ def can_count(core: Core) -> bool:
     )
 
 
-def count_basins(
-    step: StepCircuit, core: Core, limits: SearchLimits, workers: Workers, *, progress: bool = False
-) -> SearchResult:
+def count_basins(step: StepCircuit, core: Core, limits: SearchLimits) -> SearchResult:
     """`core` is that for basins."""
-    cycles, basins = visit_all(CircuitSimulator(core.step), workers, progress=progress)
+    cycles, basins = visit_all(CircuitSimulator(core.step))
     return extended(step, core, counted(cycles, basins, limits))
 
 
@@ -87,30 +88,26 @@ def counted(cycles: PackedCycles, basins: U32 | U64, limits: SearchLimits) -> Se
     return SearchResult("exhaustive", cycles, cut_by, total, sizes).take(order)
 
 
-def find_attractors(
-    step: StepCircuit, limits: SearchLimits, workers: Workers, *, progress: bool = False
-) -> SearchResult:
+def find_attractors(step: StepCircuit, limits: SearchLimits) -> SearchResult:
     """With no basins, at any size. If time runs out, it returns those that it has."""
     try:
         core = core_for_attractors(step)
     except OutOfTimeError:
         return SearchResult("sat", PackedCycles.joined([], step.variables), "time")
-    return extended(step, core, search_core(core.step, limits, workers, progress=progress))
+    return extended(step, core, search_core(core.step, limits))
 
 
-def search_core(
-    step: StepCircuit, limits: SearchLimits, workers: Workers, *, progress: bool = False
-) -> SearchResult:
+def search_core(step: StepCircuit, limits: SearchLimits) -> SearchResult:
     """The step has no constants. The attractors come in no order."""
     explorer: AttractorCollector | None = None
     cut_by = None
     try:
         if step.variables <= _QUICKER_THAN_SAT:
-            found = counted(*visit_all(CircuitSimulator(step), workers, progress=False), limits)
+            found = counted(*visit_all(CircuitSimulator(step)), limits)
             return found._replace(method="sat", basins=None)
-        explorer = AttractorCollector(step, limits, workers.check_time)
-        with Progress(partial(_status, explorer), shown=progress):
-            workers.call(partial(find_all, explorer))
+        explorer = AttractorCollector(step, limits)
+        with Progress(partial(_status, explorer)):
+            current_run().call(partial(find_all, explorer))
     except SearchLimitError as error:
         cut_by = str(error)
     except OutOfTimeError:

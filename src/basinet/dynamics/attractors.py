@@ -1,9 +1,8 @@
 """Every attractor of one schedule, with its basin where that can be counted or estimated."""
 
-from contextlib import suppress
-
 import numpy as np
 
+from basinet.api import public
 from basinet.dynamics.asynchronous.aeon import AsyncAttractors, search_async
 from basinet.dynamics.attractor_search import (
     SearchResult,
@@ -15,28 +14,26 @@ from basinet.dynamics.attractor_search import (
 from basinet.dynamics.attractors_result import Attractors
 from basinet.dynamics.basin_sampling import check_samples, hits_of, sample_ends
 from basinet.dynamics.circuit.core import core_for_basins
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.errors import (
     InputError,
     TooLargeError,
     check_at_least,
     check_choice,
-    check_seed,
-    explaining_memory,
 )
 from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
 from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.runtime.progress import Progress
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.run import Run
 
 METHODS = ("auto", "exhaustive", "sat")
 
 
-@explaining_memory()
+@public
 def attractors(
     network: Network,
     *,
@@ -61,33 +58,29 @@ def attractors(
     [(1, 512), (7, 512)]
     """
     network = clamp(network, fix, inputs)
-    _check(method, samples, limit, seed)
-    workers = Workers(jobs, timeout)
+    _check(method, samples, limit)
+    run = Run(seed=seed, jobs=jobs, timeout=timeout, progress=progress)
     if isinstance(schedule, str) and schedule.strip().lower() in ("async", "asynchronous"):
         if method != "auto" or samples:
             raise InputError("--method and --samples are for deterministic schedules, not async")
-        return search_async(network, limit, workers, progress=progress)
+        return search_async(network, limit, run)
     order = read_schedule(network, schedule)
     found = SearchResult("sat", PackedCycles.joined([], len(network.free)), "time")
     ends, held = None, 0
-    with suppress(OutOfTimeError), workers:
+    with run:
         step = StepCircuit.of(network, order)
         held = len(step.held)
         counted = None
         if method != "sat":
             found = found._replace(method="exhaustive")
-            counted = _count(
-                step, method, limits_for(step, limit, counting=True), workers, progress
-            )
+            counted = _count(step, method, limits_for(step, limit, counting=True))
         if counted is None:
             found = found._replace(method="sat")
             if samples:  # First, so that a search that runs out of time still has them.
-                with Progress(f"Following {samples:,} random states", shown=progress):
+                with Progress(f"Following {samples:,} random states"):
                     random = np.random.default_rng(seed)
-                    ends = sample_ends(CircuitSimulator(step), samples, random, workers)
-        found = counted or find_attractors(
-            step, limits_for(step, limit), workers, progress=progress
-        )
+                    ends = sample_ends(CircuitSimulator(step), samples, random)
+        found = counted or find_attractors(step, limits_for(step, limit))
     return Attractors(
         network=network,
         certainty="partial" if found.cut_by else "exact" if ends is None else "sampled",
@@ -102,16 +95,13 @@ def attractors(
     )
 
 
-def _check(method: str, samples: int | None, limit: int | None, seed: int) -> None:
+def _check(method: str, samples: int | None, limit: int | None) -> None:
     check_choice(method, "a method", METHODS)
     check_at_least("limit", limit, 1)
     check_samples(samples)
-    check_seed(seed)
 
 
-def _count(
-    step: StepCircuit, method: str, limits: SearchLimits, workers: Workers, progress: bool
-) -> SearchResult | None:
+def _count(step: StepCircuit, method: str, limits: SearchLimits) -> SearchResult | None:
     """Visit every state, or leave the step to the other method."""
     core = core_for_basins(step)
     try:
@@ -121,7 +111,7 @@ def _count(
                 "inputs, feed the network's loops. That is too many states or attractors to visit "
                 "them all. Clamp some genes with --fix or --inputs, or use --method sat"
             )
-        return count_basins(step, core, limits, workers, progress=progress)
+        return count_basins(step, core, limits)
     except TooLargeError:
         if method == "exhaustive":
             raise

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.errors import InputError
 from basinet.runtime.arrays import I64
-from basinet.runtime.workers import Workers
+from basinet.runtime.run import current_run
 
 MOST_SAMPLES = 100_000_000
 _STATES_PER_TASK = 1 << 16
@@ -21,22 +21,18 @@ def check_samples(samples: int | None) -> None:
 
 
 def sample_ends(
-    machine: CircuitSimulator,
-    samples: int,
-    random: np.random.Generator,
-    workers: Workers,
-    most_steps: int = 1 << 14,
+    machine: CircuitSimulator, samples: int, random: np.random.Generator, most_steps: int = 1 << 14
 ) -> Counter[bytes]:
     """How many uniform starts reach each attractor, by its least state. Some may reach none yet."""
 
     def follow(task: tuple[int, np.random.Generator]) -> dict[bytes, int]:
         starts = machine.random_states(min(_STATES_PER_TASK, samples - task[0]), task[1])
-        ends, closed = machine.settle(starts, most_steps, workers.check_time)
+        ends, closed = machine.settle(starts, most_steps)
         return Counter(ends[closed].view(f"V{4 * machine.words}").ravel().tolist())
 
     firsts = range(0, samples, _STATES_PER_TASK)
     counts: Counter[bytes] = Counter()
-    for part in workers.map(follow, zip(firsts, random.spawn(len(firsts)), strict=True)):
+    for part in current_run().map(follow, zip(firsts, random.spawn(len(firsts)), strict=True)):
         counts.update(part)
     return counts
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from basinet.errors import check_at_least, explaining_memory
+from basinet.api import public
+from basinet.errors import check_at_least
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle, from_smallest
 from basinet.model.intervention import Settings, clamp, read_state, state_text
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
-from basinet.result import Json, ModelResult
+from basinet.result import ModelResult
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -29,7 +31,7 @@ class Trajectory(ModelResult):
             within = self.substeps[step] if self.substeps else ()
             yield from ((step, done, state) for done, state in enumerate(within, start=1))
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "step", *(["blocks_done"] if self.substeps else []), *self.genes
         for step, done, state in self.timeline():
             yield step, *([done or 0] if self.substeps else []), *map(int, state)
@@ -42,7 +44,7 @@ class Trajectory(ModelResult):
         }
 
 
-@explaining_memory()
+@public
 def simulate(
     network: Network,
     *,

@@ -6,8 +6,8 @@ import numpy as np
 
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.state_space import StateSpace, texts_of
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace, texts_of
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.arrays import U32
 from basinet.runtime.deadline import check_cancelled

@@ -9,8 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from basinet.api import public
 from basinet.bundled import EXAMPLES, Kind
-from basinet.errors import InputError, ModelWarning, explaining_memory, hint
+from basinet.errors import InputError, ModelWarning, hint
+from basinet.formats.command_line import as_arguments
 from basinet.formats.models import aeon, booleannet
 from basinet.formats.models.bnet import read_bnet
 from basinet.formats.models.options import ModelOptions, refuse_unused
@@ -19,7 +21,6 @@ from basinet.formats.models.weights import read_weights
 from basinet.formats.models.xml import root_name
 from basinet.formats.tables.table import TableFile, open_file
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
-from basinet.model.intervention import as_arguments
 from basinet.model.network import Network, Note
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ _WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
 _LINES_SNIFFED = 10_000
 
 
-@explaining_memory()
+@public
 def load(
     model: str | os.PathLike[str], *, rule: str | None = None, targets_in: str | None = None
 ) -> Network:
@@ -76,7 +77,7 @@ def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -
 def _load(name: str, reading: ModelOptions) -> Network:
     path = _locate(name, "model")
     network = read_model(read_bytes(path, name), _suffix(path), name, reading)
-    return network.but(
+    return network.replace(
         notes=_without_folder(network.notes, name), **_read(path, name, reading.used)
     )
 
@@ -172,7 +173,7 @@ def _maboss(source: str) -> InputError:
     )
 
 
-@explaining_memory()
+@public
 def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Series":
     """Read expression over time from a table, a DataFrame, or the name of a bundled example.
 
@@ -182,9 +183,9 @@ def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any)
     >>> load_series("budding-yeast-series")
     <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
     """
-    from basinet.formats.expression import read as reader  # It needs NumPy.
+    from basinet.formats.tables.expression import read as reader  # It needs NumPy.
 
-    reading = reader.Reading(**options)
+    reading = reader.TableOptions(**options)
     if isinstance(series, str | os.PathLike):
         name = os.fspath(series)
         path = _locate(name, "series")

@@ -14,9 +14,10 @@ from basinet.inference.methods.exact import system_for
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import VALUES
 from basinet.inference.problem import Problem
-from basinet.result import Json
+from basinet.json_values import Json
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import I8
+from basinet.runtime.run import current_run
 from basinet.statistics import Frequencies, Share
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 from basinet.wiring.sampling.network_sampler import NetworkSample, NetworkSampler
@@ -75,14 +76,12 @@ class DynamicsFilter:
 
         def source(target: int) -> RowSource:
             known = problem.known_to(target)
-            return RowSource(system_for(known, target, known.levels), job.workers.check_time)
+            return RowSource(system_for(known, target, known.levels))
 
-        by_gene = sorted(job.workers.each(source, range(job.size)))
+        by_gene = sorted(current_run().each(source, range(job.size)))
         sources = [one for _, one in by_gene]
         self._counted = all(one.total is not None for one in sources)
-        sampler = NetworkSampler(
-            sources, self._judge(), job.seed, job.workers, progress=job.progress
-        )
+        sampler = NetworkSampler(sources, self._judge(), job.seed)
         self._sample = sampler.sample
         sampler.run(self._size)
 

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from basinet.errors import explaining_memory
+from basinet.api import public
 from basinet.inference import cutoffs
 from basinet.inference.series_input import Data, Names, gather
+from basinet.json_values import Json
 from basinet.model.experiment import Segments, Series
-from basinet.result import Json, Result
+from basinet.result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -35,7 +36,7 @@ class Binarized(Result):
         states = [bytes(row).decode() for row in digits.astype(np.uint8)]
         return [[states[sample] for sample in run] for run in self.binary.runs]
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "series", "sample", *self.genes
         for number, (run, states) in enumerate(zip(self.binary.runs, self.series, strict=True), 1):
             for sample, state in zip(run, states, strict=True):
@@ -51,7 +52,7 @@ class Binarized(Result):
         }
 
 
-@explaining_memory()
+@public
 def binarize(
     series: Data, *, method: str = "mean", segments: Segments | None = None, genes: Names = ()
 ) -> Binarized:

@@ -1,19 +1,12 @@
 """Which interactions do these time series determine?"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
 
-from basinet.errors import (
-    InputError,
-    TooLargeError,
-    check_choice,
-    check_seed,
-    explaining_memory,
-    listing,
-)
+from basinet.api import public
+from basinet.errors import InputError, TooLargeError, check_choice, listing
 from basinet.formats.tables.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.attractor_evidence import DynamicsFilter
@@ -28,20 +21,17 @@ from basinet.model.experiment import Segments, Series
 from basinet.model.intervention import split_names
 from basinet.model.network import Network
 from basinet.model.update_scheme import ScheduleLike, read_schedule
-from basinet.result import Certainty
 from basinet.runtime.arrays import F64, Flags
-from basinet.runtime.farm import Farm
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.run import Certainty, Run
 
 METHODS = ("auto", "exact", "noisy", "graded")
 MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
 _BYTES_PER_CONNECTION = 150
 
 
-@explaining_memory()
+@public
 def infer(
     series: Data,
     *,
@@ -77,7 +67,7 @@ def infer(
     >>> result.row_counts["Cdh1"], result.connection("Clb1", "Cdh1").status
     (461, 'determined')
     """
-    workers = Farm(jobs, timeout)
+    run = Run(seed=seed, jobs=jobs, timeout=timeout, progress=progress)
     data, measured = gather(series, genes, segments)
     by_dynamics = max_attractors is not None or min_basin is not None
     chosen = _choose(method, data, by_dynamics=by_dynamics)
@@ -86,7 +76,7 @@ def infer(
             "max_attractors and min_basin are about whole networks: they need --method exact, "
             "and neither --pool nor --target"
         )
-    _check(data, chosen, noise, samples, seed)
+    _check(data, chosen, noise, samples)
     ordered = data.select(sorted(data.genes))
     blocks = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule).blocks
     place = {gene: number for number, block in enumerate(blocks) for gene in block}
@@ -107,10 +97,10 @@ def infer(
         notes += known.notes(measured)
     wanted = split_names(target)
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
-    job = InferenceJob(list(problem.parts(pool=pool)), seed, workers, progress)
+    job = InferenceJob(list(problem.parts(pool=pool)), seed)
     dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
     solver = solver_for(chosen, job, len(targets), None if dynamics else samples, noise)
-    findings, finished = _solve(solver, job, targets, dynamics)
+    findings, finished = _solve(run, solver, job, targets, dynamics)
     return Inference(
         certainty=_certainty(chosen, list(findings.values()), finished=finished),
         options={
@@ -151,14 +141,13 @@ def _choose(method: str, data: Series, *, by_dynamics: bool) -> str:
     return "exact" if by_dynamics else "noisy" if data.is_binary else "graded"
 
 
-def _check(data: Series, method: str, noise: float | None, samples: int | None, seed: int) -> None:
+def _check(data: Series, method: str, noise: float | None, samples: int | None) -> None:
     if noise is not None and (method != "noisy" or not 0 <= noise < 0.5):
         raise InputError("noise is the chance, below 0.5, of a wrong bit. It needs --method noisy")
     if samples is not None and (method != "exact" or not 1 <= samples <= MOST_SAMPLES):
         raise InputError(
             f"samples is a number of rows, from 1 to {MOST_SAMPLES:,}. It needs --method exact"
         )
-    check_seed(seed)
     genes = len(data.genes)
     if genes > MOST_GENES:
         raise TooLargeError(
@@ -212,22 +201,26 @@ def _among(data: Series, names: Names) -> Flags:
 
 
 def _solve(
-    method: Method, job: InferenceJob, targets: Sequence[int], dynamics: DynamicsFilter | None
+    run: Run,
+    method: Method,
+    job: InferenceJob,
+    targets: Sequence[int],
+    dynamics: DynamicsFilter | None,
 ) -> tuple[dict[int, GeneFindings], bool]:
     """Genes that time did not reach keep just their baseline."""
     solved: dict[int, GeneFindings] = {}
 
-    def run(solver: Method, label: str, genes: Sequence[int]) -> None:
-        found = job.workers.each(solver.solve, genes)
-        solved.update(tracked(found, label, len(genes), shown=job.progress))
+    def solve_all(solver: Method, label: str, genes: Sequence[int]) -> None:
+        found = run.each(solver.solve, genes)
+        solved.update(tracked(found, label, len(genes)))
 
     finished = False
-    with suppress(OutOfTimeError, UndecidedError), job.workers:
+    with run:
         method.learn()
-        run(method, "Genes", targets)
+        solve_all(method, "Genes", targets)
         hard = [target for target in targets if not solved[target].settled]
         if isinstance(method, ExactMethod) and (again := method.for_the_hard(len(hard))):
-            run(again, "The hardest genes", hard)
+            solve_all(again, "The hardest genes", hard)
         if dynamics and all(solved[target].rows != 0 for target in targets):
             dynamics.run(job)
             finished = dynamics.selection().found == dynamics.selection().wanted

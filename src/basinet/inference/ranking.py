@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from basinet.result import Json, Result
+from basinet.json_values import Json
+from basinet.result import Result
 from basinet.runtime.arrays import F64
 
 SHORT_LIST = 20_000

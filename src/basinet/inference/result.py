@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib import import_module
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, listing
+from basinet.formats.models.folder import save_networks
 from basinet.inference.attractor_evidence import Selection
 from basinet.inference.methods.dispatch import CAPS, InferenceJob, solver_for
 from basinet.inference.methods.gene_findings import GeneFindings, Measurement
@@ -19,12 +19,11 @@ from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.scoring import Score, Truth, score
+from basinet.json_values import Json
 from basinet.model.experiment import Series
 from basinet.model.network import Network
 from basinet.model.rules.rule import ThresholdRule
-from basinet.result import Json
 from basinet.runtime.arrays import F64
-from basinet.runtime.farm import Farm
 from basinet.statistics import CONVERGED
 
 Status = Literal["determined", "partial", "undetermined"]
@@ -168,12 +167,9 @@ class Inference(Ranked):
             cap = CAPS[self.method] + int((~self.problem.allowed[cell[0], :, NONE]).sum())
         known = replace(self.problem, allowed=allowed, cap=cap)
         parts = list(known.parts(pool=bool(self.options["pool"])))
-        with Farm() as workers:
-            solver = solver_for(
-                self.method, InferenceJob(parts, self.seed or 0, workers, progress=False)
-            )
-            solver.learned = self.learned
-            return workers.call(lambda: solver.solve(cell[0]))
+        solver = solver_for(self.method, InferenceJob(parts, self.seed or 0))
+        solver.learned = self.learned
+        return solver.solve(cell[0])
 
     def _connection(self, target: int, regulator: int) -> Connection:
         found, genes = self.findings[target], self.problem.genes
@@ -318,9 +314,9 @@ class Inference(Ranked):
 
     def save_networks(self, folder: str | os.PathLike[str]) -> None:
         """Write `networks` as weights files, into a folder that is new or empty."""
-        import_module("basinet.views.export").save_networks(self.networks(), Path(folder))
+        save_networks(self.networks(), Path(folder))
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         columns = Connection._fields.index("possible")
         yield Connection._fields[:columns]
         yield from (one[:columns] for one in islice(self.likeliest(), self._most_listed))

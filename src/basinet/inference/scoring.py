@@ -9,7 +9,7 @@ import numpy as np
 from basinet.errors import InputError, hint, listing
 from basinet.formats.tables.records import Records, describe, read_records
 from basinet.inference.prior_knowledge import NONE, read_effect
-from basinet.result import Json
+from basinet.json_values import Json
 from basinet.runtime.arrays import F64, Flags
 
 TOPS = (5, 10, 15, 20, 25)

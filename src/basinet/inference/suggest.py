@@ -1,7 +1,6 @@
 """Which interaction should be tested next?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -10,19 +9,19 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from basinet.errors import InputError, explaining_memory
+from basinet.api import public
+from basinet.errors import InputError
 from basinet.inference.infer import infer
 from basinet.inference.methods.dispatch import ExactMethod, InferenceJob
 from basinet.inference.prior_knowledge import VALUES
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.result import Inference
 from basinet.inference.series_input import Data
+from basinet.json_values import Json
 from basinet.model.experiment import Series
-from basinet.result import Json
 from basinet.runtime.arrays import F64, I64, Flags
-from basinet.runtime.farm import Farm
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError
+from basinet.runtime.run import Run
 from basinet.statistics import Frequencies
 
 
@@ -121,7 +120,7 @@ class Suggestions(Ranked):
     def suggestions(self) -> tuple[Suggestion, ...]:
         return tuple(self.best_first())
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         names = ("inhibit", "none", "activate")
         yield *Suggestion._fields[:-1], *names, *(f"{name}_score" for name in names)
         for *line, outcomes in islice(self.best_first(), self._most_listed):
@@ -140,7 +139,7 @@ class Suggestions(Ranked):
         }
 
 
-@explaining_memory()
+@public
 def suggest(
     series: Data,
     *,
@@ -162,23 +161,18 @@ def suggest(
         raise InputError(f"by can be information or score, not {by!r}")
     if by == "score" and options.get("method") != "exact":
         raise InputError("only the exact method gives scores: add --method exact")
-    workers = Farm(jobs, timeout)
+    run = Run(jobs=jobs, timeout=timeout, progress=progress)
     inference = infer(series, jobs=jobs, timeout=timeout, progress=progress, **options)
-    return suggestions_from(inference, workers, by=by, progress=progress)
+    return suggestions_from(inference, run, by=by)
 
 
-def suggestions_from(
-    inference: Inference, workers: Farm, *, by: str = "information", progress: bool = False
-) -> Suggestions:
+def suggestions_from(inference: Inference, run: Run, *, by: str = "information") -> Suggestions:
     fitted = [target for target, found in inference.findings.items() if found.possible]
     parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))
-    exact, induced = (
-        ExactMethod(InferenceJob(parts, inference.seed or 0, workers, progress), 0, len(fitted)),
-        {},
-    )
-    with suppress(OutOfTimeError), workers:
-        scored = workers.each(lambda target: exact.gene(target).induced_scores(), fitted)
-        for target, scores in tracked(scored, "Scoring outcomes", len(fitted), shown=progress):
+    exact, induced = (ExactMethod(InferenceJob(parts, inference.seed or 0), 0, len(fitted)), {})
+    with run:
+        scored = run.each(lambda target: exact.gene(target).induced_scores(), fitted)
+        for target, scores in tracked(scored, "Scoring outcomes", len(fitted)):
             induced[target] = scores
     return Suggestions(
         certainty=inference.certainty if len(induced) == len(fitted) else "partial",

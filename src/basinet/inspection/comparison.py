@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from basinet.formats.models.writers import in_ascii
+from basinet.json_values import Json
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, Logic
 from basinet.model.rules.equivalence import genes_on_where
-from basinet.result import Json
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from basinet.errors import explaining_memory
+from basinet.api import public
 from basinet.formats.models.writers import FORMATS, names_for
+from basinet.json_values import Json
 from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
-from basinet.result import Json, ModelResult
+from basinet.result import ModelResult
 from basinet.runtime.files import check_destination, replacing
 
 
@@ -22,7 +23,7 @@ class Converted(ModelResult):
     format_name: str
     renamed: Mapping[str, str]
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "gene", "written_as"
         yield from ((gene, self.renamed.get(gene, gene)) for gene in self.genes)
 
@@ -30,7 +31,7 @@ class Converted(ModelResult):
         return {"written_as": self.format_name, "renamed": dict(self.renamed)}
 
 
-@explaining_memory()
+@public
 def convert(
     network: Network,
     output: str | os.PathLike[str],

@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from basinet.errors import explaining_memory
+from basinet.api import public
 from basinet.formats.load import load
 from basinet.inspection.comparison import ModelComparison, compare
+from basinet.json_values import Json
 from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Arc, Network, Note
-from basinet.result import Json, ModelResult
+from basinet.result import ModelResult
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -20,7 +21,7 @@ class Info(ModelResult):
     notes: tuple[Note, ...]
     against: ModelComparison | None
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield Arc._fields
         yield from self.arcs
 
@@ -34,7 +35,7 @@ class Info(ModelResult):
         }
 
 
-@explaining_memory()
+@public
 def info(
     network: Network,
     *,
@@ -51,7 +52,7 @@ def info(
     network = clamp(network, fix, inputs)
     other = load(against) if isinstance(against, str | os.PathLike) else against
     if other is not None and other.name == network.name:
-        other = other.but(name=f"the other {other.name}")
+        other = other.replace(name=f"the other {other.name}")
     return Info(
         network=network,
         inputs=network.inputs,

@@ -1,14 +1,35 @@
-"""An attractor's states, as users see them."""
+"""Attractors: one interface, for a cycle and for a set of states."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from basinet.result import Json
+
+class Attractor(ABC):
+    """States that updating never leaves, and within which each leads to every other."""
+
+    @property
+    @abstractmethod
+    def length(self) -> int:
+        """The number of states."""
+
+    @property
+    @abstractmethod
+    def pattern(self) -> str:
+        """The states as one, with * for each gene that oscillates."""
+
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """The attractor as the JSON has it."""
 
 
 @dataclass(frozen=True)
-class Cycle:
-    """States in the order visited, from the smallest. A fixed point has one."""
+class Cycle(Attractor):
+    """An attractor of a schedule: its states in the order visited, from the smallest.
+
+    A fixed point has one.
+    """
 
     states: tuple[str, ...]
 
@@ -18,7 +39,6 @@ class Cycle:
 
     @property
     def pattern(self) -> str:
-        """The states as one, with * for each gene that oscillates."""
         columns = zip(*self.states, strict=True)
         return "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
 
@@ -26,7 +46,7 @@ class Cycle:
         """Each state with its successor."""
         return list(zip(self.states, self.states[1:] + self.states[:1], strict=True))
 
-    def to_dict(self) -> Json:
+    def to_dict(self) -> dict[str, Any]:
         return {"length": self.length, "states": list(self.states)}
 
 

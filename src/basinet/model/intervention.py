@@ -1,7 +1,6 @@
 """Read the ways in which users give genes values: clamps and states."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import PurePath
+from collections.abc import Iterable, Mapping
 
 from basinet.errors import InputError
 from basinet.model.network import Network
@@ -63,17 +62,3 @@ def read_state(network: Network, state: Settings) -> dict[str, int]:
     else:
         values = dict.fromkeys(network.genes, 0) | read_settings(network, state)
     return values | dict(network.fixed)
-
-
-def as_arguments(options: Mapping[str, object]) -> Iterator[str]:
-    """Keyword arguments as a command takes them. A file loses its folder, which may name a user."""
-    for name, value in options.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            yield flag
-        elif isinstance(value, Mapping):
-            yield from as_arguments({name: settings_text(value)})
-        elif isinstance(value, list | tuple):
-            yield from as_arguments({name: ",".join(map(str, value))})
-        elif value is not None and value is not False and value != "":
-            yield from (flag, value.name if isinstance(value, PurePath) else str(value))

@@ -128,9 +128,9 @@ class Network:
 
     def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":
         """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name."""
-        return self.but(fixed={**self.fixed, **(values or {}), **more})
+        return self.replace(fixed={**self.fixed, **(values or {}), **more})
 
-    def but(self, **changes: Any) -> "Network":
+    def replace(self, **changes: Any) -> "Network":
         """A copy with the same rules, and some of the constructor's keywords changed."""
         kept = {key: getattr(self, key) for key in ("fixed", "name", "notes", "sources", "origin")}
         return Network({gene: self.rules.get(gene) for gene in self.genes}, **kept | changes)
@@ -162,6 +162,18 @@ class Network:
     @cached_property
     def _places(self) -> dict[str, int]:
         return {gene: place for place, gene in enumerate(self.genes)}
+
+    def place(self, gene: str) -> int:
+        """The gene's position in `genes`, and so in every state."""
+        return self._places[gene]
+
+    def levels(self, state: str) -> dict[str, int]:
+        """Each gene's level in a state."""
+        return dict(zip(self.genes, map(int, state), strict=True))
+
+    def state(self, levels: Mapping[str, int]) -> str:
+        """The state in which the genes have these levels: one digit a gene."""
+        return "".join([str(levels[gene]) for gene in self.genes])
 
     def rule_of(self, gene: str) -> Rule:
         """What decides the gene's next value, even if that is a clamp or having no rule."""

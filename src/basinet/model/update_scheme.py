@@ -1,13 +1,15 @@
-"""Deterministic update schedules."""
+"""Update schemes: block-sequential schedules, and asynchronous updating."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from basinet.errors import InputError, hint, listing
 from basinet.model.intervention import split_names
 from basinet.model.network import Network
+from basinet.model.rules.algebra import Logic, T
 
 _NAMED = ("parallel", "sequential")
 _BLOCK = re.compile(r"\s*\(([^()]*)\)\s*,?")
@@ -23,9 +25,52 @@ class Schedule:
     def __str__(self) -> str:
         return "".join(f"({','.join(block)})" for block in self.blocks) or "parallel"
 
+    @property
+    def is_parallel(self) -> bool:
+        return len(self.blocks) <= 1
+
+    def substeps(
+        self, network: Network, logic: Logic[T], levels: dict[str, T]
+    ) -> Iterator[tuple[str, ...]]:
+        """Take one step in place, and yield each block once it has updated."""
+        for block in self.blocks:
+            network.update(logic, levels, block)
+            yield block
+
+    def block_numbers(self, genes: Iterable[str]) -> list[int]:
+        """Each gene's block, counted from 0."""
+        numbers = {gene: number for number, block in enumerate(self.blocks) for gene in block}
+        return [numbers[gene] for gene in genes]
+
+
+def levels_read(before: Any, after: Any, regulator_blocks: Any, target_block: Any) -> Any:
+    """What a target reads in a step: the new level of just those regulators in earlier blocks.
+
+    The arguments are NumPy arrays that broadcast, with the regulators on the last axis.
+    """
+    return before + (after - before) * (regulator_blocks < target_block)
+
+
+@dataclass(frozen=True)
+class Asynchronous:
+    """The scheme in which any one gene may update at each step."""
+
+    def __str__(self) -> str:
+        return "async"
+
+
+UpdateScheme = Schedule | Asynchronous
+
 
 ScheduleLike = Schedule | str | Sequence[str | Iterable[str]]
 """`parallel`, `sequential`, text such as `(A,B)(*)`, or blocks such as `[["A", "B"], ["C"]]`."""
+
+
+def read_scheme(network: Network, scheme: ScheduleLike) -> UpdateScheme:
+    """`read_schedule`, for the analyses that also take `async`."""
+    if isinstance(scheme, str) and scheme.strip().lower() in ("async", "asynchronous"):
+        return Asynchronous()
+    return read_schedule(network, scheme)
 
 
 def read_schedule(network: Network, schedule: ScheduleLike) -> Schedule:

@@ -10,16 +10,17 @@ import numpy as np
 from basinet.dynamics.attractor_search import SearchResult, counted, extended, search_core
 from basinet.dynamics.basin_sampling import hits_of, sample_ends
 from basinet.dynamics.circuit.core import Core, core_for_attractors, core_for_basins, lasting_values
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.one_schedule import visit_all
 from basinet.dynamics.limits import SearchLimits
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.arrays import I64
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.deadline import OutOfTimeError, check_cancelled
+from basinet.runtime.task_codec import stored_as
 
 Clamps = Mapping[str, int]
 
@@ -34,6 +35,7 @@ class ScreenPlan(NamedTuple):
     start: str | None = None
 
 
+@stored_as("Solved")
 class MutantAttractors(NamedTuple):
     """States are over the wild type's free genes. `fate` is where the start ends."""
 
@@ -54,10 +56,8 @@ class MutantSolver:
     core, which is searched only once.
     """
 
-    def __init__(
-        self, network: Network, schedule: Schedule, plan: ScreenPlan, workers: Workers
-    ) -> None:
-        self._space, self._plan, self._workers = StateSpace(network), plan, workers.alone()
+    def __init__(self, network: Network, schedule: Schedule, plan: ScreenPlan) -> None:
+        self._space, self._plan = StateSpace(network), plan
         self._step = StepCircuit.of(network, schedule, switches=True)
         self._machine, self._size = CircuitSimulator(self._step), len(network.free)
         self._reads = self._step.reads()
@@ -93,7 +93,7 @@ class MutantSolver:
 
     def _count(self, setting: dict[int, int]) -> SearchResult:
         core = core_for_basins(self._step.restricted(range(self._size), setting))
-        cycles, basins = visit_all(CircuitSimulator(core.step), self._workers, progress=False)
+        cycles, basins = visit_all(CircuitSimulator(core.step))
         found = counted(cycles, basins, self._plan.limits)
         return extended(self._step, core._replace(constants=setting), found, self._machine)
 
@@ -110,25 +110,25 @@ class MutantSolver:
 
     def _search_core(self, step: StepCircuit) -> SearchResult:
         if (found := self._by_core.get(step)) is None:
-            found = search_core(step, self._plan.limits, self._workers)
+            found = search_core(step, self._plan.limits)
             if found.cut_by == "time":
                 raise OutOfTimeError
             self._by_core[step] = found
         return found
 
     def _follow(self, setting: dict[int, int], found: SearchResult) -> MutantAttractors:
-        plan, workers = self._plan, self._workers
-        workers.check_time()
+        plan = self._plan
+        check_cancelled()
         if not plan.samples and plan.start is None:
             return MutantAttractors(found, None, None)
         machine = CircuitSimulator(self._step.restricted(range(self._size), setting))
         hits = fate = None
         if plan.samples and not found.cut_by:  # A cut list gives no shares.
             random = np.random.default_rng(plan.seed)
-            ends = sample_ends(machine, plan.samples, random, workers, plan.limits.cycle_length)
+            ends = sample_ends(machine, plan.samples, random, plan.limits.cycle_length)
             hits = hits_of(found.cycles, ends)
         if plan.start is not None:
             start = self._space.row(plan.start)
-            end, closed = machine.settle(start, plan.limits.cycle_length, workers.check_time)
-            fate = machine.trace(end[closed], plan.limits.states, workers.check_time)
+            end, closed = machine.settle(start, plan.limits.cycle_length)
+            fate = machine.trace(end[closed], plan.limits.states)
         return MutantAttractors(found, hits, fate)

@@ -7,7 +7,6 @@ from basinet.model.network import Network
 from basinet.mutants.mutant_solver import Clamps, MutantSolver, ScreenPlan
 from basinet.mutants.result import Agreement, Mutant
 from basinet.mutants.wild_type_comparison import WildTypeComparer
-from basinet.runtime.workers import Workers
 from basinet.schedules.random_schedules import draw_schedule
 
 Calls = Mapping[str, Mapping[str, str]]
@@ -23,14 +22,13 @@ def compare_under_drawn(
     phenotypes: Mapping[str, Phenotype],
     expected: Sequence[Calls],
     plan: ScreenPlan,
-    workers: Workers,
     number: int,
 ) -> list[dict[str, bool]]:
     """For each mutant and call, whether it is the same under a random schedule.
 
     The first mutant is the wild type.
     """
-    solver = MutantSolver(network, draw_schedule(network.free, plan.seed, number), plan, workers)
+    solver = MutantSolver(network, draw_schedule(network.free, plan.seed, number), plan)
     solved = solver.solve_all(mutants)
     made = map(
         calls_of, map(WildTypeComparer(network, solved[0], phenotypes, 0).mutant, mutants, solved)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from basinet.dynamics.attractors_result import Attractor
+from basinet.dynamics.attractors_result import CycleWithBasin
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
 from basinet.model.condition import HOLDS, Holds
 from basinet.model.intervention import settings_text
 from basinet.model.update_scheme import Schedule
-from basinet.result import Json, ModelResult, states_cell
+from basinet.result import ModelResult, states_cell
 from basinet.statistics import Share
 
 _REACHES = {
@@ -96,9 +97,9 @@ class Agreement(NamedTuple):
 class _AttractorChanges:
     """`lost` are the wild type's attractors. Either list is None where a search was incomplete."""
 
-    attractors: tuple[Attractor, ...]
-    lost: tuple[Attractor, ...] | None
-    gained: tuple[Attractor, ...] | None
+    attractors: tuple[CycleWithBasin, ...]
+    lost: tuple[CycleWithBasin, ...] | None
+    gained: tuple[CycleWithBasin, ...] | None
     phenotypes: Mapping[str, PhenotypeShares]
 
     def to_dict(self) -> Json:
@@ -212,7 +213,7 @@ class Screen(ModelResult):
                 return mutant
         raise KeyError(wanted)
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         """One for each mutant and setting of the inputs."""
         everyone = [*filter(None, [self.wild_type]), *self.mutants]
         calls = list(dict.fromkeys(call for mutant in everyone for call in mutant.robustness))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise, product, starmap
@@ -10,13 +9,13 @@ from math import comb, inf
 from pathlib import Path
 from typing import Any
 
-from basinet.dynamics.attractor_search import LIMITS, SearchResult, can_count
+from basinet.api import public
+from basinet.dynamics.attractor_search import LIMITS, can_count
 from basinet.dynamics.basin_sampling import check_samples
 from basinet.dynamics.circuit.core import core_for_basins
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.errors import InputError, TooLargeError, check_seed, explaining_memory
+from basinet.errors import InputError, TooLargeError
 from basinet.formats.tables.mutants import Mutants, read_mutants
 from basinet.model.condition import Phenotype, Phenotypes, read_phenotypes
 from basinet.model.intervention import Settings, clamp, read_state, split_names, state_text
@@ -32,12 +31,11 @@ from basinet.mutants.mutant_solver import (
 from basinet.mutants.predictions import agreements, calls_of, compare_under_drawn
 from basinet.mutants.result import Mutant, Screen
 from basinet.mutants.wild_type_comparison import WildTypeComparer
-from basinet.result import Certainty
 from basinet.runtime.deadline import check_cancelled, work_limit
-from basinet.runtime.farm import Farm, Folder, in_order
+from basinet.runtime.executor import in_order
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError
+from basinet.runtime.run import Certainty, Folder, Run, current_run
 from basinet.schedules.random_schedules import check_schedule_count
 
 MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
@@ -47,7 +45,7 @@ _FIRST_CONFLICTS, MOST_WORK_IF_HARD = 20_000, 120
 _MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 
 
-@explaining_memory()
+@public
 def screen(
     network: Network,
     *,
@@ -78,9 +76,17 @@ def screen(
     >>> [a.length for a in knockout.lost], knockout.phenotypes["arrest"].never
     ([1], 1.0)
     """
+    run = Run(
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
+        cluster=cluster,
+        client=client,
+        checkpoint=checkpoint,
+    )
     network = clamp(network, fix, inputs)
     order, phenotypes = read_schedule(network, schedule), read_phenotypes(network, phenotype)
-    check_seed(seed)
     check_samples(samples)
     check_schedule_count(schedules)
     wanted = _wanted(network, mutants, split_names(genes), double=double)
@@ -95,26 +101,25 @@ def screen(
         "schedules": schedules,
         "samples": samples,
     }
-    run, finished = _ScreenPipeline(network, order, wanted, phenotypes, plan, progress), False
-    with suppress(OutOfTimeError), Farm(jobs, timeout, cluster, client, checkpoint) as farm:
-        farm.open("screen", network.digest, {**options, "mutants": wanted}, seed)
-        run.plan = _fitted(plan, network, order, len(wanted), bool(phenotypes), samples)
-        run.solve(farm)
-        run.vary_schedule(farm, schedules or 0)
-        finished = True
-    found = run.findings()
+    pipeline = _ScreenPipeline(network, order, wanted, phenotypes, plan)
+    with run:
+        run.connect("screen", network.digest, {**options, "mutants": wanted})
+        pipeline.plan = _fitted(plan, network, order, len(wanted), bool(phenotypes), samples)
+        pipeline.solve()
+        pipeline.vary_schedule(schedules or 0)
+    found = pipeline.findings()
     return Screen(
         network=network,
-        certainty=_certainty(run, finished=finished),
+        certainty=run.certainty(_certainty(pipeline)),
         options=options,
         seed=seed,
         schedule=order,
         phenotypes={name: one.values for name, one in phenotypes.items()},
         wild_type=found[0] if found else None,
         mutants=tuple(found[1:]),
-        unsolved=run.unsolved(),
-        samples=run.plan.samples or None,
-        schedules=len(run.trials),
+        unsolved=pipeline.unsolved(),
+        samples=pipeline.plan.samples or None,
+        schedules=len(pipeline.trials),
         other_sources=(Path(mutants).absolute(),) if isinstance(mutants, str | os.PathLike) else (),
     )
 
@@ -179,17 +184,16 @@ class _ScreenPipeline:
         mutants: Sequence[Clamps],
         phenotypes: Mapping[str, Phenotype],
         plan: ScreenPlan,
-        progress: bool,
     ) -> None:
         self._network, self._schedule, self._phenotypes = network, schedule, phenotypes
         self._mutants: list[Clamps] = [{}, *mutants]
-        self.plan, self._progress = plan, progress
+        self.plan = plan
         self.solved: dict[int, MutantAttractors] = {}
         self.trials: list[list[dict[str, bool]]] = []
         self._comparison: WildTypeComparer | None = None
         self._compared: dict[int, Mutant] = {}
 
-    def solve(self, farm: Farm) -> None:
+    def solve(self) -> None:
         """The hard ones wait until all the others are done, and then have a wider limit."""
         numbers = range(len(self._mutants))
         size = _MUTANTS_PER_TASK
@@ -201,44 +205,36 @@ class _ScreenPipeline:
             | {*numbers[::size]}
         )
         runs = list(starmap(range, pairwise([*firsts, len(numbers)])))
-        for task, solved in self._pass(farm, f"mutants-{size}", "Mutants", runs, self.plan):
+        for task, solved in self._pass(f"mutants-{size}", "Mutants", runs, self.plan):
             self._record(runs[task], solved)
         hard = [[number] for number in numbers if self.solved[number].found.cut_by == "conflicts"]
         unlimited = self.plan._replace(limits=self.plan.limits._replace(conflicts=inf))
         work = work_limit(MOST_WORK_IF_HARD)
         stage = "hard" if work == inf else "hard-limited"
-        results = self._pass(farm, stage, "The hardest mutants", hard, unlimited)
+        results = self._pass(stage, "The hardest mutants", hard, unlimited)
         for task, solved in results if work == inf else enumerate(in_order(results)):
             self._record(hard[task], solved)
             if (work := work - solved[0].found.work) < 0:
                 break
 
     def _pass(
-        self, farm: Farm, stage: str, label: str, runs: Sequence[Sequence[int]], plan: ScreenPlan
+        self, stage: str, label: str, runs: Sequence[Sequence[int]], plan: ScreenPlan
     ) -> Iterator[tuple[int, list[MutantAttractors]]]:
-        solver = MutantSolver(self._network, self._schedule, plan, farm)
+        solver = MutantSolver(self._network, self._schedule, plan)
         tasks = ([self._mutants[number] for number in run] for run in runs)
-        results = farm.spread(
-            stage, solver.solve_all, tasks, kinds=(MutantAttractors, SearchResult, PackedCycles)
-        )
-        return tracked(results, label, len(runs), shown=self._progress)
+        results = current_run().distribute(stage, solver.solve_all, tasks)
+        return tracked(results, label, len(runs))
 
-    def vary_schedule(self, farm: Farm, schedules: int) -> None:
+    def vary_schedule(self, schedules: int) -> None:
         if not schedules:
             return
         plan = self.plan._replace(counting=False, samples=0)
         expected = list(map(calls_of, self.findings()))
         trial = partial(
-            compare_under_drawn,
-            self._network,
-            self._mutants,
-            self._phenotypes,
-            expected,
-            plan,
-            farm,
+            compare_under_drawn, self._network, self._mutants, self._phenotypes, expected, plan
         )
-        results = farm.spread("schedules", trial, range(schedules))
-        for _, verdicts in tracked(results, "Other schedules", schedules, shown=self._progress):
+        results = current_run().distribute("schedules", trial, range(schedules))
+        for _, verdicts in tracked(results, "Other schedules", schedules):
             self.trials.append(verdicts)
 
     def _record(self, numbers: Collection[int], solved: Sequence[MutantAttractors]) -> None:
@@ -269,10 +265,10 @@ class _ScreenPipeline:
         return tuple(one for at, one in enumerate(self._mutants) if at and at not in self._compared)
 
 
-def _certainty(run: _ScreenPipeline, *, finished: bool) -> Certainty:
-    solved = run.solved.values()
+def _certainty(pipeline: _ScreenPipeline) -> Certainty:
+    solved = pipeline.solved.values()
     fateless = any(one.fate is not None and not one.fate.number for one in solved)
-    cut = any(one.found.cut_by or unsettled(one, run.plan.samples) for one in solved)
-    if not finished or fateless or cut:
+    cut = any(one.found.cut_by or unsettled(one, pipeline.plan.samples) for one in solved)
+    if fateless or cut:
         return "partial"
-    return "sampled" if run.plan.samples or run.trials else "exact"
+    return "sampled" if pipeline.plan.samples or pipeline.trials else "exact"

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from basinet.dynamics.attractors_result import Attractor, as_attractors
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.dynamics.attractors_result import CycleWithBasin, as_attractors
 from basinet.model.attractor import without_places
 from basinet.model.condition import HOLDS, Phenotype
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.mutants.mutant_solver import Clamps, MutantAttractors, unsettled
 from basinet.mutants.result import Fate, InputCase, Mutant, PhenotypeShares
 from basinet.statistics import Share
@@ -76,8 +76,8 @@ class WildTypeComparer:
 
     def _reach(
         self,
-        attractors: Sequence[Attractor],
-        size_of: Mapping[Attractor, int | None],
+        attractors: Sequence[CycleWithBasin],
+        size_of: Mapping[CycleWithBasin, int | None],
         solved: MutantAttractors,
         states: int,
     ) -> dict[str, PhenotypeShares]:
@@ -109,14 +109,14 @@ class WildTypeComparer:
 
 
 def _missing(
-    attractors: Sequence[Attractor], shapes: Sequence[_States], others: set[_States]
-) -> tuple[Attractor, ...]:
+    attractors: Sequence[CycleWithBasin], shapes: Sequence[_States], others: set[_States]
+) -> tuple[CycleWithBasin, ...]:
     return tuple(one for one, shape in zip(attractors, shapes, strict=True) if shape not in others)
 
 
 def _by_setting(
-    attractors: Iterable[Attractor], genes: Sequence[str], inputs: Sequence[str]
-) -> defaultdict[_States, list[Attractor]]:
+    attractors: Iterable[CycleWithBasin], genes: Sequence[str], inputs: Sequence[str]
+) -> defaultdict[_States, list[CycleWithBasin]]:
     places, groups = list(map(genes.index, inputs)), defaultdict(list)
     for attractor in attractors:
         groups[tuple(map(attractor.states[0].__getitem__, places))].append(attractor)

@@ -50,7 +50,7 @@ class ModelQuestion:
         phenotypes = read_phenotypes(network, self.phenotype)
         return {
             "fix": dict(network.fixed),
-            "schedule": str(order) if len(order.blocks) > 1 else None,
+            "schedule": str(order) if not order.is_parallel else None,
             "markers": list(read_markers(network, self.markers)),
             "phenotype": {name: dict(one.values) for name, one in phenotypes.items()},
             "start": start,

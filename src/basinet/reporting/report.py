@@ -5,20 +5,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from basinet.errors import InputError, check_seed, explaining_memory
+from basinet.api import public
+from basinet.errors import InputError
+from basinet.formats.command_line import as_arguments
 from basinet.formats.tables.records import path_of
 from basinet.inference.series_input import Data, tables_of
+from basinet.json_values import Json
 from basinet.model.condition import Phenotypes
 from basinet.model.experiment import Series
-from basinet.model.intervention import Settings, as_arguments, clamp, settings_text
+from basinet.model.intervention import Settings, clamp, settings_text
 from basinet.model.network import Network
 from basinet.model.update_scheme import ScheduleLike
 from basinet.reporting import model_parts, series_parts
 from basinet.reporting.model_parts import ModelQuestion
 from basinet.reporting.parts import ReportParts
 from basinet.reporting.series_parts import SeriesQuestion
-from basinet.result import Certainty, Json, Result
-from basinet.runtime.workers import Workers
+from basinet.result import Result
+from basinet.runtime.run import Certainty, Run
 
 _ORDER = (*model_parts.NAMES, *series_parts.NAMES)
 
@@ -39,7 +42,7 @@ class Report(Result):
     def subject(self) -> Network | Series:
         return self.subjects[0]
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "part", "outcome", "reason"
         yield from ((name, part.certainty, None) for name, part in self.parts.items())
         yield from ((name, "left out", reason) for name, reason in self.left_out.items())
@@ -55,7 +58,7 @@ class Report(Result):
         }
 
 
-@explaining_memory()
+@public
 def report(
     network: Network | None = None,
     *,
@@ -81,8 +84,7 @@ def report(
     >>> report(load("budding-yeast")).left_out["orders"]
     'there is no limit cycle, and every schedule keeps a fixed point'
     """
-    check_seed(seed)
-    Workers(jobs, timeout)  # It refuses bad values.
+    Run(seed=seed, jobs=jobs, timeout=timeout)  # It refuses bad values.
     for_model = fix or inputs is not None or markers or phenotype or start
     _check(network, series, bool(for_model), for_series)
     model = None

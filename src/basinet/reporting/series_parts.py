@@ -17,7 +17,7 @@ from basinet.inference.suggest import Suggestions, suggestions_from
 from basinet.model.experiment import Series
 from basinet.model.intervention import split_names
 from basinet.reporting.parts import ReportParts
-from basinet.runtime.farm import Farm
+from basinet.runtime.run import Run
 
 NAMES = ("binarize", "infer", "exact", "suggest")
 OPTIONS = (
@@ -96,5 +96,5 @@ class SeriesQuestion:
         return [gene for gene in data.genes if gene in chosen]
 
 
-def _suggest(found: Inference, *, jobs: int | None, timeout: float, progress: bool) -> Suggestions:
-    return suggestions_from(found, Farm(jobs, timeout), progress=progress)
+def _suggest(found: Inference, **shared: Any) -> Suggestions:
+    return suggestions_from(found, Run(**shared))

@@ -24,8 +24,8 @@ from basinet.rows.counting_kernels import (
 )
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I32, I64, U8, U64, Flags
+from basinet.runtime.deadline import check_cancelled
 from basinet.runtime.memory import require_memory
-from basinet.runtime.workers import Pause
 
 MOST_STATES = 40_000_000
 _COUNTABLE_ENTRIES = 32
@@ -49,8 +49,7 @@ def states_allowed(entries: int) -> int:
 class RowCount:
     """`total` rows fit, and `counts[j, v]` of them have value v in entry j. Both are exact."""
 
-    def __init__(self, system: RowSystem, most_states: int, pause: Pause = lambda: None) -> None:
-        """`pause` is called between steps, and may raise to abandon the count."""
+    def __init__(self, system: RowSystem, most_states: int) -> None:
         gains, deficits = system.gains()
         if deficits.max(initial=0) > LARGEST_DEFICIT or len(gains) > _MOST_ENTRIES:
             raise OutOfReachError
@@ -59,26 +58,26 @@ class RowCount:
         self._head, self._tail = _split(_order(gains), [len(choice) for choice in self._choices])
         self._endings = _RowEndings(self._tail, self._choices, gains, int(deficits.max()))
         self._children: list[I32] = []
-        self._states = self._walk(gains, deficits, most_states, pause)
+        self._states = self._walk(gains, deficits, most_states)
         # Python's integers take over where a count could pass 63 bits.
         kind = np.int64 if prod(map(len, self._choices)) < 1 << 63 else object
         self.counts: NDArray[Any] = np.zeros(system.allowed.shape, kind)
-        self._ways = self._count(pause)
+        self._ways = self._count()
         self.total = int(self._ways[0][0])
 
-    def _walk(self, gains: I64, deficits: I64, most_states: int, pause: Pause) -> U8:
+    def _walk(self, gains: I64, deficits: I64, most_states: int) -> U8:
         paired = len(deficits) <= _MOST_PAIRED and 2 * deficits.max() <= LARGEST_DEFICIT
         rests = _rests(gains[self._head + self._tail], paired=paired)
         states = _packed(deficits[None])[: int((deficits <= gains.max(axis=1).sum(axis=0)).all())]
         for entry, rest in zip(self._head, rests, strict=False):
-            pause()
+            check_cancelled()
             if (most_states := most_states - len(states) * max(1, states.shape[1] // 2)) < 0:
                 raise OutOfReachError
             states, children = _step(states, _packed(gains[entry, self._choices[entry]]), rest)
             self._children.append(children)
         return states.view(np.uint8)
 
-    def _count(self, pause: Pause) -> list[NDArray[Any]]:
+    def _count(self) -> list[NDArray[Any]]:
         """Fill `counts`, and return the ways to finish from each state of each layer.
 
         Every array has one more place at its end, which child -1 lands on.
@@ -91,7 +90,7 @@ class RowCount:
                 np.add.at(arriving[layer + 1], column, arriving[layer][:-1])
         ways = [np.zeros_like(arriving[-1])]
         for first in range(0, len(self._states), _STATES_PER_JOIN):
-            pause()
+            check_cancelled()
             part = slice(first, min(first + _STATES_PER_JOIN, len(self._states)))
             ways[0][part] = self._endings.join(self._states[part], arriving[-1][part], self.counts)
         for entry, children in zip(self._head[::-1], self._children[::-1], strict=True):
@@ -235,8 +234,8 @@ def _bit_sets(flags: Flags) -> U64:
     return padded.view(np.uint64)
 
 
-def count_within_reach(system: RowSystem, pause: Pause, effort: float = 1) -> RowCount | None:
+def count_within_reach(system: RowSystem, effort: float = 1) -> RowCount | None:
     """`effort` scales the states that the count may keep."""
     with suppress(OutOfReachError):
-        return RowCount(system, int(effort * states_allowed(len(system.allowed))), pause)
+        return RowCount(system, int(effort * states_allowed(len(system.allowed))))
     return None

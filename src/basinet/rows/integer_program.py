@@ -6,7 +6,8 @@ import numpy as np
 
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import U8
-from basinet.solvers.highs import LinearProgram, UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
+from basinet.solvers.highs import LinearProgram
 
 
 def solve_program(system: RowSystem, nodes: int) -> tuple[U8 | None, int]:
@@ -21,7 +22,7 @@ def solve_program(system: RowSystem, nodes: int) -> tuple[U8 | None, int]:
     program.make_whole(nodes)
     program.require(gains[entries, values].T, deficits)
     program.require(entries == np.arange(size)[:, None], 1, 1)
-    with suppress(UndecidedError):
+    with suppress(OutOfWorkError):
         if (chosen := program.solve()) is None:
             return np.empty((0, size), np.uint8), program.steps
         row = values[chosen > 0.5].astype(np.uint8)

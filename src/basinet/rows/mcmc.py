@@ -5,7 +5,7 @@ import numpy as np
 from basinet.rows.mcmc_kernels import wander
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I64, U8
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import check_cancelled
 from basinet.statistics import CHAINS
 
 _ROUNDS = 24
@@ -35,9 +35,7 @@ class _RowChain:
         return visited[fitted]
 
 
-def wander_rows(
-    system: RowSystem, sweeps: int, random: np.random.Generator, pause: Pause
-) -> list[U8]:
+def wander_rows(system: RowSystem, sweeps: int, random: np.random.Generator) -> list[U8]:
     """For each of several independent chains, the rows that fit among so many visits.
 
     The penalty for not fitting is first tuned until a fair share of visits fit. A chain may come
@@ -47,7 +45,7 @@ def wander_rows(
     walks = [_RowChain(system, gains, deficits, random) for _ in range(CHAINS)]
     penalty, length = 0.4, max(2, sweeps // (2 * _ROUNDS))
     for _ in range(_ROUNDS):
-        pause()
+        check_cancelled()
         fits = sum(len(walk.run(length, penalty)) for walk in walks)
         penalty = min(penalty * (1.25 if fits < _WANTED_FITS * CHAINS * length else 0.9), 5)
     return [walk.run(sweeps, penalty) for walk in walks]

@@ -14,7 +14,7 @@ import numpy as np
 
 from basinet.rows.posterior_kernels import EMPTY, add_prior, add_weights, redraw
 from basinet.runtime.arrays import F64, I64, Flags
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import check_cancelled
 from basinet.statistics import CHAINS, Frequencies, from_chains
 
 _CELLS_PER_CALL = 1 << 16
@@ -79,7 +79,7 @@ class RowPosterior(NamedTuple):
     typical: I64  # a few rows that stand for the whole posterior
 
 
-def weigh_all(likelihood: Likelihood, prior: RowPrior, pause: Pause) -> RowPosterior:
+def weigh_all(likelihood: Likelihood, prior: RowPrior) -> RowPosterior:
     """Exact frequencies. A row is met once: as a *stem*, plus its last optional term."""
     required = np.array(list(product(*prior.required_terms())), np.int64)
     optional = prior.terms(prior.optional)
@@ -89,7 +89,7 @@ def weigh_all(likelihood: Likelihood, prior: RowPrior, pause: Pause) -> RowPoste
     typical = np.full((_TYPICAL_ROWS, max(prior.room, 1) + required.shape[1]), EMPTY)
     luck = np.random.default_rng(0)  # Fixed, so that exact results depend on no seed.
     for stems in _batches(_stems(optional, prior.room), len(offered), len(required)):
-        pause()
+        check_cancelled()
         lasts = np.repeat(stems.max(axis=1, initial=EMPTY), len(required))
         rows = np.hstack([np.repeat(stems, len(required), 0), np.tile(required, (len(stems), 1))])
         first = int(lasts[0]) // 2 + 1
@@ -127,11 +127,7 @@ def _batches(stems: I64, columns: int, copies: int) -> Iterator[I64]:
 
 
 def weigh_by_chains(
-    likelihood: Likelihood,
-    prior: RowPrior,
-    sweeps: int,
-    random: np.random.Generator,
-    pause: Pause,
+    likelihood: Likelihood, prior: RowPrior, sweeps: int, random: np.random.Generator
 ) -> RowPosterior:
     """Redraw one place of the row at a time, among all terms: this adds, drops or swaps.
 
@@ -146,7 +142,7 @@ def weigh_by_chains(
     rows = np.tile([terms[0] for terms in required] + [EMPTY] * prior.room, (CHAINS, 1))
     sums, warm_up, visited = np.zeros((CHAINS, prior.odds.size + 1)), -(-sweeps // 4), []
     for sweep in range(sweeps):
-        pause()
+        check_cancelled()
         if sweep == warm_up:
             sums[:] = 0
         for place, offer in enumerate(offers):

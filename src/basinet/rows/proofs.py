@@ -12,8 +12,7 @@ from basinet.rows.mcmc import come_upon
 from basinet.rows.support_counting import SupportCount
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import U8, Flags
-from basinet.runtime.workers import Pause
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError, check_cancelled
 
 _MOST_PAIR_TERMS = 50_000_000
 _QUICK_COUNT = 100_000
@@ -47,20 +46,20 @@ class RowProver:
     would make results vary from machine to machine.
     """
 
-    def __init__(self, rows: U8, seconds: float, pause: Pause) -> None:
-        self.rows, self._seconds, self._pause = rows, seconds, pause
+    def __init__(self, rows: U8, seconds: float) -> None:
+        self.rows, self._seconds = rows, seconds
         self._random = np.random.default_rng(0)
 
     @classmethod
-    def fresh(cls, like: RowSystem, seconds: float, pause: Pause) -> "RowProver":
-        return cls(np.empty((0, len(like.allowed)), np.uint8), seconds, pause)
+    def fresh(cls, like: RowSystem, seconds: float) -> "RowProver":
+        return cls(np.empty((0, len(like.allowed)), np.uint8), seconds)
 
     def spend(self, seconds: float) -> None:
         """Take this from the allowance, and give up if that is used."""
-        self._pause()
+        check_cancelled()
         self._seconds -= seconds
         if self._seconds <= 0:
-            raise UndecidedError
+            raise OutOfWorkError
 
     def find(self, system: RowSystem) -> U8:
         """Some rows that fit, or none if there are none."""
@@ -85,7 +84,7 @@ class RowProver:
         rows, steps = solve_program(system, int(self._seconds / per_step / _STEPS_PER_NODE) + 1)
         self._seconds -= steps * per_step
         if rows is None:
-            raise UndecidedError
+            raise OutOfWorkError
         self.rows = np.vstack([self.rows, rows])
         return bool(len(rows))
 
@@ -115,7 +114,7 @@ class RowProver:
         def keeping(kept: list[int]) -> RowSystem:
             return system.keeping([*range(given), *kept])
 
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             while self.has_row(keeping(guess := self._trimmed(keeping, candidates))):
                 pass
             return InfeasibleSubset(guess, minimal=True)
@@ -142,7 +141,7 @@ class RowProver:
                     RowCount(system, _QUICK_COUNT).counts > 0, np.zeros_like(found)
                 )
         for entry, value in np.argwhere(doubted):
-            with suppress(UndecidedError):
+            with suppress(OutOfWorkError):
                 if not found[entry, value] and self.has_row(system.only(entry, value)):
                     found = system.values_in(self.rows[system.fits(self.rows)])
                 doubted[entry, value] = False

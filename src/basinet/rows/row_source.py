@@ -8,7 +8,6 @@ from basinet.rows.proofs import RowProver
 from basinet.rows.support_counting import SupportCount
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I8
-from basinet.runtime.workers import Pause
 from basinet.statistics import CHAINS
 
 _SOLVER_SECONDS = 5
@@ -19,21 +18,21 @@ _SECONDS_PER_SUPPORTED, _SECONDS_PER_VALUE = 3e-8, 1e-8
 class RowSource:
     """`total` is None if the rows could not be counted. Draws are then only about uniform.
 
-    Raises `UndecidedError` if it cannot even tell whether there is a row.
+    Raises `OutOfWorkError` if it cannot even tell whether there is a row.
     """
 
-    def __init__(self, system: RowSystem, pause: Pause, effort: float = 1) -> None:
+    def __init__(self, system: RowSystem, effort: float = 1) -> None:
         """`effort` scales the states that a count may keep."""
-        self.system, self._pause = system, pause
+        self.system = system
         self.entries = len(system.allowed)
         self._counted: SupportCount | RowCount | None = None
         if SupportCount.suits(system):
             self._counted = SupportCount(system)
         elif system.allowed.any(axis=1).all():
-            self._counted = count_within_reach(system, pause, effort)
+            self._counted = count_within_reach(system, effort)
         self.total = None if self._counted is None else self._counted.total
         if self.total is None:
-            self._known = RowProver.fresh(system, _SOLVER_SECONDS, pause).find(system)
+            self._known = RowProver.fresh(system, _SOLVER_SECONDS).find(system)
             self.total = None if len(self._known) else 0
 
     def seconds(self, number: int) -> float:
@@ -50,8 +49,6 @@ class RowSource:
         """The rows' values. There must be at least one row."""
         if self._counted is not None:
             return self.system.numbers(self._counted.draw(number, random))
-        chains = wander_rows(
-            self.system, max(number // CHAINS, _FEWEST_SWEEPS), random, self._pause
-        )
+        chains = wander_rows(self.system, max(number // CHAINS, _FEWEST_SWEEPS), random)
         visited = np.concatenate(chains)
         return self.system.numbers(random.choice(visited if len(visited) else self._known, number))

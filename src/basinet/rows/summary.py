@@ -9,8 +9,7 @@ from basinet.rows.mcmc import wander_rows
 from basinet.rows.proofs import PossibleValues, RowProver, short_conflict
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import U8
-from basinet.runtime.workers import Pause
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
 from basinet.statistics import Frequencies, from_chains, shares_of
 
 _WITNESSES = 256
@@ -29,11 +28,7 @@ class RowSummary:
 
 
 def survey(
-    system: RowSystem,
-    draws: int,
-    seconds: float,
-    random: np.random.Generator,
-    pause: Pause,
+    system: RowSystem, draws: int, seconds: float, random: np.random.Generator
 ) -> RowSummary:
     """Also draws rows: `draws` if asked, which are independent where the count is exact.
 
@@ -41,37 +36,33 @@ def survey(
     """
     none = np.empty((0, len(system.allowed)), np.uint8)
     nothing = PossibleValues(*np.zeros((2, *system.allowed.shape), np.bool_))
-    empty = RowSummary(0, None, nothing, none, RowProver(none, seconds, pause))
+    empty = RowSummary(0, None, nothing, none, RowProver(none, seconds))
     if short_conflict(system) is not None:
         return empty
-    if counted := count_within_reach(system, pause):
+    if counted := count_within_reach(system):
         if not counted.total:
             return empty
         # Witnesses steer the solver, so they must not depend on the seed.
-        prover = RowProver(counted.draw(_WITNESSES, np.random.default_rng(0)), seconds, pause)
+        prover = RowProver(counted.draw(_WITNESSES, np.random.default_rng(0)), seconds)
         shares = Frequencies((counted.counts / counted.total).astype(np.float64))
         possible = PossibleValues(counted.counts > 0, nothing.undecided)
         return RowSummary(counted.total, shares, possible, counted.draw(draws, random), prover)
     try:
-        return _sample(system, draws, seconds, random, pause) or empty
-    except UndecidedError:
+        return _sample(system, draws, seconds, random) or empty
+    except OutOfWorkError:
         return RowSummary(
             None, None, PossibleValues(nothing.found, system.allowed), none, empty.prover
         )
 
 
 def _sample(
-    system: RowSystem,
-    draws: int,
-    seconds: float,
-    random: np.random.Generator,
-    pause: Pause,
+    system: RowSystem, draws: int, seconds: float, random: np.random.Generator
 ) -> RowSummary | None:
     cells = len(system.allowed) * (len(system.needs) + 50)
     sweeps = max(min(_CHAIN_WORK // cells, _MOST_SWEEPS), _FEWEST_SWEEPS, draws)
-    chains, values = wander_rows(system, sweeps, random, pause), len(system.values)
+    chains, values = wander_rows(system, sweeps, random), len(system.values)
     visited = np.concatenate(chains)
-    prover = RowProver(_covering(visited, values), seconds, pause)
+    prover = RowProver(_covering(visited, values), seconds)
     if not prover.has_row(system):
         return None
     possible = prover.possible(system)

@@ -3,7 +3,7 @@
 import json
 import logging
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +12,10 @@ from filelock import BaseFileLock, FileLock, SoftFileLock, Timeout
 
 from basinet.errors import InputError, listing
 from basinet.runtime.files import DRAFTS, explaining, replacing_bytes
+from basinet.runtime.task_codec import decoded, encoded
 
 FORMAT = 1
 _MANIFEST, _LOCK = "checkpoint.json", "checkpoint.lock"
-_CONTAINERS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
 
 
 class Checkpoint:
@@ -68,14 +68,13 @@ class Checkpoint:
             )
         return True
 
-    def read(self, stage: str, kinds: Sequence[type]) -> Iterator[tuple[int, Any]]:
+    def read(self, stage: str) -> Iterator[tuple[int, Any]]:
         """A damaged file is passed over, so its task is done again."""
-        by_name = {kind.__name__: kind for kind in kinds}
         for path in sorted(self._folder.glob(f"{stage}.*.npz")):
             try:
                 with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
                     name, tree = json.loads(arrays["tree"].tobytes())
-                    value = _decoded(tree, arrays, by_name)
+                    value = decoded(tree, arrays)
             except Exception:  # Which one depends on where the damage lies.
                 continue
             if name == path.name:
@@ -85,7 +84,7 @@ class Checkpoint:
         """If the disk is full, the run goes on: its result is worth more than its checkpoint."""
         name = f"{stage}.{number:07}.npz"
         arrays: dict[str, Any] = {}
-        tree = json.dumps([name, _encoded(value, arrays)]).encode()
+        tree = json.dumps([name, encoded(value, arrays)]).encode()
         try:
             with replacing_bytes(self._folder / name) as file:
                 np.savez(file, tree=np.frombuffer(tree, np.uint8), **arrays)
@@ -111,27 +110,3 @@ def _acquired_lock(folder: Path) -> BaseFileLock:
             f"another run is using the checkpoint {folder}. If none is, delete {lock.lock_file}"
         ) from None
     return lock
-
-
-def _encoded(value: Any, arrays: dict[str, Any]) -> Any:
-    """Plain values stand for themselves. All else is a pair of its kind and its content."""
-    if isinstance(value, np.ndarray):
-        arrays[name := f"a{len(arrays)}"] = value
-        return ["array", name]
-    if hasattr(value, "_asdict"):
-        return [type(value).__name__, {k: _encoded(v, arrays) for k, v in value._asdict().items()}]
-    if type(value).__name__ in _CONTAINERS:
-        items = value.items() if isinstance(value, dict) else value
-        return [type(value).__name__, [_encoded(item, arrays) for item in items]]
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _decoded(tree: Any, arrays: Mapping[str, Any], kinds: Mapping[str, type]) -> Any:
-    if not isinstance(tree, list):
-        return tree
-    kind, content = tree
-    if kind == "array":
-        return arrays[content]
-    if kind in _CONTAINERS:
-        return _CONTAINERS[kind](_decoded(item, arrays, kinds) for item in content)
-    return kinds[kind](**{name: _decoded(item, arrays, kinds) for name, item in content.items()})

@@ -11,9 +11,8 @@ from functools import partial
 from typing import Any, Self
 
 from basinet.errors import BasinetError, InputError, missing_extra
-from basinet.runtime.deadline import Deadline
-from basinet.runtime.farm import WorkerLostError
-from basinet.runtime.workers import Pause, within
+from basinet.runtime.deadline import Deadline, check_cancelled
+from basinet.runtime.executor import WorkerLostError
 from basinet.version import __version__
 
 try:
@@ -30,8 +29,8 @@ _GONE = (distributed.KilledWorker, CancelledError, distributed.client.FutureCanc
 class Cluster:
     """A client that is given stays open, and one that is made from an address does not."""
 
-    def __init__(self, scheduler: Any, pause: Pause) -> None:
-        self._owned, self._pause = isinstance(scheduler, str), pause
+    def __init__(self, scheduler: Any) -> None:
+        self._owned = isinstance(scheduler, str)
         self._client: Any = _connect(scheduler) if self._owned else scheduler
         if not isinstance(self._client, distributed.Client):
             raise InputError(f"expected a distributed.Client, not {type(scheduler).__name__}")
@@ -55,7 +54,7 @@ class Cluster:
             if not self._workers:
                 logging.getLogger("basinet").warning("Waiting for the cluster to have a worker.")
             while not self._workers:
-                self._pause()
+                check_cancelled()
                 time.sleep(_POLL_SECONDS / 4)
                 self._poll()
         return sum(self._workers.values())
@@ -78,7 +77,7 @@ class Cluster:
 
     @contextmanager
     def running(
-        self, function: Callable[[Any], Any], deadline: Deadline
+        self, function: Callable[[Deadline, Any], Any], deadline: Deadline
     ) -> Iterator[Callable[[Any], Future[Any]]]:
         """A way to submit tasks. Each worker is sent the function once."""
         executor = self._client.get_executor(pure=False)
@@ -104,7 +103,7 @@ class Cluster:
             for address in sorted(self._hosts)
         ]
         while not all(actor.done() for actor in self._actors):
-            self._pause()
+            check_cancelled()
             self.threads()
             time.sleep(_POLL_SECONDS / 100)
         with self._client.as_current():  # An actor attaches to the client current when it is made.
@@ -117,12 +116,12 @@ class Cluster:
         return parts
 
 
-def _while_wanted(deadline: Deadline, function: Callable[[Any], Any], task: Any) -> Any:
+def _while_wanted(deadline: Deadline, function: Callable[[Deadline, Any], Any], task: Any) -> Any:
     """Dask cannot stop a running task. It only marks it, once its client cancels it or is gone."""
     worker = distributed.get_worker()
     mine = worker.state.tasks[worker.get_current_task()]
     deadline.is_abandoned = lambda: mine.state == "cancelled"
-    return within(deadline, function, task)
+    return function(deadline, task)
 
 
 def _connect(address: str) -> Any:

@@ -13,7 +13,7 @@ class OutOfTimeError(Exception):
 
 
 class OutOfWorkError(Exception):
-    """A default limit on work has been passed."""
+    """A limit on work was reached, with neither an answer nor a proof that there is none."""
 
 
 class Deadline:

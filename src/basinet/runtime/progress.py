@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self, TypeVar
 
+from basinet.runtime.run import current_run
+
 Item = TypeVar("Item")
 
 _QUIET_SECONDS = 1.0
@@ -21,9 +23,9 @@ def duration(seconds: float) -> str:
     return f"{max(seconds, 1):.0f} s"
 
 
-def tracked(items: Iterable[Item], label: str, total: int, *, shown: bool) -> Iterator[Item]:
+def tracked(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
     """The items, each counted as done when the next is asked for."""
-    with Progress(label, total, shown=shown) as progress:
+    with Progress(label, total) as progress:
         for item in items:
             yield item
             progress.advance()
@@ -32,8 +34,12 @@ def tracked(items: Iterable[Item], label: str, total: int, *, shown: bool) -> It
 class Progress:
     """A context whose own thread reports, so that a long kernel does not freeze the display."""
 
-    def __init__(self, label: str | Callable[[], str], total: float = 1, *, shown: bool) -> None:
-        self._label, self._total, self._shown = label, total, shown
+    def __init__(
+        self, label: str | Callable[[], str], total: float = 1, *, shown: bool | None = None
+    ) -> None:
+        """By default, it is `shown` if the current run shows progress."""
+        self._label, self._total = label, total
+        self._shown = current_run().shows_progress if shown is None else shown
         self._done = 0.0
         self._started = self._advanced = time.monotonic()
         self._first: tuple[float, float] | None = None

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import U32
 
 

@@ -5,11 +5,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from basinet.runtime.arrays import F64
-from basinet.runtime.threads import off_main_thread
-
-
-class UndecidedError(Exception):
-    """A solver reached its limit with neither a solution nor a proof that there is none."""
+from basinet.runtime.deadline import OutOfWorkError
+from basinet.runtime.executor import off_main_thread
 
 
 class LinearProgram:
@@ -58,7 +55,7 @@ class LinearProgram:
         if status == highspy.HighsModelStatus.kInfeasible:
             return None
         if status != highspy.HighsModelStatus.kOptimal:
-            raise UndecidedError
+            raise OutOfWorkError
         return np.array(self._solver.getSolution().col_value)
 
     @property

@@ -15,7 +15,7 @@ from pysat.solvers import Solver
 
 from basinet.errors import TooLargeError
 from basinet.runtime.deadline import check_cancelled
-from basinet.runtime.threads import off_main_thread
+from basinet.runtime.executor import off_main_thread
 
 MOST_CONFLICTS_PER_RULE = 300_000
 _CONFLICTS_PER_SLICE = 1000

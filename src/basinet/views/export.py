@@ -2,17 +2,13 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
-from types import MappingProxyType
 
 from basinet.errors import InputError
-from basinet.formats.models.weights import weights_text
-from basinet.model.network import Network
 from basinet.result import Result
 from basinet.runtime.deadline import OutOfTimeError
-from basinet.runtime.files import check_destination, new_folder, replacing, replacing_bytes
+from basinet.runtime.files import check_destination, replacing, replacing_bytes
 from basinet.views.figures.catalog import check_figure, draw, import_matplotlib
 from basinet.views.serializer import Serializer
 
@@ -60,13 +56,3 @@ def save(
             file.write(page_text(result, serializer))
         else:
             file.writelines((serializer.json if suffix == ".json" else serializer.csv)(result))
-
-
-def save_networks(
-    networks: Iterable[Network], folder: Path, named: Mapping[str, Network] = MappingProxyType({})
-) -> None:
-    """Write the `named` networks, and the others by number, as weights files in a new folder."""
-    numbered = ((f"network-{at:05}", network) for at, network in enumerate(networks, start=1))
-    with new_folder(folder) as draft:
-        for name, network in chain(named.items(), numbered):
-            (draft / f"{name}.csv").write_bytes(weights_text(network).encode())

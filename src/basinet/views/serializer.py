@@ -50,7 +50,7 @@ class Serializer:
     def csv(self, result: Result) -> Iterator[str]:
         """The main table. It has no place for a footnote, so each row says if it is not exact."""
         with _integers_of_any_size():
-            header = next(lines := csv_lines(result.rows()))
+            header = next(lines := csv_lines(result.table_rows()))
             body: Iterable[str] = lines
             certainty = result.certainty
             if self.deadline.seconds_left < math.inf:  # Only the end tells what the rows must say.

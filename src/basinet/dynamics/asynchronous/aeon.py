@@ -15,10 +15,11 @@ from pathlib import Path
 
 from basinet.errors import BasinetError, missing_extra
 from basinet.formats.models.plain_logic import plain_steps
+from basinet.json_values import Json
 from basinet.model.network import Network
-from basinet.result import Json, ModelResult, states_cell
+from basinet.result import ModelResult, states_cell
 from basinet.runtime.progress import Progress
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.run import Run, current_run
 
 MOST_STATES_SHOWN = 1000
 _LIMIT, _LIMIT_IF_HOPELESS = 100_000, 100
@@ -56,7 +57,7 @@ class AsyncAttractors(ModelResult):
     def at_least(self) -> int:
         return max(len(self.attractors), _settings(self.network))
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "length", "pattern", "states"
         for one in self.attractors:
             yield one.length, states_cell([one.pattern]), one.states and states_cell(one.states)
@@ -71,16 +72,13 @@ def _settings(network: Network) -> int:
     return 1 << len(network.free_inputs)
 
 
-def search_async(
-    network: Network, limit: int | None, workers: Workers, *, progress: bool
-) -> AsyncAttractors:
+def search_async(network: Network, limit: int | None, run: Run) -> AsyncAttractors:
     if find_spec("biodivine_aeon") is None:
         raise missing_extra("--schedule async", "async")
     most = limit or (_LIMIT if _settings(network) <= _LIMIT else _LIMIT_IF_HOPELESS)
     found: list[AsyncAttractor] = []
     cut_by: str | None = "time"
-    shown = Progress("Searching for asynchronous attractors", shown=progress)
-    with suppress(OutOfTimeError), workers, shown, _aeon(network, workers) as attractors:
+    with run, Progress("Searching for asynchronous attractors"), _aeon(network) as attractors:
         found.extend(islice(attractors, min(most + 1, sys.maxsize)))
         cut_by = "attractors" if len(found) > most else None
     return AsyncAttractors(
@@ -93,7 +91,7 @@ def search_async(
 
 
 @contextmanager
-def _aeon(network: Network, workers: Workers) -> Iterator[Iterator[AsyncAttractor]]:
+def _aeon(network: Network) -> Iterator[Iterator[AsyncAttractor]]:
     question = {
         "rules": [plain_steps(network, gene) for gene in network.genes],
         "genes": network.genes,
@@ -104,20 +102,18 @@ def _aeon(network: Network, workers: Workers) -> Iterator[Iterator[AsyncAttracto
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
         try:
-            yield _answers(process, json.dumps(question).encode(), workers)
+            yield _answers(process, json.dumps(question).encode())
         finally:
             process.kill()
 
 
-def _answers(
-    process: "subprocess.Popen[bytes]", question: bytes, workers: Workers
-) -> Iterator[AsyncAttractor]:
+def _answers(process: "subprocess.Popen[bytes]", question: bytes) -> Iterator[AsyncAttractor]:
     if process.stdin is None or process.stdout is None:
         raise ValueError("the process has no pipes")
     with suppress(BrokenPipeError):
         process.stdin.write(question + b"\n")
         process.stdin.flush()
-    while line := workers.call(process.stdout.readline):
+    while line := current_run().call(process.stdout.readline):
         length, pattern, states = json.loads(line)
         yield AsyncAttractor(length, pattern, states and tuple(states))
     if process.wait():

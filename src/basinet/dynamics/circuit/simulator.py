@@ -3,6 +3,7 @@
 import numpy as np
 
 from basinet.dynamics.circuit import simulator_kernels as kernels
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator_kernels import (
     BLOCK,
     WIDTH,
@@ -10,9 +11,9 @@ from basinet.dynamics.circuit.simulator_kernels import (
     GateArrays,
 )
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.packed_cycles import PackedCycles, words_for
+from basinet.model.state_space import words_for
 from basinet.runtime.arrays import U32, U64, Flags
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import check_cancelled
 
 _NARROW = 16
 _FIRST_LAP = 16
@@ -51,7 +52,7 @@ class CircuitSimulator:
         states[:, -1] &= (1 << self.variables - 32 * (self.words - 1)) - 1
         return states
 
-    def settle(self, starts: U32, most_steps: int, pause: Pause) -> tuple[U32, Flags]:
+    def settle(self, starts: U32, most_steps: int) -> tuple[U32, Flags]:
         """The least state of each start's attractor, and whether that was reached.
 
         It is reached if neither the way there nor the cycle is longer than `most_steps`.
@@ -61,7 +62,7 @@ class CircuitSimulator:
         while len(pending := np.flatnonzero(~closed)):
             run = BLOCK * max(1, _GATE_STATES_PER_CALL // (BLOCK * steps * self.cost))
             for first in range(0, len(pending), run):
-                pause()
+                check_cancelled()
                 lanes = pending[first : first + run]
                 states[lanes], closed[lanes] = self._lap(states[lanes], steps)
             if steps >= most_steps:
@@ -78,11 +79,11 @@ class CircuitSimulator:
         kernels.settle(program, wires, planes, lap, steps, states, closed)
         return states, closed
 
-    def trace(self, firsts: U32, most_states: int, pause: Pause) -> PackedCycles:
+    def trace(self, firsts: U32, most_states: int) -> PackedCycles:
         """The cycles through these states, without the longest if they would hold too many."""
         owners, states = [np.arange(len(firsts))], [firsts]
         while len(owners[-1]) and (most_states := most_states - len(owners[-1])) >= 0:
-            pause()
+            check_cancelled()
             following = self.advance(states[-1])
             going = (following != firsts[owners[-1]]).any(axis=1)
             owners.append(owners[-1][going])

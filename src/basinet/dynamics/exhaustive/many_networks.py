@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.exhaustive.basin_kernels import UNROLL, FunctionalGraph
 from basinet.dynamics.exhaustive.functional_graph import cycles_of
 from basinet.dynamics.exhaustive.many_networks_kernels import (
@@ -14,10 +15,9 @@ from basinet.dynamics.exhaustive.many_networks_kernels import (
     Prefilter,
     lay_out,
 )
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.runtime.arrays import I8, I64, U32
+from basinet.runtime.executor import PerThread
 from basinet.runtime.memory import require_memory
-from basinet.runtime.workers import PerThread
 
 MOST_GENES = 24
 _NODES_PER_BATCH, _NETWORKS_PER_BATCH = 1 << 16, 2048
@@ -82,7 +82,7 @@ class NetworkBatchSolver:
     def solve(
         self, rows: I8, *, probes: int = 0, most_fixed: int | None = None, first_only: bool = False
     ) -> Iterator[BatchAttractors]:
-        """See `lay_out` for the rows, and `Prefilter`. `first_only` stops at the first that passes."""
+        """Rows are as for `lay_out`. `first_only` stops at the first to pass the `Prefilter`."""
         scratch, graph, kept = self._workspace()
         most_kept = 1 if first_only else _NETWORKS_PER_BATCH
         sieve = Prefilter(probes, self.size if most_fixed is None else most_fixed, most_kept)

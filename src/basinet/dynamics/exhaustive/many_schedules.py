@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.exhaustive.basin_kernels import (
     UNROLL,
     CycleBuffers,
@@ -14,10 +15,9 @@ from basinet.dynamics.exhaustive.basin_kernels import (
     solve_schedules,
 )
 from basinet.dynamics.exhaustive.functional_graph import room_for, trimmed
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.runtime.arrays import U32, U64
+from basinet.runtime.executor import PerThread
 from basinet.runtime.memory import require_memory
-from basinet.runtime.workers import PerThread
 
 
 class ScheduleAttractors(NamedTuple):

@@ -9,18 +9,18 @@ from functools import partial
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.simulator_kernels import BLOCK
 from basinet.dynamics.exhaustive.basin_kernels import FunctionalGraph
 from basinet.dynamics.exhaustive.functional_graph import cycles_of, room_for, trimmed
 from basinet.dynamics.exhaustive.successor_table_kernels import MOST_BITS, walk_table
 from basinet.dynamics.limits import MOST_STATES_LISTED
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.errors import TooLargeError
 from basinet.runtime.arrays import U32, U64
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import Progress
-from basinet.runtime.workers import Workers
+from basinet.runtime.run import current_run
 
 MOST_VARIABLES = 32
 _ALWAYS_TABULATED = 1 << 14
@@ -34,25 +34,23 @@ Image = tuple[U32, U64]
 """Distinct states in order, and how many states have merged into each."""
 
 
-def visit_all(
-    machine: CircuitSimulator, workers: Workers, *, progress: bool
-) -> tuple[PackedCycles, U32 | U64]:
+def visit_all(machine: CircuitSimulator) -> tuple[PackedCycles, U32 | U64]:
     """The attractors, as rows of one word and in no order, and their basins.
 
     One that is too long to list may have no states.
     """
     size = 1 << machine.variables
-    with Progress(f"Visiting {size:,} states", size, shown=progress) as shown:
+    with Progress(f"Visiting {size:,} states", size) as shown:
         steps = _steps_to_merge(machine) if size > _ALWAYS_TABULATED else None
-        image = steps and _image_after(machine, steps, workers, shown)
+        image = steps and _image_after(machine, steps, shown)
         if not image:
-            table = step_table(machine, workers, shown, spare_bytes=4)
-    with Progress("Following them to their attractors", shown=progress):
+            table = step_table(machine, shown, spare_bytes=4)
+    with Progress("Following them to their attractors"):
         if image:
-            return workers.call(partial(follow_image, machine, image))
+            return current_run().call(partial(follow_image, machine, image))
         found = room_for(size)
         cycles, basins = trimmed(
-            found, workers.call(partial(walk_table, table, found, MOST_STATES_LISTED))
+            found, current_run().call(partial(walk_table, table, found, MOST_STATES_LISTED))
         )
         return PackedCycles(cycles.states[:, None], cycles.bounds), basins
 
@@ -65,10 +63,7 @@ def _runs(machine: CircuitSimulator, steps: int) -> range:
 
 
 def step_table(
-    machine: CircuitSimulator,
-    workers: Workers,
-    progress: Progress | None = None,
-    spare_bytes: int = 0,
+    machine: CircuitSimulator, shown: Progress | None = None, spare_bytes: int = 0
 ) -> U32:
     """The successor of every state, if there is room for so many `spare_bytes` a state too."""
     size, runs = 1 << machine.variables, _runs(machine, 1)
@@ -76,9 +71,9 @@ def step_table(
         raise TooLargeError(f"these {size:,} states merge too little to be visited one by one")
     require_memory((4 + spare_bytes) * size, f"visiting {size:,} states")
     table = np.empty(max(size, BLOCK), np.uint32)
-    for _ in workers.map(lambda at: machine.tabulate(at, table[at : at + runs.step]), runs):
-        if progress:
-            progress.advance(runs.step)
+    for _ in current_run().map(lambda at: machine.tabulate(at, table[at : at + runs.step]), runs):
+        if shown:
+            shown.advance(runs.step)
     return table[:size]
 
 
@@ -95,9 +90,7 @@ def _steps_to_merge(machine: CircuitSimulator) -> int | None:
     return taken if left < _MERGED_AT_ALL else None
 
 
-def _image_after(
-    machine: CircuitSimulator, steps: int, workers: Workers, shown: Progress
-) -> Image | None:
+def _image_after(machine: CircuitSimulator, steps: int, shown: Progress) -> Image | None:
     """None if the image turns out so large that a table would be smaller."""
     size, runs = 1 << machine.variables, _runs(machine, steps)
 
@@ -105,7 +98,7 @@ def _image_after(
         return _merged(list(_arrivals(machine, steps, first, min(first + runs.step, size))))
 
     parts: list[Image] = []
-    for part in workers.map(count, runs):
+    for part in current_run().map(count, runs):
         parts.append(part)
         if sum(len(states) for states, _ in parts[1:]) > len(parts[0][0]) + _MOST_SLOTS:
             parts = [_merged(parts)]

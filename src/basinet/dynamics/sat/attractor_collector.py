@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.simulator_kernels import BLOCK
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimitError, SearchLimits
-from basinet.dynamics.states.packed_cycles import PackedCycles, pack
+from basinet.model.state_space import pack
 from basinet.runtime.arrays import U32
-from basinet.runtime.workers import Pause
 
 _QUICK_STEPS = 1 << 10
 _NEIGHBOURS_PER_ROUND = 16 * BLOCK
@@ -17,8 +17,8 @@ _NEIGHBOURS_PER_ROUND = 16 * BLOCK
 class AttractorCollector:
     """The attractors found by following states. `found` stays usable after any error."""
 
-    def __init__(self, step: StepCircuit, limits: SearchLimits, pause: Pause) -> None:
-        self.step, self.limits, self.pause = step, limits, pause
+    def __init__(self, step: StepCircuit, limits: SearchLimits) -> None:
+        self.step, self.limits = step, limits
         self.machine = CircuitSimulator(step)
         self.found: list[PackedCycles] = []
         self._known: set[bytes] = set()
@@ -35,13 +35,13 @@ class AttractorCollector:
 
     def explore(self, starts: U32, most_steps: int) -> bool:
         """Follow the starts, and then the neighbours of new attractors. Did every start arrive?"""
-        ends, closed = self.machine.settle(starts, most_steps, self.pause)
+        ends, closed = self.machine.settle(starts, most_steps)
         waiting = self._add(ends[closed])
         flips = pack(np.eye(self.machine.variables, dtype=np.uint8))
         share = _NEIGHBOURS_PER_ROUND // len(flips) + 1
         while len(waiting):
             neighbours = (waiting[:share, None] ^ flips).reshape(-1, flips.shape[1])
-            ends, arrived = self.machine.settle(neighbours, _QUICK_STEPS, self.pause)
+            ends, arrived = self.machine.settle(neighbours, _QUICK_STEPS)
             waiting = np.concatenate([waiting[share:], self._add(ends[arrived])])
         return bool(closed.all())
 
@@ -53,7 +53,7 @@ class AttractorCollector:
         if not len(new):
             return new
         listed = new[: self.limits.attractors - self.count]
-        cycles = self.machine.trace(listed, self.limits.states - self._states, self.pause)
+        cycles = self.machine.trace(listed, self.limits.states - self._states)
         self.found.append(cycles)
         self._known.update(map(bytes, cycles.firsts()))
         self._states += len(cycles.states)

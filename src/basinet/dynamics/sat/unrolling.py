@@ -15,9 +15,9 @@ import numpy as np
 from basinet.dynamics.limits import SearchLimitError
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.cnf import cnf_of
-from basinet.dynamics.states.packed_cycles import pack, unpack
+from basinet.model.state_space import pack, unpack
 from basinet.runtime.arrays import I64
-from basinet.runtime.deadline import work_limit
+from basinet.runtime.deadline import check_cancelled, work_limit
 from basinet.solvers.sat import SatSolver
 
 MOST_WORK = 45
@@ -154,7 +154,7 @@ class _Unrolling:
         if self._literals < 0:
             raise SearchLimitError("literals")
         for first in range(0, len(clauses), _CLAUSES_PER_CALL):
-            self._explorer.pause()
+            check_cancelled()
             self._solver.add(clauses[first : first + _CLAUSES_PER_CALL].tolist())
 
     def _solve(self, assumptions: list[int]) -> bool:

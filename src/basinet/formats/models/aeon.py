@@ -3,7 +3,7 @@
 import re
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import check_name, claim_gene, contradicted_signs
+from basinet.formats.gene_names import check_name, claim_gene, contradicted_signs
 from basinet.formats.text import content_lines, located
 from basinet.model.network import Network
 from basinet.model.rules.parser import AEON, parse

@@ -3,7 +3,7 @@
 import re
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import check_name, check_regulators, claim_gene, likely_typos
+from basinet.formats.gene_names import check_name, check_regulators, claim_gene, likely_typos
 from basinet.formats.text import content_lines, located
 from basinet.model.network import Network, Note
 from basinet.model.rules.parser import is_name

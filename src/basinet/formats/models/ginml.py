@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import check_name, contradicted_signs, multi_valued
+from basinet.formats.gene_names import check_name, contradicted_signs, multi_valued
 from basinet.formats.models.xml import read_tree
 from basinet.formats.text import located
 from basinet.model.network import Network

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import libsbml
 
 from basinet.errors import InputError
-from basinet.formats.models.gene_names import multi_valued
+from basinet.formats.gene_names import multi_valued
 from basinet.model.rules.parser import FALSE, NOT, OR, TRUE, XOR, Operation, Token
 
 _RELATIONS: dict[int, Callable[[float, float], bool]] = {

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import libsbml
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import (
+from basinet.formats.gene_names import (
     check_name,
     contradicted_signs,
     multi_valued,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from basinet.errors import InputError
-from basinet.formats.models.gene_names import check_name, replaced_names, usable_names
+from basinet.formats.gene_names import check_name, replaced_names, usable_names
 from basinet.formats.tables.table import plain
 from basinet.formats.text import content_lines, located
 from basinet.model.network import Network, Note

@@ -7,7 +7,7 @@ from itertools import chain
 from math import lcm
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import (
+from basinet.formats.gene_names import (
     DATE,
     check_name,
     check_regulators,
@@ -61,7 +61,7 @@ def read_weights(file: TableFile, reading: ModelOptions) -> Network:
     else:
         network = _by_column(by_gene, columns, reading, source)
     notes = [*_split_genes(columns), *network.notes, *replaced_names(names.items())]
-    return network.but(notes=notes)
+    return network.replace(notes=notes)
 
 
 def _split_genes(columns: "_WeightColumns") -> Iterator[Note]:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import check_name
+from basinet.formats.gene_names import check_name
 from basinet.formats.tables.table import (
     REMARKS,
     Row,

@@ -14,7 +14,8 @@ from types import MappingProxyType, SimpleNamespace
 from typing import Any, NamedTuple
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats.tables.workbook import ERROR_VALUE, Gap, is_workbook, read_sheets
+from basinet.formats.gene_names import ERROR_VALUE
+from basinet.formats.tables.workbook import Gap, is_workbook, read_sheets
 from basinet.formats.text import decode, read_bytes
 
 REMARKS = ("certainty", "comment", "description", "note", "reference", "remark")

@@ -13,7 +13,6 @@ MOST_UNPACKED_BYTES, MOST_CELLS = 300_000_000, 10_000_000
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]+)""")
 _ROW = re.compile(rb"""\sr\s*=\s*["'][A-Za-z]*0*(\d+)""")
-ERROR_VALUE = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
 _FORMULA_OR_ERROR = re.compile(rb"""<(\w+:)?f[\s>/]|\st\s*=\s*["']e["']""")
 _NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad\s*=\s*["'](1|true)""")
 _OLD_ERRORS = (  # The records BOOLERR and FORMULA of an .xls file, with their row and column.

@@ -19,11 +19,12 @@ from basinet.inference.methods.sparse_prior import (
 )
 from basinet.inference.prior_knowledge import NONE
 from basinet.inference.problem import Problem
-from basinet.result import Json
+from basinet.json_values import Json
 from basinet.rows.posterior import RowPosterior, RowPrior
 from basinet.runtime.arrays import F64
-from basinet.runtime.farm import Farm
+from basinet.runtime.deadline import check_cancelled
 from basinet.runtime.progress import tracked
+from basinet.runtime.run import current_run
 from basinet.statistics import Frequencies
 
 
@@ -33,8 +34,6 @@ class InferenceJob:
 
     parts: Sequence[Problem]
     seed: int
-    workers: Farm
-    progress: bool
 
     @property
     def size(self) -> int:
@@ -44,8 +43,8 @@ class InferenceJob:
         self, likelihoods: Iterable[Costed], prior: RowPrior, target: int, round_: int
     ) -> list[RowPosterior]:
         """One target's rows in each part. Round 0 is the final one, and the others are learning."""
-        seed, pause = [self.seed, target, round_], self.workers.check_time
-        return [weigh(one, prior, seed, pause, learning=round_ > 0) for one in likelihoods]
+        seed = [self.seed, target, round_]
+        return [weigh(one, prior, seed, learning=round_ > 0) for one in likelihoods]
 
 
 def _mix(parts: Iterable[RowPosterior]) -> Frequencies:
@@ -75,9 +74,7 @@ class ExactMethod:
 
     def gene(self, target: int) -> ExactGene:
         job = self._job
-        return ExactGene(
-            job.parts, target, self._draws, job.seed, self._seconds, job.workers.check_time
-        )
+        return ExactGene(job.parts, target, self._draws, job.seed, self._seconds)
 
     def solve(self, target: int) -> GeneFindings:
         return self.gene(target).findings()
@@ -104,10 +101,10 @@ class GradedMethod:
     def learn(self) -> None:
         job = self._job
         for round_ in range(1, LEARNING_ROUNDS + 1):
-            found = job.workers.each(partial(self._presence, round_), range(job.size))
+            found = current_run().each(partial(self._presence, round_), range(job.size))
             present = np.zeros_like(self._odds)
             label = f"Finding hubs, round {round_} of {LEARNING_ROUNDS}"
-            for target, shares in tracked(found, label, job.size, shown=job.progress):
+            for target, shares in tracked(found, label, job.size):
                 present[target] = shares
             elsewhere = present.sum(axis=0) - present  # No edge may vouch for itself.
             self.learned = (self._HUB_DOUBT + elsewhere) / (
@@ -178,11 +175,11 @@ class NoisyMethod:
         job = self._job
         targets = np.unique(np.linspace(0, job.size - 1, self._LEARNING_GENES).round().astype(int))
         for round_ in range(1, LEARNING_ROUNDS + 1):
-            found = job.workers.each(partial(self._weigh, round_), targets.tolist())
+            found = current_run().each(partial(self._weigh, round_), targets.tolist())
             label = f"Estimating noise, round {round_} of {LEARNING_ROUNDS}"
-            weighed = dict(sorted(tracked(found, label, len(targets), shown=job.progress)))
+            weighed = dict(sorted(tracked(found, label, len(targets))))
             self._odds *= self._surplus(weighed)
-            self._noise = job.workers.call(partial(self._best_noise, weighed))
+            self._noise = current_run().call(partial(self._best_noise, weighed))
 
     @property
     def learned(self) -> tuple[Noise, float]:
@@ -224,7 +221,7 @@ class NoisyMethod:
         present = [likelihood.alone(rows, self._noise) for likelihood, rows in cases]
 
         def gain(noise: Noise) -> float:
-            self._job.workers.check_time()
+            check_cancelled()
             logs = np.array([likelihood.alone(rows, noise) for likelihood, rows in cases])
             return float(np.logaddexp.reduce(logs - present, axis=1).sum())
 

@@ -19,8 +19,7 @@ from basinet.rows.proofs import InfeasibleSubset, PossibleValues, RowProver
 from basinet.rows.summary import RowSummary, survey
 from basinet.rows.system import RowSystem, signs_giving
 from basinet.runtime.arrays import F64
-from basinet.runtime.workers import Pause
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
 from basinet.statistics import Frequencies, from_draws
 
 
@@ -44,20 +43,14 @@ class ExactGene:
     """One target's rows, in each of the `parts` that are solved apart."""
 
     def __init__(
-        self,
-        parts: Sequence[Problem],
-        target: int,
-        draws: int,
-        seed: int,
-        seconds: float,
-        pause: Pause,
+        self, parts: Sequence[Problem], target: int, draws: int, seed: int, seconds: float
     ) -> None:
         parts = [part.known_to(target) for part in parts]
         self._parts, self._target, self._draws = parts, target, draws
         self._systems = [system_for(part, target, part.levels) for part in parts]
         random = np.random.default_rng([seed, target])
         self._surveys = [
-            survey(system, draws, seconds / len(parts), random, pause) for system in self._systems
+            survey(system, draws, seconds / len(parts), random) for system in self._systems
         ]
         self._possible = _either([one.possible for one in self._surveys])
 
@@ -106,7 +99,7 @@ class ExactGene:
                 undone_by = undone_by or _undoing_flip(
                     part, self._target, rival, forcing.inequalities, one.prover
                 )
-            except UndecidedError:
+            except OutOfWorkError:
                 settled = False
         fragile = True if undone_by else False if settled else None
         return Determination(tuple(transitions), minimal, fragile, undone_by)

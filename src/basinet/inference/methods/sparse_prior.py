@@ -8,7 +8,6 @@ from basinet.errors import InputError
 from basinet.inference.problem import Problem, chance_of_edge, signs_allowed
 from basinet.rows.posterior import Likelihood, RowPosterior, RowPrior, weigh_all, weigh_by_chains
 from basinet.runtime.arrays import F64
-from basinet.runtime.workers import Pause
 from basinet.statistics import CHAINS
 
 MOST_REGULATORS = 20
@@ -45,21 +44,14 @@ def baseline(prior: RowPrior) -> F64:
     return chance_of_edge(prior.odds.sum(axis=1), prior.required, prior.cap)
 
 
-def weigh(
-    likelihood: Costed,
-    prior: RowPrior,
-    seed: list[int],
-    pause: Pause,
-    *,
-    learning: bool,
-) -> RowPosterior:
+def weigh(likelihood: Costed, prior: RowPrior, seed: list[int], *, learning: bool) -> RowPosterior:
     """Weigh every row if that is quick, and otherwise run chains for about twice as long."""
     per_row, all_terms = likelihood.seconds_per_row, likelihood.seconds_per_term * prior.odds.size
     spare = _SECONDS_PER_GENE - likelihood.seconds_per_entry * len(prior.odds)
     if prior.stems() <= max(1, spare / (per_row + all_terms / max(prior.room, 1))):
-        return weigh_all(likelihood, prior, pause)
+        return weigh_all(likelihood, prior)
     per_sweep = prior.cap * (_SECONDS_PER_CALL + CHAINS * (per_row + all_terms))
     seconds = min(2 * _SECONDS_PER_GENE, _SECONDS_IN_ALL / len(prior.odds))
     sweeps = min(max(int(seconds / per_sweep), _FEWEST_SWEEPS), _MOST_SWEEPS)
     sweeps = max(sweeps // _LEARNING_SHARE, _FEWEST_SWEEPS // 2) if learning else sweeps
-    return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed), pause)
+    return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed))

@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.json_values import Json
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.result import Json
 from basinet.runtime.deadline import OutOfTimeError
 
 _MOST_GENES, _MOST_STATE_UPDATES = 20, 1 << 33

@@ -1,15 +1,14 @@
 """The attractors of every deterministic update schedule."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
-from basinet.errors import InputError, LowMemoryError, TooLargeError, check_seed, explaining_memory
+from basinet.api import public
+from basinet.errors import InputError, LowMemoryError, TooLargeError
 from basinet.model.intervention import Settings, clamp, split_names
 from basinet.model.network import Network
 from basinet.runtime.deadline import Deadline
-from basinet.runtime.farm import Farm, Folder
-from basinet.runtime.workers import OutOfTimeError
+from basinet.runtime.run import Folder, Run
 from basinet.schedules.census.exact.cost_plan import CensusBudget
 from basinet.schedules.census.exact.pipeline import ExactPipeline
 from basinet.schedules.census.exact.result import Census
@@ -18,7 +17,7 @@ from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.schedules.random_schedules import check_schedule_count
 
 
-@explaining_memory()
+@public
 def census(
     network: Network,
     *,
@@ -46,47 +45,48 @@ def census(
     >>> cycle.identical.schedules, cycle.same_genes.schedules
     (1076, 102247563)
     """
+    run = Run(
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
+        cluster=cluster,
+        client=client,
+        checkpoint=checkpoint,
+    )
     network = clamp(network, fix, inputs)
     marker_genes = read_markers(network, markers)
-    check_seed(seed)
     check_schedule_count(samples)
     if exact and samples:
         raise InputError("a census is either --exact or from --samples, not both")
-    with Farm(jobs, timeout, cluster, client, checkpoint) as farm:
-        farm.open("census", network.digest, {"markers": marker_genes, "samples": samples}, seed)
-        run = (
-            _exact_run(network, marker_genes, seed, farm, exact, progress) if not samples else None
-        )
-        if not isinstance(run, ExactPipeline):
-            run = SampledPipeline(network, marker_genes, samples, run, seed, farm)
-            with suppress(OutOfTimeError):
-                run.count(progress=progress)
-    return run.result(progress=progress) if isinstance(run, ExactPipeline) else run.result()
+    pipeline: ExactPipeline | SampledPipeline
+    with run:
+        run.connect("census", network.digest, {"markers": marker_genes, "samples": samples})
+        reason = None
+        try:
+            if not samples:
+                budget = CensusBudget(forced=exact, holds_maps=run.cluster is None)
+                with Deadline().in_force():  # Sizing is quick, and picks the kind of result.
+                    pipeline = ExactPipeline(network, marker_genes, run, budget)
+                pipeline.count()
+        except TooLargeError as error:
+            if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
+                raise
+            reason = str(error)
+        if samples or reason:
+            pipeline = SampledPipeline(network, marker_genes, samples, reason, run)
+            pipeline.count()
+    with Run(progress=progress).as_current():  # What was found is listed even if time is up.
+        return pipeline.result()
 
 
 def is_within(network: Network, core_seconds: float) -> bool:
     """Whether an exact census is estimated to take no longer. It depends on the model alone."""
-    with suppress(TooLargeError), Farm(jobs=1) as farm:
-        ExactPipeline(network, (), 0, farm, CensusBudget(False, False, core_seconds)).split()
-        return True
-    return False
-
-
-def _exact_run(
-    network: Network, markers: tuple[str, ...], seed: int, farm: Farm, exact: bool, progress: bool
-) -> ExactPipeline | str:
-    """The exact census as far as time allows, or the reason why it is out of reach."""
-    budget = CensusBudget(forced=exact, holds_maps=not farm.is_remote)
     try:
-        with Deadline().in_force():  # Sizing is quick, and picks the kind of result.
-            run = ExactPipeline(network, markers, seed, farm, budget)
-        with suppress(OutOfTimeError):
-            run.count(progress=progress)
-    except TooLargeError as error:
-        if exact or isinstance(error, LowMemoryError):  # That depends on the machine.
-            raise
-        return str(error)
-    return run
+        ExactPipeline(network, (), Run(jobs=1), CensusBudget(False, False, core_seconds)).split()
+    except TooLargeError:
+        return False
+    return True
 
 
 def read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:

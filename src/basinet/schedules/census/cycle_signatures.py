@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, Flags
 
 Integers = NDArray[Any]

@@ -17,7 +17,7 @@ from basinet.model.rules.algebra import Bits, truth_columns
 from basinet.runtime.arrays import I64, U32, U64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import Workers
+from basinet.runtime.run import current_run
 from basinet.schedules.counting import from_residues, lanes_needed, moduli_above, schedule_count
 from basinet.schedules.interaction_graph import unions
 from basinet.schedules.orders.order_counting_kernels import count_completions, mark_used
@@ -100,21 +100,17 @@ class GroupCounter:
     """Solves one group of genes that demands tie together, among `all_genes`."""
 
     def __init__(
-        self,
-        genes: Sequence[str],
-        demands: Sequence[OrderConstraint],
-        all_genes: int,
-        workers: Workers,
+        self, genes: Sequence[str], demands: Sequence[OrderConstraint], all_genes: int
     ) -> None:
         size, self._lanes = len(genes), lanes_needed(len(genes), all_genes)
         if size > MOST_GENES or self._lanes << size > _MOST_MOMENTS:
             raise UncountableError
         require_memory((8 * self._lanes + 32) << size, "counting orders")
-        self._genes, self._workers = genes, workers
+        self._genes = genes
         self._moduli = moduli_above(
             schedule_count(size) * comb(size, min(self._lanes - 1, size // 2))
         )
-        self._ready, self._sets = workers.call(partial(_ready_genes, genes, demands))
+        self._ready, self._sets = current_run().call(partial(_ready_genes, genes, demands))
         self._work = np.cumsum(1 << np.bitwise_count(self._ready[self._sets]).astype(np.int64))
         if self._work[-1] * self._lanes > MOST_BLOCKS:
             raise UncountableError
@@ -123,12 +119,12 @@ class GroupCounter:
         self._live = np.zeros(len(self._ready), np.bool_)
         self._live[-1] = True
 
-    def solve(self, *, progress: bool) -> Orderings:
-        residues = [self._moments(modulus, progress) for modulus in self._moduli]
+    def solve(self) -> Orderings:
+        residues = [self._moments(modulus) for modulus in self._moduli]
         reached, blocks = np.zeros((2, len(self._ready)), np.bool_)
         reached[0] = True
-        for sets in self._slices(1, "Comparing orders", progress):
-            self._workers.call(partial(mark_used, sets, self._ready, self._live, reached, blocks))
+        for sets in self._slices(1, "Comparing orders"):
+            current_run().call(partial(mark_used, sets, self._ready, self._live, reached, blocks))
         prefixes, used = np.flatnonzero(reached), np.flatnonzero(blocks)
         return Orderings(
             from_residues(residues, self._moduli).tolist(),
@@ -136,21 +132,21 @@ class GroupCounter:
             self._pairs(used, used),
         )
 
-    def _moments(self, modulus: int, progress: bool) -> U64:
+    def _moments(self, modulus: int) -> U64:
         moments = np.zeros((self._lanes, len(self._ready)), np.uint64)
         moments[0, -1] = 1
-        for sets in self._slices(-1, "Counting orders", progress):
-            self._workers.call(
+        for sets in self._slices(-1, "Counting orders"):
+            current_run().call(
                 partial(count_completions, sets, self._ready, modulus, moments, self._live)
             )
         return moments[:, 0].copy()
 
-    def _slices(self, direction: int, label: str, progress: bool) -> Iterator[U32]:
+    def _slices(self, direction: int, label: str) -> Iterator[U32]:
         """The sets, rising or falling, in runs short enough to interrupt."""
         cuts = np.searchsorted(self._work, np.arange(0, self._work[-1], _BLOCKS_PER_CALL)[1:])
         runs = np.split(self._sets, cuts)
         ordered = (run[::direction].copy() for run in runs[::direction])
-        return tracked(ordered, label, len(runs), shown=progress)
+        return tracked(ordered, label, len(runs))
 
     def _pairs(self, firsts: I64, seconds: I64) -> frozenset[tuple[str, str]]:
         """The pairs (a, b) with a in one of `firsts`, and b in the matching set of `seconds`."""

@@ -1,22 +1,23 @@
 """Which schedules keep each limit cycle, and which orderings decide that."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from basinet.api import public
 from basinet.dynamics.attractor_search import find_attractors, limits_for
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.state_space import StateSpace
-from basinet.errors import check_at_least, explaining_memory
+from basinet.errors import check_at_least
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
 from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
-from basinet.result import Json, ModelResult, states_cell
+from basinet.result import ModelResult, states_cell
 from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.run import Run
 from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
 from basinet.schedules.interaction_graph import components
 from basinet.schedules.orders.order_counting import (
@@ -63,7 +64,7 @@ class Orders(ModelResult):
     cycles: tuple[KeptCycle, ...]
     cut_by: str | None
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "cycle", "schedules", "regulator", "target", *PLACINGS, "states"
         for number, cycle in enumerate(self.cycles, start=1):
             states = states_cell(cycle.states)
@@ -79,7 +80,7 @@ class Orders(ModelResult):
         }
 
 
-@explaining_memory()
+@public
 def orders(
     network: Network,
     *,
@@ -101,20 +102,18 @@ def orders(
     check_at_least("limit", limit, 1)
     order = read_schedule(network, schedule)
     space = StateSpace(network)
-    cut_by: str | None = "time"
+    cut_by: str | None = None
     kept: list[KeptCycle] = []
-    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
+    with Run(jobs=jobs, timeout=timeout, progress=progress) as run:
         step = StepCircuit.of(network, order)
-        limits = limits_for(step, None, counting=step.variables <= _ALWAYS_LISTED)
-        found = find_attractors(step, limits, workers, progress=progress)
+        found = find_attractors(
+            step, limits_for(step, None, counting=step.variables <= _ALWAYS_LISTED)
+        )
         cycles = space.texts(found.cycles.limit_cycles())
-        keeper = _CycleAnalyser(space, workers, progress=progress)
         wanted = cycles[:limit]
-        try:
-            kept.extend(tracked(map(keeper.keep, wanted), "Cycles", len(wanted), shown=progress))
-            cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
-        except OutOfWorkError:
-            cut_by = "work"
+        kept.extend(tracked(map(_CycleAnalyser(space).keep, wanted), "Cycles", len(wanted)))
+        cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
+    cut_by = run.cut_by or cut_by
     return Orders(
         network=network,
         certainty="partial" if cut_by else "exact",
@@ -129,8 +128,8 @@ def orders(
 class _CycleAnalyser:
     """Cycles of one network often make the same demands, so solutions are remembered."""
 
-    def __init__(self, space: StateSpace, workers: Workers, *, progress: bool) -> None:
-        self._space, self._workers, self._progress = space, workers, progress
+    def __init__(self, space: StateSpace) -> None:
+        self._space = space
         self._work_left = work_limit(MOST_WORK)
         self._regulators = {
             gene: sorted(
@@ -183,8 +182,8 @@ class _CycleAnalyser:
         own = tuple(one for one in demands if one.gene in genes)
         if own not in self._solved:
             try:
-                counter = GroupCounter(genes, own, len(self._space.bit), self._workers)
-                self._solved[own] = counter.solve(progress=self._progress)
+                counter = GroupCounter(genes, own, len(self._space.bit))
+                self._solved[own] = counter.solve()
                 self._work_left -= counter.work
             except UncountableError:
                 pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from basinet.dynamics.asynchronous.aeon import AsyncAttractors
-from basinet.dynamics.attractors_result import Attractor, Attractors
+from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.dynamics.state_graph import state_graph
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
@@ -82,14 +82,14 @@ def state_space(result: Attractors | AsyncAttractors) -> Drawing:
     )
 
 
-def _attractor(result: Attractors, basin: _Basin, *, sampled: bool) -> Attractor:
+def _attractor(result: Attractors, basin: _Basin, *, sampled: bool) -> CycleWithBasin:
     states = tuple(basin.rings[0])
     if not sampled:
-        return Attractor(states, basin.size)
-    return result.attractor_through(states[0]) or Attractor(states, None)
+        return CycleWithBasin(states, basin.size)
+    return result.attractor_through(states[0]) or CycleWithBasin(states, None)
 
 
-def _share(attractor: Attractor) -> float:
+def _share(attractor: CycleWithBasin) -> float:
     return attractor.basin or (attractor.share.share if attractor.share else 0)
 
 

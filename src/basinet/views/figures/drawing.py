@@ -19,7 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from basinet.errors import printable
-from basinet.result import Certainty
+from basinet.runtime.run import Certainty
 
 # The palette of Okabe and Ito, whose colours differ under every common colour blindness.
 BLUE, VERMILION, GREEN, ORANGE = "#0072B2", "#D55E00", "#009E73", "#E69F00"

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from basinet.dynamics.asynchronous.aeon import AsyncAttractors
-from basinet.dynamics.attractors_result import Attractor, Attractors
+from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.dynamics.simulate import Trajectory
 from basinet.inference.binarize import Binarized
 from basinet.result import Result
@@ -17,16 +17,7 @@ from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
-from basinet.views.figures.drawing import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    PALE,
-    Drawing,
-    swatch,
-    width_of,
-)
+from basinet.views.figures.drawing import BLUE, GREY, INK, ORANGE, PALE, Drawing, swatch, width_of
 from basinet.views.text.words import count, kind, percent, rough, under, whole_percent
 
 _MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
@@ -95,7 +86,7 @@ def attractors(result: Attractors | AsyncAttractors) -> Drawing:
     return _strips(result, strips, result.found.cycles.number, note)
 
 
-def basin_label(result: Attractors, one: Attractor) -> str:
+def basin_label(result: Attractors, one: CycleWithBasin) -> str:
     if one.basin:
         return f"{kind(one)}\n{percent(one.basin, result.state_count)}"
     return kind(one) + (

@@ -16,9 +16,10 @@ from markupsafe import Markup
 from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import printable
 from basinet.formats.tables.table import csv_lines
+from basinet.json_values import Json
 from basinet.reporting.parts import reason_for
 from basinet.reporting.report import Report
-from basinet.result import Json, Result, states_cell
+from basinet.result import Result, states_cell
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.exact.units import Counts

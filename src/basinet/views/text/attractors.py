@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from basinet.dynamics.asynchronous.aeon import AsyncAttractors
-from basinet.dynamics.attractors_result import Attractor, Attractors
+from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.statistics import Share
 from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
@@ -53,10 +53,7 @@ def describe(result: Attractors | AsyncAttractors) -> Page:
         if len(result.genes) <= _WIDEST_STATE // 2
     ]
     order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(shown))
-    return Page(
-        finding,
-        [_table(result, shown), *steps, " ".join(_remarks(result)), order],
-    )
+    return Page(finding, [_table(result, shown), *steps, " ".join(_remarks(result)), order])
 
 
 def _estimate(basin: Share) -> str:
@@ -89,18 +86,18 @@ def _finding(
     )
 
 
-def _title(result: Attractors, cycle: Attractor) -> str:
+def _title(result: Attractors, cycle: CycleWithBasin) -> str:
     basin = "" if cycle.basin is None else f", with basin {cycle.basin:,}"
     return f"The {label(result.network, cycle)}{basin}"
 
 
-def _table(result: Attractors, shown: tuple[Attractor, ...]) -> Table:
-    def basin(attractor: Attractor) -> list[str]:
+def _table(result: Attractors, shown: tuple[CycleWithBasin, ...]) -> Table:
+    def basin(attractor: CycleWithBasin) -> list[str]:
         if attractor.basin is not None:
             return [share(attractor.basin, result.state_count)]
         return [percent_interval(attractor.share)] if attractor.share else []
 
-    def listed() -> Iterator[Attractor]:
+    def listed() -> Iterator[CycleWithBasin]:
         yield from shown
         yield from result.largest(MOST_ROWS_ON_A_PAGE)[len(shown) :]
 

@@ -6,6 +6,8 @@ from heapq import nlargest
 from basinet.errors import listing
 from basinet.schedules.census.exact.result import UNFAIR_CAVEAT, Census, SingleFlip, Survival
 from basinet.schedules.census.exact.units import Counts
+from basinet.schedules.census.sampled.result import SampledCensus
+from basinet.views.text import sampled_census
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
 from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
@@ -26,7 +28,9 @@ _MOST_CYCLES_DETAILED = 2
 _MOST_ATTRACTORS = 6
 
 
-def describe(result: Census) -> Page:
+def describe(result: Census | SampledCensus) -> Page:
+    if isinstance(result, SampledCensus):
+        return sampled_census.describe(result)
     if not result.totals.schedules:
         return Page(
             f"Partial: time ran out before any schedule of {subject(result.network)} was solved.",

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from basinet.bundled import Example
 from basinet.errors import InputError
-from basinet.result import Json, json_header
+from basinet.json_values import Json, as_json
+from basinet.result import FORMAT, provenance_of
 from basinet.runtime.files import replacing
 from basinet.views.text.page import Page, Table
 
@@ -21,7 +21,8 @@ def describe(examples: Sequence[Example]) -> Page:
 
 
 def to_dict(examples: Sequence[Example]) -> Json:
-    return json_header("examples") | {"examples": list(map(asdict, examples))}
+    header = {"format": FORMAT, "command": "examples", "genes": [], "certainty": "exact"}
+    return header | {"provenance": provenance_of({}), "warnings": [], "examples": as_json(examples)}
 
 
 def write_out(example: Example, path: Path) -> None:

@@ -10,7 +10,8 @@ from basinet.dynamics.asynchronous.aeon import AsyncAttractors
 from basinet.errors import listing
 from basinet.inference.result import Inference
 from basinet.mutants.result import Screen
-from basinet.result import Certainty, Result
+from basinet.result import Result
+from basinet.runtime.run import Certainty
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark

@@ -88,14 +88,14 @@ def subject(network: Network, name: str = "") -> str:
 
 
 def under(schedule: Schedule) -> str:
-    if len(schedule.blocks) <= 1:
+    if schedule.is_parallel:
         return "parallel updating"
     return f"the schedule {brief(schedule)}"
 
 
 def brief(schedule: Schedule) -> str:
     """The schedule as `--schedule` takes it, with * for a long block."""
-    if len(schedule.blocks) <= 1:
+    if schedule.is_parallel:
         return "parallel"
     longest = max(schedule.blocks, key=len)
     blocks = (("*",) if block == longest and len(block) > 2 else block for block in schedule.blocks)

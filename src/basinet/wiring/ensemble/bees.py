@@ -9,8 +9,11 @@ import numpy as np
 
 from basinet.errors import InputError
 from basinet.runtime.arrays import F64, I8, I64
-from basinet.runtime.farm import in_order
+from basinet.runtime.deadline import check_cancelled
+from basinet.runtime.executor import in_order
 from basinet.runtime.progress import Progress
+from basinet.runtime.run import current_run
+from basinet.runtime.task_codec import stored_as
 from basinet.wiring.ensemble.bee_kernels import (
     BeeParameters,
     Colony,
@@ -59,6 +62,7 @@ class BeeOptions:
         return self.ne * self.nre + self.nb * self.nrb + self.ns
 
 
+@stored_as("Run")
 class BeeRun(NamedTuple):
     """`history` has the iteration and the best fitness, at the start and whenever that changed."""
 
@@ -94,14 +98,14 @@ class BeesAlgorithm:
         rule, limit = self._search.model_rule(gene), self._search.family.bounds.max_threshold
         return max(-limit, min(float(rule.threshold), limit)) if rule else 0
 
-    def run(self, size: int, *, progress: bool) -> None:
+    def run(self, size: int) -> None:
         """Runs are taken in their order, so that the number of threads cannot matter."""
         found = failures = 0
-        with Progress("Bees", size, shown=progress) as shown:
+        with Progress("Bees", size) as shown:
             numbers = takewhile(
                 lambda _: found < size and failures < self._options.patience, count()
             )
-            runs = self._search.workers.spread("bees", self._one_run, numbers, kinds=[BeeRun])
+            runs = current_run().distribute("bees", self._one_run, numbers)
             for run in in_order(runs):
                 self.runs.append(run)
                 solved = run.rows is not None
@@ -125,7 +129,7 @@ class BeesAlgorithm:
         log = FlightLog(networks, np.empty(options.maxi + 1, np.int64))
         random, done = np.random.default_rng([self._search.seed, _FLYING, number]), 0
         while done <= options.maxi:
-            self._search.workers.check_time()
+            check_cancelled()
             last, seed = (
                 min(done + _ITERATIONS_PER_CALL, options.maxi + 1),
                 int(random.integers(2**32)),

@@ -8,9 +8,9 @@ import numpy as np
 
 from basinet.dynamics.exhaustive.many_networks_kernels import LARGEST_SUM
 from basinet.errors import TooLargeError, check_at_least, check_choice
+from basinet.json_values import Json
 from basinet.model.network import Network
 from basinet.model.rules.rule import TIES, ThresholdRule
-from basinet.result import Json
 from basinet.rows.system import RowSystem, signs_giving
 from basinet.runtime.arrays import F64, I8, I64
 

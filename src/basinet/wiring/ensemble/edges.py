@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
-from basinet.result import Json
 from basinet.runtime.arrays import I8, I64
 from basinet.statistics import Share
 from basinet.wiring.ensemble.edge_kernels import count_edges

@@ -1,32 +1,29 @@
 """Which other threshold networks have these attractors, and which edges can none do without?"""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+from basinet.api import public
 from basinet.dynamics.attractor_search import find_attractors
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.many_networks import MOST_GENES
 from basinet.dynamics.limits import SearchLimits
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.errors import (
     InputError,
     TooLargeError,
     check_at_least,
     check_choice,
-    check_seed,
-    explaining_memory,
 )
 from basinet.formats.tables.attractor_lists import States
 from basinet.model.attractor import Cycle
 from basinet.model.intervention import Settings, clamp, split_names
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, ScheduleLike
-from basinet.runtime.farm import Farm, Folder
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.memory import require_memory
-from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.run import Folder, Run
 from basinet.wiring.ensemble.bees import BeeOptions
 from basinet.wiring.ensemble.bounds import AS_IN_MODEL, Bounds, shared_tie
 from basinet.wiring.ensemble.model_membership import Membership
@@ -39,7 +36,7 @@ METHODS = ("uniform", "bees")
 MOST_STATES, MOST_GENES_WITH_EXTRA = 10_000, 100
 
 
-@explaining_memory()
+@public
 def ensemble(
     network: Network | None = None,
     *,
@@ -75,8 +72,16 @@ def ensemble(
     >>> found.row_counts["CycA"], found.edge("Cdc20", "CycB").mandatory
     (309547, True)
     """
-    workers = Farm(jobs, timeout, cluster, client, checkpoint)
-    bee_options = _check(method, size, seed, bees)
+    run = Run(
+        seed=seed,
+        jobs=jobs,
+        timeout=timeout,
+        progress=progress,
+        cluster=cluster,
+        client=client,
+        checkpoint=checkpoint,
+    )
+    bee_options = _check(method, size, bees)
     targets = _unsolved_targets(network, attractors, fix, inputs, allow_extra=allow_extra)
     model = targets.network
     order = schedule_for(targets, schedule)
@@ -85,10 +90,7 @@ def ensemble(
     # The bees start within the bounds, but move thresholds by halves and heed no cap.
     bounds = replace(asked, max_regulators=None, half_steps=True) if bee_options else asked
     _check_size(model, (asked, bounds), size, allow_extra=allow_extra)
-    inquiry, finished = (
-        EnsemblePipeline(NetworkFamily(targets, order, kept, bounds), asked, progress=progress),
-        False,
-    )
+    pipeline = EnsemblePipeline(NetworkFamily(targets, order, kept, bounds), asked)
     options = {
         "size": size,
         "method": method,
@@ -103,26 +105,22 @@ def ensemble(
         "sparsest": sparsest,
         **(asdict(bee_options) if bee_options else {}),
     }
-    with suppress(OutOfTimeError, UndecidedError), workers:
-        workers.open("ensemble", targets.digest, options, seed)
+    with run:
+        run.connect("ensemble", targets.digest, options)
         if attractors is None:
-            targets = replace(targets, cycles=_attractors_of(model, order, workers, progress))
+            targets = replace(targets, cycles=_attractors_of(model, order))
         if len(targets.steps()) > MOST_STATES:
             raise _too_many_states(targets.name)
-        has_targets = attractors is None or _model_has(
-            targets, order, workers, allow_extra=allow_extra
-        )
-        inquiry.family = NetworkFamily(targets, order, kept, bounds)
-        inquiry.membership = Membership(has_targets=has_targets)
-        inquiry.run(size, seed, workers, bee_options, allow_extra=allow_extra, sparsest=sparsest)
-        finished = True
-    return inquiry.result(size, options, seed, finished=finished)
+        has_targets = attractors is None or _model_has(targets, order, allow_extra=allow_extra)
+        pipeline.family = NetworkFamily(targets, order, kept, bounds)
+        pipeline.membership = Membership(has_targets=has_targets)
+        pipeline.run(size, seed, bee_options, allow_extra=allow_extra, sparsest=sparsest)
+    return pipeline.result(size, options, seed, finished=not run.cut_by)
 
 
-def _check(method: str, size: int, seed: int, bees: dict[str, int]) -> BeeOptions | None:
+def _check(method: str, size: int, bees: dict[str, int]) -> BeeOptions | None:
     check_choice(method, "a method", METHODS)
     check_at_least("the number of networks", size, 1)
-    check_seed(seed)
     for name in bees:
         if name not in asdict(BeeOptions()):
             raise TypeError(f"ensemble() got an unexpected keyword argument {name!r}")
@@ -179,11 +177,9 @@ def _check_size(model: Network, bounds: Iterable[Bounds], size: int, *, allow_ex
     require_memory(4 * size * (genes + 1) ** 2, f"keeping {size:,} networks", "Lower -n")
 
 
-def _attractors_of(
-    model: Network, schedule: Schedule, workers: Workers, progress: bool
-) -> tuple[Cycle, ...]:
+def _attractors_of(model: Network, schedule: Schedule) -> tuple[Cycle, ...]:
     limits = SearchLimits(attractors=MOST_STATES, states=MOST_STATES)
-    found = find_attractors(StepCircuit.of(model, schedule), limits, workers, progress=progress)
+    found = find_attractors(StepCircuit.of(model, schedule), limits)
     if found.cut_by == "time":
         raise OutOfTimeError
     if found.cut_by == "conflicts":
@@ -196,9 +192,7 @@ def _attractors_of(
     return tuple(map(Cycle, StateSpace(model).texts(found.cycles)))
 
 
-def _model_has(
-    targets: Targets, schedule: Schedule, workers: Workers, *, allow_extra: bool
-) -> bool | None:
+def _model_has(targets: Targets, schedule: Schedule, *, allow_extra: bool) -> bool | None:
     """Whether the model has the listed attractors. An unverified list is refused if not."""
     model = targets.network
     has: bool | None = None
@@ -206,7 +200,7 @@ def _model_has(
         has = targets.made_by_model(schedule)
     if has and not allow_extra:
         limits = SearchLimits(attractors=len(targets.cycles) + 1, states=2 * MOST_STATES)
-        found = find_attractors(StepCircuit.of(model, schedule), limits, workers, progress=False)
+        found = find_attractors(StepCircuit.of(model, schedule), limits)
         if found.cut_by == "time":
             raise OutOfTimeError
         if found.cycles.number > len(targets.cycles) or found.cut_by in ("attractors", "states"):

@@ -9,7 +9,8 @@ import numpy as np
 
 from basinet.model.attractor import Cycle
 from basinet.runtime.arrays import I8
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
+from basinet.runtime.run import current_run
 from basinet.wiring.ensemble.network_solver import UnavoidableAttractors
 from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.ensemble.targets import StatePair
@@ -53,15 +54,15 @@ class MandatoryEdgeSearch:
                     self._doubts.append((gene, regulator))
 
     def settle_by_rows(self, search: SearchSpace) -> None:
-        self._record(search.workers.each(partial(self._by_fixed_points, search), self._doubts))
-        self._record(search.workers.each(partial(self._by_rows, search), self._doubts))
+        self._record(current_run().each(partial(self._by_fixed_points, search), self._doubts))
+        self._record(current_run().each(partial(self._by_rows, search), self._doubts))
 
     def settle(self, search: SearchSpace) -> None:
         """The cheap means for all edges, and then the solver for those that are left."""
         self.settle_by_rows(search)
         if search.judge is not None and self._networks.size:
             by_solver = partial(self._by_solver, search, search.judge)
-            self._record(search.workers.each(by_solver, self._doubts))
+            self._record(current_run().each(by_solver, self._doubts))
 
     def _record(self, findings: Iterator[tuple[Cell, EdgeProof | I8 | None]]) -> None:
         for cell, found in findings:
@@ -77,7 +78,7 @@ class MandatoryEdgeSearch:
         steps = search.family.steps
         fixed = [at for at, (state, after) in enumerate(steps) if state == after]
         without, prover = search.family.without(*cell).keeping(fixed), search.prover(_ROW_SECONDS)
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             if fixed and not prover.has_row(without):
                 conflict = prover.conflict(without).inequalities
                 self.by_fixed_points[cell] = True
@@ -88,7 +89,7 @@ class MandatoryEdgeSearch:
     def _by_rows(self, search: SearchSpace, cell: Cell) -> EdgeProof | I8 | None:
         without = search.family.without(*cell)
         prover = search.prover(_ROW_SECONDS)
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             if not len(found := prover.find(without)):
                 steps = prover.conflict(without).inequalities
                 return EdgeProof("transitions", tuple(search.family.steps[at] for at in steps))
@@ -108,7 +109,7 @@ class MandatoryEdgeSearch:
         systems = list(search.family.systems)
         systems[cell[0]] = search.family.without(*cell)
         seconds = min(_SECONDS_IN_ALL / len(self._doubts), _SECONDS_PER_EDGE)
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             found = search.solver(judge, seconds, systems).solve(self._networks[:, 0])
             return (
                 EdgeProof("no_other_attractors", extra=found.cycles)

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.json_values import Json
 from basinet.model.rules.algebra import Bits
 from basinet.model.rules.rule import ThresholdRule
-from basinet.result import Json
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
+from basinet.runtime.run import current_run
 from basinet.wiring.ensemble.search_space import SearchSpace
 
 _MOST_REGULATORS, _SECONDS_PER_GENE = 10, 2
@@ -40,7 +41,7 @@ class Membership(NamedTuple):
 def compare_rules(search: SearchSpace, *, has_targets: bool | None) -> Membership:
     """Compare what the rules do, so that neither their form nor the scale of weights matters."""
     genes = search.family.rewired
-    within = dict(search.workers.each(lambda gene: _is_within(search, gene), genes))
+    within = dict(current_run().each(lambda gene: _is_within(search, gene), genes))
     if outside := tuple(gene for gene in genes if within[gene] is False):
         return Membership(False, outside, has_targets)
     return Membership(None if None in within.values() else True, (), has_targets)
@@ -67,7 +68,7 @@ def _is_within(search: SearchSpace, gene: str) -> bool | None:
     system = family.bounds.system(states, 0, values, family.ties[gene])
     try:
         return search.prover(_SECONDS_PER_GENE, system).has_row(system)
-    except UndecidedError:
+    except OutOfWorkError:
         return None
 
 

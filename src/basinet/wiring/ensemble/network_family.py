@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.model.network import Network
 from basinet.model.rules.rule import ThresholdRule
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I8, I64

@@ -17,7 +17,6 @@ from basinet.model.attractor import Cycle
 from basinet.rows.proofs import RowProver
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I8, I64
-from basinet.runtime.workers import Pause
 from basinet.solvers.sat import SatSolver
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
@@ -65,7 +64,7 @@ class _GeneConstraints:
 
 
 class NetworkSolver:
-    """Raises `UndecidedError` after about `seconds`, as estimated from the work done."""
+    """Raises `OutOfWorkError` after about `seconds`, as estimated from the work done."""
 
     def __init__(
         self,
@@ -73,11 +72,10 @@ class NetworkSolver:
         systems: Sequence[RowSystem],
         judge: AttractorFilter,
         seconds: float,
-        pause: Pause,
     ) -> None:
         self._family, self._judge = family, judge
         self._genes = [_GeneConstraints(system) for system in systems]
-        self._prover = RowProver.fresh(systems[0], seconds, pause)
+        self._prover = RowProver.fresh(systems[0], seconds)
         self._sat, self._names = SatSolver(), IDPool()
         self._bans: dict[int, tuple[Cycle, list[int]]] = {}  # by the variable that switches it on
 

@@ -6,11 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from basinet.result import Certainty
 from basinet.runtime.arrays import I8
-from basinet.runtime.farm import Farm
+from basinet.runtime.deadline import OutOfWorkError
 from basinet.runtime.progress import Progress
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.run import Certainty, current_run
 from basinet.statistics import Share
 from basinet.wiring.ensemble.bees import BeeOptions, BeesAlgorithm
 from basinet.wiring.ensemble.bounds import Bounds
@@ -30,8 +29,8 @@ _QUICK_SECONDS, _EXISTENCE_SECONDS = 0.5, 10
 class EnsemblePipeline:
     """`asked` are the bounds of a random row, which give the baseline."""
 
-    def __init__(self, family: NetworkFamily, asked: Bounds, *, progress: bool) -> None:
-        self.family, self._asked, self._progress = family, asked, progress
+    def __init__(self, family: NetworkFamily, asked: Bounds) -> None:
+        self.family, self._asked = family, asked
         self._counts: list[int | None] = [None] * len(family.rewired)
         self.membership = Membership()
         self._obstacles: dict[str, GeneConflict] = {}
@@ -44,19 +43,10 @@ class EnsemblePipeline:
         self._sparsest: SparsestSearch | None = None
 
     def run(
-        self,
-        size: int,
-        seed: int,
-        workers: Farm,
-        bees: BeeOptions | None,
-        *,
-        allow_extra: bool,
-        sparsest: bool,
+        self, size: int, seed: int, bees: BeeOptions | None, *, allow_extra: bool, sparsest: bool
     ) -> None:
-        with Progress("Counting rows", shown=self._progress):
-            search = SearchSpace(
-                self.family, seed, workers, allow_extra=allow_extra, count=not bees
-            )
+        with Progress("Counting rows"):
+            search = SearchSpace(self.family, seed, allow_extra=allow_extra, count=not bees)
             self._counts = [source.total for source in search.sources]
             self._obstacles = search.obstacles()
         if self.family.model.rules:
@@ -73,32 +63,30 @@ class EnsemblePipeline:
         if not networks.size and self._example is not None:
             networks = self._example[:, None]
         self._necessity = MandatoryEdgeSearch(networks, self._necessity)
-        with Progress("Proving which edges are needed", shown=self._progress):
+        with Progress("Proving which edges are needed"):
             self._necessity.settle(search)
         if sparsest and networks.size:
             self._sparsest = SparsestSearch(search, networks)
-            with Progress("Searching for the sparsest network", shown=self._progress):
-                workers.call(self._sparsest.improve)
+            with Progress("Searching for the sparsest network"):
+                current_run().call(self._sparsest.improve)
 
     def _fly(self, search: SearchSpace, size: int, options: BeeOptions) -> None:
         self._bees = BeesAlgorithm(
             search, options, self._asked.size_shares(len(self.family.regulators))
         )
         self._sample = self._bees.sample
-        self._bees.run(size, progress=self._progress)
+        self._bees.run(size)
         if not self._sample.parts:
-            search.workers.call(partial(self._any_network, search))
+            current_run().call(partial(self._any_network, search))
 
     def _draw(self, search: SearchSpace, size: int) -> None:
-        sampler = NetworkSampler(
-            search.sources, search.judge, search.seed, search.workers, progress=self._progress
-        )
+        sampler = NetworkSampler(search.sources, search.judge, search.seed)
         self._sample = sampler.sample
         if sampler.try_a_few(size):  # The quick proofs come first, in case time runs out.
             self._necessity = MandatoryEdgeSearch(self._joined(self._sample.first(size)))
             self._necessity.settle_by_rows(search)
         else:
-            search.workers.call(partial(self._any_network, search, _QUICK_SECONDS))
+            current_run().call(partial(self._any_network, search, _QUICK_SECONDS))
         if self._unavoidable is None:
             sampler.run(size, rescue=partial(self._any_network, search))
 
@@ -107,7 +95,7 @@ class EnsemblePipeline:
         if self._example is None:
             self._example = search.model_itself() if search.judge else search.anywhere()
         if self._example is None and search.judge is not None:
-            with suppress(UndecidedError):
+            with suppress(OutOfWorkError):
                 found = search.solver(search.judge, seconds).solve(search.anywhere())
                 if isinstance(found, UnavoidableAttractors):
                     self._unavoidable = found

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from importlib import import_module
 from math import isfinite, prod
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,10 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError
+from basinet.formats.models.folder import save_networks
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
 from basinet.model.network import Network
 from basinet.model.rules.rule import plain_number
-from basinet.result import Json, Result
+from basinet.result import Result
 from basinet.runtime.arrays import I8
 from basinet.statistics import Share
 from basinet.wiring.ensemble.bees import BeeRun
@@ -119,9 +120,9 @@ class Ensemble(Result):
         """Write `networks`, and any sparsest, as weights files into a new or empty folder."""
         sparsest = self.sparsest_network()
         named = {"sparsest": sparsest} if sparsest else {}
-        import_module("basinet.views.export").save_networks(self.networks(), Path(folder), named)
+        save_networks(self.networks(), Path(folder), named)
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         kinds = ("frequency", "inhibit", "activate", "effective")
         ends = (f"{kind}{end}" for kind in kinds for end in ("", "_low", "_high"))
         proofs = ("mandatory", "forced_by", "by_fixed_points")
@@ -207,7 +208,7 @@ class Ensemble(Result):
         rows: dict[int, tuple[list[float] | None, float | None]] = {}
         for place, gene in enumerate(self.genes):
             if gene not in family.rewired:
-                rule = as_weights(family.model, gene, family.ties[gene], lambda: None)
+                rule = as_weights(family.model, gene, family.ties[gene])
                 numbers = list(map(plain_number, rule.numbers(self.genes))) if rule else None
                 rows[place] = (numbers[:-1], numbers[-1]) if numbers else (None, None)
         return rows

@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.many_networks import NetworkBatchSolver
+from basinet.dynamics.exhaustive.one_schedule import step_table
 from basinet.model.intervention import read_state
 from basinet.model.rules.algebra import Bits
 from basinet.model.rules.rule import ThresholdRule
@@ -14,8 +17,7 @@ from basinet.rows.proofs import RowProver
 from basinet.rows.row_source import RowSource
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I8, U32
-from basinet.runtime.farm import Farm
-from basinet.runtime.workers import Workers
+from basinet.runtime.run import current_run
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.network_solver import NetworkSolver
 from basinet.wiring.ensemble.targets import StatePair
@@ -43,33 +45,33 @@ class GeneConflict(NamedTuple):
 class SearchSpace:
     """There is no `judge` if extra attractors are allowed."""
 
-    def __init__(
-        self, family: NetworkFamily, seed: int, workers: Farm, *, allow_extra: bool, count: bool
-    ) -> None:
+    def __init__(self, family: NetworkFamily, seed: int, *, allow_extra: bool, count: bool) -> None:
         """Without `count`, rows are counted only where that is quick."""
         self._effort = _COUNTING_EFFORT if count else _LEAST_EFFORT
-        self.family, self.seed, self.workers = family, seed, workers
-        self.judge = None if allow_extra else _judge(family, workers)
+        self.family, self.seed = family, seed
+        self.judge = None if allow_extra else _judge(family)
         found = dict(
-            workers.each(lambda at: self.source(family.systems[at]), range(len(family.rewired)))
+            current_run().each(
+                lambda at: self.source(family.systems[at]), range(len(family.rewired))
+            )
         )
         self.sources = [source for _, source in sorted(found.items())]
 
     def source(self, system: RowSystem) -> RowSource:
-        return RowSource(system, self.workers.check_time, self._effort)
+        return RowSource(system, self._effort)
 
     def prover(self, seconds: float, like: RowSystem | None = None) -> RowProver:
-        return RowProver.fresh(like or self.family.systems[0], seconds, self.workers.check_time)
+        return RowProver.fresh(like or self.family.systems[0], seconds)
 
     def solver(
         self, judge: AttractorFilter, seconds: float, systems: Sequence[RowSystem] = ()
     ) -> NetworkSolver:
         systems = systems or self.family.systems
-        return NetworkSolver(self.family, systems, judge, seconds, self.workers.check_time)
+        return NetworkSolver(self.family, systems, judge, seconds)
 
     def walk(self, judge: AttractorFilter, *purpose: int) -> NetworkChain:
         random = np.random.default_rng([self.seed, *purpose])
-        return NetworkChain(self.sources, judge, random, self.workers.check_time)
+        return NetworkChain(self.sources, judge, random)
 
     def anywhere(self) -> I8:
         """A network that makes the transitions."""
@@ -78,7 +80,7 @@ class SearchSpace:
 
     def model_rule(self, gene: str) -> ThresholdRule | None:
         family = self.family
-        return as_weights(family.model, gene, family.ties[gene], self.workers.check_time)
+        return as_weights(family.model, gene, family.ties[gene])
 
     def model_itself(self) -> I8 | None:
         """The model as one of the networks, if it is within the bounds and has the attractors."""
@@ -101,7 +103,7 @@ class SearchSpace:
         """The genes that cannot make the targets' transitions."""
         family = self.family
         stuck = [at for at, source in enumerate(self.sources) if source.total == 0]
-        found = self.workers.each(lambda at: self._obstacle(at, len(stuck)), stuck)
+        found = current_run().each(lambda at: self._obstacle(at, len(stuck)), stuck)
         by_gene = {family.rewired[at]: obstacle for at, obstacle in found}
         by_gene |= _broken_by_kept_rules(family)
         if self.judge is not None:
@@ -116,11 +118,13 @@ class SearchSpace:
         return GeneConflict(steps, conflict.minimal, not separable(states, values))
 
 
-def _judge(family: NetworkFamily, workers: Workers) -> AttractorFilter:
+def _judge(family: NetworkFamily) -> AttractorFilter:
     space, cycles = family.space, family.targets.cycles
     others: U32 = np.zeros(space.size, np.uint32)
     if family.kept:
-        others = space.step_table(Schedule((family.kept,)), workers)
+        others = step_table(
+            CircuitSimulator(StepCircuit.of(space.network, Schedule((family.kept,))))
+        )
         others &= np.uint32(space.mask(family.kept))
     solver = NetworkBatchSolver(
         [space.bit[gene].bit_length() - 1 for gene in family.rewired],

@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import I8, I64
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.deadline import OutOfWorkError
 from basinet.wiring.ensemble.network_solver import UnavoidableAttractors
 from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
@@ -49,7 +49,7 @@ class SparsestSearch:
             return
         self._thin(judge)
         solver = self._search.solver(judge, _SOLVER_SECONDS)
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             while not self.proven:
                 solver.limit_edges(self._fewest, self.edges - 1)
                 if isinstance(found := solver.solve(self.rows), UnavoidableAttractors):
@@ -61,7 +61,7 @@ class SparsestSearch:
         """Raise the bound to what the transitions alone need of this gene."""
         system = self._search.family.systems[gene]
         prover = self._search.prover(_ROW_SECONDS / len(self.rows))
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             for size in range(_sizes(self.rows[gene])):
                 if len(found := prover.find(replace(system, cap=size))):
                     return system.numbers(found[0])
@@ -78,7 +78,7 @@ class SparsestSearch:
             return search.source(replace(search.family.systems[gene], cap=size))
 
         walk, idle = search.walk(judge, _THINNING), 0
-        with suppress(UndecidedError):
+        with suppress(OutOfWorkError):
             while not self.proven and idle < _IDLE_SWEEPS and walk.seconds < _THINNING_SECONDS:
                 before = self.edges
                 for gene, size in enumerate(_sizes(self.rows).tolist()):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.exhaustive.many_networks import BatchAttractors, NetworkBatchSolver
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.runtime.arrays import F64, I8, I64
 
 _FAULTS_PER_BASIN = 10

@@ -6,7 +6,7 @@ import numpy as np
 
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import I8
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import check_cancelled
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 
 _POOL = 4096
@@ -20,13 +20,9 @@ class NetworkChain:
     """`seconds` adds up the estimated time of its steps."""
 
     def __init__(
-        self,
-        sources: Sequence[RowSource],
-        judge: AttractorFilter,
-        random: np.random.Generator,
-        pause: Pause,
+        self, sources: Sequence[RowSource], judge: AttractorFilter, random: np.random.Generator
     ) -> None:
-        self._sources, self._judge, self._random, self._pause = sources, judge, random, pause
+        self._sources, self._judge, self._random = sources, judge, random
         self._pools: dict[RowSource, I8] = {}
         self.seconds = 0.0
 
@@ -69,7 +65,7 @@ class NetworkChain:
         return None if faults else rows
 
     def _variants(self, rows: I8, gene: int, source: RowSource, number: int) -> I8:
-        self._pause()
+        check_cancelled()
         self.seconds += _SECONDS_PER_STEP
         variants = np.repeat(rows[:, None], number, axis=1)
         variants[gene] = self._draw(source, number)

@@ -11,9 +11,8 @@ import numpy as np
 
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import F64, I8, I64
-from basinet.runtime.farm import Farm
 from basinet.runtime.progress import Progress
-from basinet.runtime.workers import Pause
+from basinet.runtime.run import current_run
 from basinet.statistics import CHAINS, chain_shares, from_chains, wilson
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 from basinet.wiring.sampling.mcmc import NetworkChain
@@ -65,7 +64,6 @@ class _SamplingTasks(NamedTuple):
     sources: Sequence[RowSource]
     judge: AttractorFilter | None
     seed: int
-    pause: Pause
 
     def _random(self, *purpose: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, *purpose])
@@ -82,12 +80,12 @@ class _SamplingTasks(NamedTuple):
         return rows.take(passing, axis=1), seconds + sum(one.seconds(size) for one in self.sources)
 
     def descend(self, judge: AttractorFilter, chain: int) -> I8 | None:
-        walk = NetworkChain(self.sources, judge, self._random(_DESCENDING, chain), self.pause)
+        walk = NetworkChain(self.sources, judge, self._random(_DESCENDING, chain))
         return walk.descend(walk.anywhere(), _DESCENT_SECONDS)
 
     def burn_in(self, judge: AttractorFilter, length: int, start: tuple[int, I8]) -> tuple[I8, int]:
         """Where a chain gets to, and how many sweeps apart its `length` visits can afford to be."""
-        walk = NetworkChain(self.sources, judge, self._random(_WALKING, start[0]), self.pause)
+        walk = NetworkChain(self.sources, judge, self._random(_WALKING, start[0]))
         rows = walk.sweep(start[1])  # This one also fills the walk's pools.
         before = walk.seconds
         rows = walk.sweep(rows)
@@ -98,9 +96,7 @@ class _SamplingTasks(NamedTuple):
     def visit(self, judge: AttractorFilter, first: int, leg: tuple[int, I8, int, int]) -> I8:
         """So many visits of a chain, from its `first` on."""
         chain, rows, gap, visits = leg
-        walk = NetworkChain(
-            self.sources, judge, self._random(_WALKING, chain, first + 1), self.pause
-        )
+        walk = NetworkChain(self.sources, judge, self._random(_WALKING, chain, first + 1))
         return np.stack([rows := walk.sweep(rows, gap) for _ in range(visits)], axis=1)
 
 
@@ -108,31 +104,21 @@ class NetworkSampler:
     """`sample` stays usable if time runs out. With no `judge`, every network passes."""
 
     def __init__(
-        self,
-        sources: Sequence[RowSource],
-        judge: AttractorFilter | None,
-        seed: int,
-        farm: Farm,
-        *,
-        progress: bool,
+        self, sources: Sequence[RowSource], judge: AttractorFilter | None, seed: int
     ) -> None:
-        self._tasks, self._judge, self._farm = (
-            _SamplingTasks(sources, judge, seed, farm.check_time),
-            judge,
-            farm,
-        )
-        self._progress, self._seconds = progress, 0.0
+        self._tasks, self._judge = _SamplingTasks(sources, judge, seed), judge
+        self._seconds = 0.0
         self.sample = NetworkSample()
 
     def try_a_few(self, size: int) -> bool:
         """Begin drawing, and say whether any network passed."""
-        with Progress("Drawing networks", shown=self._progress) as shown:
+        with Progress("Drawing networks") as shown:
             self._reject(size, shown)
         return self.sample.accepted > 0
 
     def run(self, size: int, rescue: Callable[[], I8 | None] = lambda: None) -> None:
         """Draw at least `size` networks, unless none is found, even by `rescue`."""
-        with Progress("Drawing networks", size, shown=self._progress) as shown:
+        with Progress("Drawing networks", size) as shown:
             shown.advance(self.sample.accepted)
             while self.sample.accepted < size and not self._starving(size):
                 self._reject(size, shown)
@@ -153,7 +139,7 @@ class NetworkSampler:
         sample, first = self.sample, len(self.sample.parts)
         sizes, costs = self._batch_sizes(size), []
         stage, batches = f"drawn-{first}x{sizes[0]}", enumerate(sizes, start=first)
-        for number, (rows, seconds) in self._farm.spread(stage, self._tasks.reject, batches):
+        for number, (rows, seconds) in current_run().distribute(stage, self._tasks.reject, batches):
             sample.parts[first + number] = rows
             sample.tried += sizes[number]
             sample.accepted += rows.shape[1]
@@ -180,11 +166,11 @@ class NetworkSampler:
 
     def _starts(self, judge: AttractorFilter, rescue: Callable[[], I8 | None]) -> list[I8]:
         starts = [rows for part in self.sample.first(CHAINS) for rows in part.swapaxes(0, 1)]
-        with Progress("Searching for networks to start from", shown=self._progress):
+        with Progress("Searching for networks to start from"):
             descend = partial(self._tasks.descend, judge)
-            found = sorted(self._farm.spread("starts", descend, range(len(starts), CHAINS)))
+            found = sorted(current_run().distribute("starts", descend, range(len(starts), CHAINS)))
             starts += [rows for _, rows in found if rows is not None]
-            if not starts and (rescued := self._farm.call(rescue)) is not None:
+            if not starts and (rescued := current_run().call(rescue)) is not None:
                 starts = [rescued]
         return starts
 
@@ -192,16 +178,16 @@ class NetworkSampler:
         """In legs, so that a time limit or a crash costs one leg only."""
         lengths = [len(range(chain, size, CHAINS)) for chain in range(min(CHAINS, size))]
         burn_in = partial(self._tasks.burn_in, judge, lengths[0])
-        with Progress("Walking between networks", size, shown=self._progress) as shown:
+        with Progress("Walking between networks", size) as shown:
             chains = zip(range(len(lengths)), cycle(starts))
-            heads = dict(self._farm.spread("burn-in", burn_in, chains))
+            heads = dict(current_run().distribute("burn-in", burn_in, chains))
             self.sample.parts, self.sample.by_chains = {}, True
             parts, stride = self.sample.parts, ceil(lengths[0] / _LEGS)
             for first in range(0, lengths[0], stride):
                 going = [(at, min(stride, n - first)) for at, n in enumerate(lengths) if n > first]
                 legs = [(chain, *heads[chain], visits) for chain, visits in going]
                 visit = partial(self._tasks.visit, judge, first)
-                for chain, rows in self._farm.spread(f"walk-{first}", visit, legs):
+                for chain, rows in current_run().distribute(f"walk-{first}", visit, legs):
                     parts[chain] = np.concatenate([parts.get(chain, rows[:, :0]), rows], axis=1)
                     heads[chain] = rows[:, -1], heads[chain][1]
                     shown.advance(rows.shape[1])

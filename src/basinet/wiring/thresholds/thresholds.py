@@ -5,15 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from basinet.errors import explaining_memory
+from basinet.api import public
 from basinet.formats.models.weights import weight_rows
+from basinet.json_values import Json
 from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
 from basinet.model.rules.rule import ThresholdRule
-from basinet.result import Certainty, Json, ModelResult
+from basinet.result import ModelResult
+from basinet.runtime.deadline import OutOfWorkError
 from basinet.runtime.progress import tracked
-from basinet.runtime.workers import OutOfTimeError, Workers
-from basinet.solvers.highs import UndecidedError
+from basinet.runtime.run import Certainty, Run
 from basinet.wiring.thresholds.weight_fitting import Witness, fit
 
 
@@ -33,7 +34,7 @@ class Thresholds(ModelResult):
         }
         return Network(rules, name=self.network.name)
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         return weight_rows(self.mixed)
 
     def _fields(self) -> Json:
@@ -51,7 +52,7 @@ def _as_json(found: ThresholdRule | Witness | None) -> Json | None:
     }
 
 
-@explaining_memory()
+@public
 def thresholds(
     network: Network,
     *,
@@ -71,12 +72,12 @@ def thresholds(
     rules: dict[str, ThresholdRule | Witness | None] = dict.fromkeys(network.genes)
 
     def attempt(gene: str) -> ThresholdRule | Witness | None:
-        with suppress(UndecidedError):
-            return fit(network, gene, workers.check_time)
+        with suppress(OutOfWorkError):
+            return fit(network, gene)
         return None
 
-    with suppress(OutOfTimeError), Workers(jobs, timeout) as workers:
-        found = workers.each(attempt, network.genes)
-        rules.update(tracked(found, "Rules", len(rules), shown=progress))
+    with Run(jobs=jobs, timeout=timeout, progress=progress) as run:
+        found = run.each(attempt, network.genes)
+        rules.update(tracked(found, "Rules", len(rules)))
     certainty: Certainty = "partial" if None in rules.values() else "exact"
     return Thresholds(network=network, certainty=certainty, rules=rules)

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Circuit, Logic
 from basinet.model.rules.rule import ThresholdRule
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import OutOfWorkError, check_cancelled
 from basinet.solvers.decision_diagram import DecisionDiagram, DiagramTooLargeError
-from basinet.solvers.highs import LinearProgram, UndecidedError
+from basinet.solvers.highs import LinearProgram
 from basinet.solvers.sat import SatSolver
 
 _LARGEST_TRUSTED = 1e8  # Beyond it, HiGHS's tolerances could hide smaller weights.
@@ -34,28 +34,28 @@ class Witness(NamedTuple):
     off: tuple[str, ...]
 
 
-def fit(network: Network, gene: str, pause: Pause) -> ThresholdRule | Witness:
+def fit(network: Network, gene: str) -> ThresholdRule | Witness:
     """The rule with the least sum of |weights| and |threshold|, ties off, given the clamps.
 
-    Raises `UndecidedError` if the rule is too intricate.
+    Raises `OutOfWorkError` if the rule is too intricate.
     """
     function = _GeneFunction(network, gene)
     weighed = isinstance(network.rules.get(gene), ThresholdRule)
-    if not weighed and (witness := _two_and_two(function, pause)):
+    if not weighed and (witness := _two_and_two(function)):
         return witness
     try:
-        return _separate(function, pause)
+        return _separate(function)
     except DiagramTooLargeError:
-        raise UndecidedError from None
+        raise OutOfWorkError from None
 
 
-def as_weights(network: Network, gene: str, tie: str, pause: Pause) -> ThresholdRule | None:
+def as_weights(network: Network, gene: str, tie: str) -> ThresholdRule | None:
     """The gene's rule under this tie rule: as it stands if possible, and otherwise fitted."""
     rule = network.rule_of(gene)
     if isinstance(rule, ThresholdRule) and rule.tie == tie:
         return rule
-    with suppress(UndecidedError):
-        if isinstance(fitted := fit(network, gene, pause), ThresholdRule):
+    with suppress(OutOfWorkError):
+        if isinstance(fitted := fit(network, gene), ThresholdRule):
             weights = dict(fitted.weights)
             weights[gene] = weights.get(gene, Fraction()) - (tie == "keep")
             return ThresholdRule(weights, fitted.threshold + (tie == "on"), tie)
@@ -103,7 +103,7 @@ class _GeneFunction:
         return Witness(tuple(places), texts(on), texts(off))
 
 
-def _two_and_two(function: _GeneFunction, pause: Pause) -> Witness | None:
+def _two_and_two(function: _GeneFunction) -> Witness | None:
     """The shortest kind of witness: two states that are on, and off once they swap some genes."""
     count = len(function.names)
     circuit = Circuit(3 * count)
@@ -117,7 +117,7 @@ def _two_and_two(function: _GeneFunction, pause: Pause) -> Witness | None:
     with SatSolver(circuit.clauses(), circuits=True) as solver:
 
         def model(literals: list[int], conflicts: int = _CONFLICTS_PER_WISH) -> set[int]:
-            pause()
+            check_cancelled()
             found = solver.try_briefly(list(map(Circuit.dimacs, literals)), conflicts)
             return set(solver.model()) if found else set()
 
@@ -147,7 +147,7 @@ class _Separation(LinearProgram):
         return None if parts is None else np.subtract(*parts.reshape(2, -1)).tolist()
 
 
-def _separate(function: _GeneFunction, pause: Pause) -> ThresholdRule | Witness:
+def _separate(function: _GeneFunction) -> ThresholdRule | Witness:
     """Fit a few states, add those that the fit gets most wrong, and repeat.
 
     Fractions are allowed until no state is wrong, since they find the telling states sooner.
@@ -157,7 +157,7 @@ def _separate(function: _GeneFunction, pause: Pause) -> ThresholdRule | Witness:
     program, whole = _Separation(len(function.names)), False
     used: list[tuple[list[int], int]] = []
     for _ in range(_ROUNDS):
-        pause()
+        check_cancelled()
         if (numbers := program.numbers()) is None:
             return _balance(function, used)
         *weights, threshold = map(round, numbers) if whole else numbers
@@ -171,7 +171,7 @@ def _separate(function: _GeneFunction, pause: Pause) -> ThresholdRule | Witness:
         else:
             program.make_whole(_NODES)
             whole = True
-    raise UndecidedError
+    raise OutOfWorkError
 
 
 def _most_wrong(
@@ -193,6 +193,6 @@ def _balance(function: _GeneFunction, used: list[tuple[list[int], int]]) -> Witn
     program.require([values], 1)
     repeats = program.solve()
     if repeats is None or (balance @ (repeats := repeats.round().astype(np.int64))).any():
-        raise UndecidedError
+        raise OutOfWorkError
     on, off = (np.repeat(states, repeats * (values == value), axis=0) for value in (1, 0))
     return function.witness(on.tolist(), off.tolist())

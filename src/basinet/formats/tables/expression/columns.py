@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.gene_names import check_name
+from basinet.formats.gene_names import check_name
 from basinet.formats.tables.expression.headers import (
     GENE,
     INDEX,

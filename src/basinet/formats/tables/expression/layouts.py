@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats.models.gene_names import usable_name
+from basinet.formats.gene_names import usable_name
 from basinet.formats.tables.expression.headers import (
     GENE,
     GENE_IF_TEXT,

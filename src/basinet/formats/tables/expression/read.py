@@ -7,12 +7,7 @@ from typing import Any, Literal
 from basinet.errors import InputError, listing
 from basinet.formats.tables.expression import geo
 from basinet.formats.tables.expression.columns import Columns
-from basinet.formats.tables.expression.headers import (
-    GENE,
-    INDEX,
-    SUMMARY,
-    find_header,
-)
+from basinet.formats.tables.expression.headers import GENE, INDEX, SUMMARY, find_header
 from basinet.formats.tables.expression.layouts import (
     Layout,
     is_long,

@@ -10,9 +10,9 @@ import numpy as np
 from basinet.dynamics.exhaustive.basin_kernels import MOST_BLOCKS_UNPOOLED
 from basinet.dynamics.exhaustive.many_schedules import ScheduleSolver
 from basinet.dynamics.limits import refuse_long_list
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.errors import TooLargeError
 from basinet.model.rules.influence import MOST_TABULATED
+from basinet.model.state_space import StateSpace
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import duration
 from basinet.schedules.census.exact.class_count_estimate import (
@@ -40,7 +40,7 @@ LARGEST_SHARD = 16_000
 
 
 class CensusBudget(NamedTuple):
-    """A `forced` census has no limit on time or maps. Workers may hold its maps, and not we."""
+    """A `forced` census has no limit on time or maps. On a cluster, the workers hold the maps."""
 
     forced: bool
     holds_maps: bool

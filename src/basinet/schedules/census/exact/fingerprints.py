@@ -21,7 +21,7 @@ class DistributedFingerprints:
     """
 
     def __init__(self, parts: Sequence[Callable[..., Callable[[], Flags]]]) -> None:
-        """See `Farm.share`. Each part is a `FingerprintSet`."""
+        """See `Run.share`. Each part is a `FingerprintSet`."""
         self._parts = parts
 
     def claim(self, task: int | None, fingerprints: U64) -> Flags:

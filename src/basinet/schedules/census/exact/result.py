@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
 from basinet.model.update_scheme import Schedule
-from basinet.result import Json, ModelResult, states_cell
+from basinet.result import ModelResult, states_cell
 from basinet.schedules.census.asynchronous_fate import Settling
 from basinet.schedules.census.exact.units import Counts
 
@@ -166,7 +167,7 @@ class Census(ModelResult):
     def fixed_point_count(self) -> int:
         return len(self.attractors) - len(self.limit_cycles)
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         basin = [f"{name}_basin" for name in BasinRange._fields]
         yield "length", *Counts._fields, *basin, "example_schedule", "states"
         for found in self.attractors:

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.progress import Item, tracked
 from basinet.schedules.census.asynchronous_fate import settling
@@ -38,10 +38,8 @@ from basinet.schedules.counting import schedule_count
 
 
 class CensusBuilder:
-    def __init__(
-        self, space: StateSpace, held: int, tally: CensusTotals, *, progress: bool
-    ) -> None:
-        self._space, self._held, self._tally, self._progress = space, held, tally, progress
+    def __init__(self, space: StateSpace, held: int, tally: CensusTotals) -> None:
+        self._space, self._held, self._tally = space, held, tally
         ledger = tally.attractors
         unsorted = PackedCycles.from_keys(ledger.rows)
         self._order = unsorted.sorting()
@@ -79,7 +77,7 @@ class CensusBuilder:
         )
 
     def _listed(self, items: Iterable[Item], what: str, total: int) -> tuple[Item, ...]:
-        return tuple(tracked(items, f"Listing {total:,} {what}", total, shown=self._progress))
+        return tuple(tracked(items, f"Listing {total:,} {what}", total))
 
     def _occurrences(self) -> Iterator[CensusAttractor]:
         genes_in = cache(self._space.genes_in)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.exhaustive.many_schedules import ScheduleAttractors
-from basinet.dynamics.states.packed_cycles import PackedCycles
 from basinet.runtime.arrays import I64, U32
+from basinet.runtime.task_codec import stored_as
 from basinet.schedules.census.cycle_signatures import Labeller
 from basinet.schedules.census.exact.totals_kernels import (
     AttractorSums,
@@ -20,6 +21,7 @@ _ROW_BITS, _SHARD_BITS = 20, 36
 CYCLE_COUNT = "cycle_count"
 
 
+@stored_as("Groups")
 class SumsByLabel(NamedTuple):
     """For each label, the summed weights of the classes that have it at least once."""
 
@@ -27,6 +29,7 @@ class SumsByLabel(NamedTuple):
     sums: I64
 
 
+@stored_as("Summary")
 class ShardSummary(NamedTuple):
     rows: int
     attractors: PackedCycles

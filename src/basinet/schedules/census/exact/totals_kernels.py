@@ -6,10 +6,12 @@ import numpy as np
 
 from basinet.runtime.arrays import I64, U32, U64, Flags
 from basinet.runtime.jit import helper, kernel
+from basinet.runtime.task_codec import stored_as
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
+@stored_as("AttractorSums")
 class AttractorSums(NamedTuple):
     """By attractor. The last axis of a sum follows that of the weights."""
 

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 import numpy as np
 
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.dynamics.states.state_space import StateSpace
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, U8, U32
 from basinet.schedules.census.cycle_signatures import settings
 from basinet.schedules.census.exact.result import CensusAttractor, SingleFlip, Variant

@@ -7,9 +7,9 @@ import numpy as np
 
 from basinet.dynamics.circuit.core import lasting_values
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.states.packed_cycles import unpack
+from basinet.model.state_space import unpack
 from basinet.runtime.arrays import U8, U32, Flags
-from basinet.runtime.workers import Pause
+from basinet.runtime.deadline import check_cancelled
 
 
 class InputClass(NamedTuple):
@@ -23,9 +23,7 @@ class InputClass(NamedTuple):
     constants: dict[int, int]
 
 
-def input_classes(
-    parallel: StepCircuit, inputs: int, states: U32, pause: Pause
-) -> list[InputClass]:
+def input_classes(parallel: StepCircuit, inputs: int, states: U32) -> list[InputClass]:
     """The classes of these states of attractors, the largest first. `inputs` is a bit mask."""
     bits, reads = unpack(states, parallel.variables), parallel.reads()
     by_values_read: dict[tuple[tuple[int, ...], int], InputClass] = {}
@@ -36,7 +34,7 @@ def input_classes(
             read |= reads[at]
         key = changing, _as_integer(bits[number] & constant) & read
         if key not in by_values_read:
-            pause()
+            check_cancelled()
             constants = {at: int(bits[number, at]) for at in np.flatnonzero(constant).tolist()}
             rules = changing, parallel.restricted(changing, constants)
             by_values_read[key] = by_rules.setdefault(rules, InputClass([], constants))

@@ -10,18 +10,19 @@ import numpy as np
 
 from basinet.dynamics.attractor_search import SearchResult, extended, find_attractors, search_core
 from basinet.dynamics.circuit.core import core_for_attractors
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
-from basinet.dynamics.states.packed_cycles import PackedCycles
-from basinet.dynamics.states.state_space import StateSpace
 from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, read_schedule
 from basinet.runtime.arrays import I64, U32, Flags
-from basinet.runtime.deadline import work_limit
-from basinet.runtime.farm import Farm, in_order
+from basinet.runtime.deadline import OutOfTimeError, OutOfWorkError, check_cancelled, work_limit
+from basinet.runtime.executor import in_order
 from basinet.runtime.progress import Progress, tracked
-from basinet.runtime.workers import OutOfTimeError, Workers
+from basinet.runtime.run import Run, current_run
+from basinet.runtime.task_codec import stored_as
 from basinet.schedules.census.asynchronous_fate import Settling, settling
 from basinet.schedules.census.cycle_signatures import (
     SAME_GENES,
@@ -53,6 +54,7 @@ _Present = dict[str, set[int]]
 """At each strength, the labels of the cycles found under a schedule."""
 
 
+@stored_as("Outcome")
 class ScheduleCycles(NamedTuple):
     """One schedule's limit cycles. Three fields list the parallel cycles that survive so.
 
@@ -79,10 +81,8 @@ class ScheduleCycles(NamedTuple):
 class _ScheduleComparer:
     """Solves schedules, and compares each with the parallel one."""
 
-    def __init__(
-        self, network: Network, markers: Sequence[str], parallel: SearchResult, workers: Workers
-    ) -> None:
-        self._network, self._workers = network, workers.alone()
+    def __init__(self, network: Network, markers: Sequence[str], parallel: SearchResult) -> None:
+        self._network = network
         self._cycles = cycles = parallel.cycles.limit_cycles()
         self._following = cycles.take(
             np.arange(cycles.number), cycles.bounds[:-1] + np.int64(1)
@@ -106,7 +106,7 @@ class _ScheduleComparer:
 
     def solve(self, schedule: Schedule) -> ScheduleCycles:
         step = StepCircuit.of(self._network, schedule)
-        found = _search(step, _LIMITS, self._workers)
+        found = _search(step, _LIMITS)
         outcome = self._compare(step, found)
         built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
         return outcome._replace(work=outcome.work + found.work + built + _WORK_PER_CORE)
@@ -140,7 +140,7 @@ class _ScheduleComparer:
     @cached_property
     def _classes(self) -> list[InputClass]:
         step = StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
-        return input_classes(step, self._inputs, self._cycles.firsts(), self._workers.check_time)
+        return input_classes(step, self._inputs, self._cycles.firsts())
 
     @cached_property
     def _wanted_by_class(self) -> dict[str, list[int]]:
@@ -163,9 +163,8 @@ class _ScheduleComparer:
 
     def _follow(self, machine: CircuitSimulator) -> PackedCycles:
         """The limit cycles that the parallel ones run into, which spare most searches."""
-        pause = self._workers.check_time
-        ends, closed = machine.settle(self._starts, _LIMITS.cycle_length, pause)
-        return machine.trace(np.unique(ends[closed], axis=0), _LIMITS.states, pause).limit_cycles()
+        ends, closed = machine.settle(self._starts, _LIMITS.cycle_length)
+        return machine.trace(np.unique(ends[closed], axis=0), _LIMITS.states).limit_cycles()
 
     def _search_own_inputs(
         self, step: StepCircuit, present: _Present
@@ -181,11 +180,11 @@ class _ScheduleComparer:
         for members, constants in self._classes if self._inputs else ():
             if matched[members].all():
                 continue
-            self._workers.check_time()
+            check_cancelled()
             core = core_for_attractors(step, constants)
             work += _WORK_PER_CORE + _WORK_PER_CORE_GATE * len(step.gates)
             if core.step not in by_core:
-                by_core[core.step] = _in_time(search_core(core.step, _LIMITS, self._workers))
+                by_core[core.step] = _in_time(search_core(core.step, _LIMITS))
             found = by_core[core.step]
             if (found := found._replace(cycles=found.cycles.limit_cycles())).cycles.number:
                 parts.append(extended(step, core, found).cycles)
@@ -206,10 +205,10 @@ class _ScheduleComparer:
         ]
 
 
-def _search(step: StepCircuit, limits: SearchLimits, workers: Workers) -> SearchResult:
+def _search(step: StepCircuit, limits: SearchLimits) -> SearchResult:
     if 1 << len(step.held) > limits.attractors:
         limits = _LIMITS_IF_HOPELESS
-    return _in_time(find_attractors(step, limits, workers))
+    return _in_time(find_attractors(step, limits))
 
 
 def _alike(present: _Present, wanted: dict[str, list[int]]) -> dict[str, Flags]:
@@ -259,10 +258,9 @@ class SampledPipeline:
         markers: tuple[str, ...],
         samples: int | None,
         reason: str | None,
-        seed: int,
-        farm: Farm,
+        run: Run,
     ) -> None:
-        self._network, self._markers, self._seed, self._farm = network, markers, seed, farm
+        self._network, self._markers, self._run = network, markers, run
         self._asked, self._reason = samples, reason
         self._wanted = samples or usual_samples(network)
         self._cycles = PackedCycles.joined([], len(network.free))
@@ -271,20 +269,17 @@ class SampledPipeline:
         self._settling: list[Settling] = []
         self._drawn: list[list[ScheduleCycles]] = []
         self._moved: list[list[ScheduleCycles]] = []
-        self._cut_by: str | None = "time"
         inputs = network.inputs  # Their place changes nothing.
         movable = [gene for gene in network.free if gene not in inputs]
         self._movable = movable if len(network.free) > 1 else []
 
-    def count(self, *, progress: bool) -> None:
-        network, farm = self._network, self._farm
+    def count(self) -> None:
+        network = self._network
         step = StepCircuit.of(network, read_schedule(network, "parallel"))
-        search = partial(_search, limits=_PARALLEL_LIMITS, workers=farm.alone())
-        with Progress("The parallel schedule", shown=progress):
-            ((_, parallel),) = farm.spread(
-                "parallel", search, [step], kinds=(SearchResult, PackedCycles)
-            )
-        searcher = _ScheduleComparer(network, self._markers, parallel, farm)
+        search = partial(_search, limits=_PARALLEL_LIMITS)
+        with Progress("The parallel schedule"):
+            ((_, parallel),) = current_run().distribute("parallel", search, [step])
+        searcher = _ScheduleComparer(network, self._markers, parallel)
         self._cycles = parallel.cycles.limit_cycles()
         self._parallel = searcher.parallel(complete=not parallel.cut_by)
         if not parallel.cut_by:
@@ -292,14 +287,14 @@ class SampledPipeline:
         self._settling = list(settling(network, StateSpace(network).texts(self._cycles)))
         size = max(_GENES_PER_TASK // max(len(network.free), 1), 1)
         runs = [range(self._wanted)[first : first + size] for first in range(0, self._wanted, size)]
-        draw, most = partial(searcher.solve_drawn, self._seed), work_limit(MOST_WORK_DRAWN)
+        draw, most = partial(searcher.solve_drawn, self._run.seed), work_limit(MOST_WORK_DRAWN)
         drawn = self._solved(f"drawn-{size}", draw, runs, np.inf if self._asked else most)
-        self._drawn.extend(tracked(drawn, "Random schedules", len(runs), shown=progress))
+        self._drawn.extend(tracked(drawn, "Random schedules", len(runs)))
         genes = self._movable
         moved = self._solved("moved", searcher.solve_moved, genes, work_limit(MOST_WORK_MOVED))
-        self._moved.extend(tracked(moved, "Moving one gene", len(genes), shown=progress))
-        finished = len(self._drawn) == len(runs) and len(self._moved) == len(genes)
-        self._cut_by = None if finished else "work"
+        self._moved.extend(tracked(moved, "Moving one gene", len(genes)))
+        if len(self._drawn) < len(runs) or len(self._moved) < len(genes):
+            raise OutOfWorkError
 
     def _solved(
         self,
@@ -309,9 +304,7 @@ class SampledPipeline:
         work: float,
     ) -> Iterator[list[ScheduleCycles]]:
         """In order, since those that finish first may be the easy ones, and up to so much work."""
-        results = self._farm.spread(
-            stage, solve, tasks, kinds=[ScheduleCycles], is_usable=_is_current
-        )
+        results = current_run().distribute(stage, solve, tasks, restore=_is_current)
         for outcomes in in_order(results):
             yield outcomes
             if (work := work - sum(outcome.work for outcome in outcomes)) < 0:
@@ -322,13 +315,13 @@ class SampledPipeline:
         open_counts = frozenset(one.cycle_count for one in sample if not one.complete)
         return SampledCensus(
             network=self._network,
-            certainty="partial" if self._cut_by else "sampled",
+            certainty=self._run.certainty("sampled"),
             options={"markers": list(self._markers), "samples": self._asked},
-            seed=self._seed,
+            seed=self._run.seed,
             markers=self._markers,
             reason=self._reason,
             schedule_count=schedule_count_if_small(len(self._network.free)),
-            cut_by=self._cut_by,
+            cut_by=self._run.cut_by,
             samples=len(sample),
             incomplete=sum(not outcome.complete for outcome in sample),
             open_counts=open_counts,

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from basinet.json_values import Json
 from basinet.model.attractor import Cycle
-from basinet.result import Json, ModelResult
+from basinet.result import ModelResult
 from basinet.schedules.census.asynchronous_fate import Settling
 from basinet.statistics import Share
 
@@ -63,7 +64,6 @@ class SampledCensus(ModelResult):
     """Under `incomplete` of the `samples`, the search may have missed some attractors."""
 
     command = "census"
-    view = "sampled_census"
     markers: tuple[str, ...]
     reason: str | None
     schedule_count: int | None
@@ -84,7 +84,7 @@ class SampledCensus(ModelResult):
         apart = filter(None, [self.parallel, *self.one_gene_moved])
         return bool(self.incomplete) or any(one.lower_bound for one in apart)
 
-    def rows(self) -> Iterator[Sequence[object]]:
+    def table_rows(self) -> Iterator[Sequence[object]]:
         yield "measure", "value", *Share._fields, "lower_bound"
         for key, share in self.by_cycle_count.items():
             yield "cycle_count", key, *share, key > 0 and any(n <= key for n in self.open_counts)

@@ -5,11 +5,11 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from basinet.errors import InputError, listing
-from basinet.formats.tables.workbook import ERROR_VALUE
 from basinet.model.network import Note
 from basinet.model.rules.influence import influences
 from basinet.model.rules.rule import LogicalRule, Rule
 
+ERROR_VALUE = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+|^\*$")
 MOST_NAME_LENGTH, _MOST_ALIKE = 300, 20
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sept?|o[ck]t|nov|de[cz])"

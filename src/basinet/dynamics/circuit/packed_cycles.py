@@ -7,28 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.dynamics.states.packed_cycle_kernels import find_least, gather_turned
-from basinet.runtime.arrays import I64, U8, U32
+from basinet.dynamics.circuit.packed_cycle_kernels import find_least, gather_turned
+from basinet.model.state_space import words_for
+from basinet.runtime.arrays import I64, U32
+from basinet.runtime.task_codec import stored_as
 
 _STATE_BYTES = 4
 
 
-def words_for(bits: int) -> int:
-    return max(1, -(-bits // 32))
-
-
-def pack(bits: NDArray[Any]) -> U32:
-    """Rows of bits, lowest first, as rows of words."""
-    padded = np.zeros((len(bits), 32 * words_for(bits.shape[1])), np.uint8)
-    padded[:, : bits.shape[1]] = bits
-    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
-
-
-def unpack(states: U32, bits: int) -> U8:
-    rows = np.ascontiguousarray(states if states.ndim > 1 else states[:, None])
-    return np.unpackbits(rows.view(np.uint8), axis=1, count=bits, bitorder="little")
-
-
+@stored_as("Cycles")
 class PackedCycles(NamedTuple):
     """Cycle c is `states[bounds[c] : bounds[c + 1]]`. A state is a word, or a row of words."""
 

@@ -1,19 +1,39 @@
-"""The states of a network's free genes, numbered, and one step as a table over them."""
+"""The one map from genes to bits, by which states become numbers and rows of words."""
 
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from basinet.dynamics.circuit.simulator import CircuitSimulator
-from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.exhaustive.one_schedule import step_table
-from basinet.dynamics.states.packed_cycles import PackedCycles, pack, unpack
 from basinet.model.network import Network
-from basinet.model.update_scheme import Schedule
 from basinet.runtime.arrays import I64, U8, U32
-from basinet.runtime.workers import Workers
+
+
+def words_for(bits: int) -> int:
+    return max(1, -(-bits // 32))
+
+
+def pack(bits: NDArray[Any]) -> U32:
+    """Rows of bits, lowest first, as rows of words."""
+    padded = np.zeros((len(bits), 32 * words_for(bits.shape[1])), np.uint8)
+    padded[:, : bits.shape[1]] = bits
+    return np.packbits(padded, axis=1, bitorder="little").view(np.uint32)
+
+
+def unpack(states: U32, bits: int) -> U8:
+    rows = np.ascontiguousarray(states if states.ndim > 1 else states[:, None])
+    return np.unpackbits(rows.view(np.uint8), axis=1, count=bits, bitorder="little")
+
+
+class _Cycles(Protocol):
+    @property
+    def states(self) -> U32: ...
+
+    @property
+    def bounds(self) -> U32: ...
 
 
 class StateSpace:
@@ -57,12 +77,8 @@ class StateSpace:
         columns = [self.bit.get(gene, self.size).bit_length() - 1 for gene in genes]
         return np.array([fixed.get(gene, 0) for gene in genes], np.uint8), np.array(columns)
 
-    def texts(self, cycles: PackedCycles) -> list[tuple[str, ...]]:
+    def texts(self, cycles: _Cycles) -> list[tuple[str, ...]]:
         return texts_of(self.digits(cycles.states), cycles.bounds)
-
-    def step_table(self, schedule: Schedule, workers: Workers) -> U32:
-        """The successor of every state."""
-        return step_table(CircuitSimulator(StepCircuit.of(self.network, schedule)), workers)
 
 
 def texts_of(digits: U8, bounds: U32) -> list[tuple[str, ...]]:

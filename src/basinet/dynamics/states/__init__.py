@@ -1,1 +1,0 @@
-"""States and cycles packed into machine words."""
