@@ -27,6 +27,11 @@ CAUSES = {
 """Why a search for attractors stopped."""
 
 
+def only_if(condition: object, text: str) -> str:
+    """The text if the condition holds, and else nothing."""
+    return text if condition else ""
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{rough(number, 10**24)} {noun if number == 1 else plural or noun + 's'}"
 
