@@ -8,15 +8,22 @@ from difflib import get_close_matches
 from importlib.util import find_spec
 from numbers import Integral
 
+from basinet.options import in_python_terms
+
 EXTRAS = {"async": "biodivine_aeon>=1.2", "cluster": "distributed>=2024.8"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class BasinetError(Exception):
-    """Anything refused on purpose. The message is written for the user."""
+    """Anything refused on purpose.
+
+    The `message` is for the command's user. By the time that the error leaves a public function,
+    its `str` names Python's arguments in place of the options.
+    """
 
     def __init__(self, message: str) -> None:
-        super().__init__(printable(message))
+        self.message = printable(message)
+        super().__init__(self.message)
 
 
 class InputError(BasinetError, ValueError):
@@ -34,13 +41,17 @@ class LowMemoryError(TooLargeError, MemoryError):
 class ModelWarning(UserWarning):
     """A model was read, but something in it looks like a mistake."""
 
+    def __str__(self) -> str:
+        return in_python_terms(super().__str__())
+
 
 @contextmanager
-def explaining_memory() -> Iterator[None]:
-    """Turn a failed allocation into a refusal. It also serves as a decorator."""
+def python_errors() -> Iterator[None]:
+    """Word refusals for Python's users, and make a failed allocation one. Also a decorator."""
     try:
         yield
-    except LowMemoryError:
+    except BasinetError as error:
+        error.args = (in_python_terms(error.message),)
         raise
     except MemoryError:
         raise LowMemoryError("memory ran out. Try with fewer genes, or more memory") from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from basinet.errors import explaining_memory
+from basinet.errors import python_errors
 from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.network import Network, Note
 from basinet.runtime.run import Certainty
@@ -87,7 +87,7 @@ class Result(ABC):
     def _options(self) -> Json:
         return dict(self.options)
 
-    @explaining_memory()
+    @python_errors()
     def to_dict(self) -> Json:
         """The object that `--json` prints."""
         fields = self.lazy_dict().items()
@@ -97,7 +97,7 @@ class Result(ABC):
         """`to_dict`, with iterators in place of the lists that may be very long."""
         return attributes_as_json(self, _SHARED_FIELDS) | self._fields()
 
-    @explaining_memory()
+    @python_errors()
     def to_frame(self) -> "pd.DataFrame":
         """The main table, which `-o FILE.csv` writes."""
         import pandas as pd
@@ -105,13 +105,13 @@ class Result(ABC):
         header, *rows = self.table_rows()
         return pd.DataFrame(rows, columns=list(header))
 
-    @explaining_memory()
+    @python_errors()
     def plot(self, figure: str | None = None, **options: Any) -> "Figure":
         """The main figure, or the one of this name, as a Matplotlib figure."""
         drawn: Figure = _presenter().draw(self, figure, **options)
         return drawn
 
-    @explaining_memory()
+    @python_errors()
     def save(self, path: str | os.PathLike[str], *, figure: str | None = None) -> None:
         """Write `.json`, `.csv`, `.html`, or a figure as `.svg`, `.pdf` or `.png`.
 

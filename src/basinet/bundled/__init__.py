@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from basinet.api import public
 from basinet.errors import InputError, hint
 
 Kind = Literal["model", "series"]
@@ -11,7 +12,7 @@ Kind = Literal["model", "series"]
 
 @dataclass(frozen=True)
 class Example:
-    """`basinet.load`, or for a series `basinet.load_series`, reads it by its name."""
+    """A published model or series, which `load` or `load_series` reads by its name."""
 
     name: str
     suffix: str
@@ -74,6 +75,18 @@ def find_example(name: str) -> Example:
     return EXAMPLES[name]
 
 
+@public
 def examples() -> tuple[Example, ...]:
-    """The bundled models and series, with their citations."""
+    """List the bundled models and series.
+
+    Returns
+    -------
+    tuple of Example
+        Each has a `name`, a `kind`, a `description` and a `citation`.
+
+    Examples
+    --------
+    >>> examples()[0].name
+    'mammalian'
+    """
     return tuple(EXAMPLES.values())

@@ -1,17 +1,33 @@
-"""The commands. Each passes its options to the function of the same name."""
+"""The commands, built from `options`. Each reads its files and calls the function of its name."""
 
 import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import basinet
-from basinet.cli import ensemble_command, options, report_command, running, series_commands
+from basinet.cli.output import Outputs, present, show, warnings_shown
+from basinet.options import COMMANDS, MODEL_READING, SERIES_READING, Command, Option, flag
+from basinet.views.figures.catalog import FIGURES
 
-if TYPE_CHECKING:
-    from basinet.model.network import Network
-    from basinet.result import Result
+_JSON = Option("Print one JSON object, not tables.", bool)
+_OUTPUT = Option(
+    "Also write the result as .json, .csv or .html, or a figure as .svg, .pdf or .png.",
+    Path,
+    "PATH",
+    short_flag="-o",
+)
+_NETWORKS = {
+    "ensemble": "Write the networks as weights files.",
+    "infer": "With --samples: write the drawn networks as weights files.",
+}
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -21,138 +37,126 @@ def cli() -> None:
 
     MODEL is a .bnet, SBML-qual, GINsim, AEON, BooleanNet, SIF or weights file, and SERIES a
     table of expression over time. Either may be a name from `basinet examples`.
+
     Try `basinet report mammalian`.
     """
 
 
-for _command in (series_commands.binarize, series_commands.infer, series_commands.suggest):
-    cli.add_command(_command)
-cli.add_command(ensemble_command.ensemble)
-cli.add_command(report_command.report)
+def _click_option(name: str, option: Option) -> click.Option:
+    settings: dict[str, Any] = {"help": option.meaning, "metavar": option.metavar}
+    if option.kind is bool:
+        settings["is_flag"] = True
+    elif option.kind in (list, set):
+        settings |= {"multiple": True, "help": f"{option.meaning} May be repeated."}
+    elif isinstance(option.kind, tuple):
+        settings["type"] = click.Choice(option.kind)
+    else:
+        settings["type"] = click.Path(path_type=Path) if option.kind is Path else option.kind
+    if option.kind is set:
+        settings["callback"] = lambda _context, _option, values: ",".join(values)
+    flags = list(filter(None, [option.short_flag, flag(name)]))
+    return click.Option(flags, required=option.required, **settings)
 
 
-@cli.command()
-@running.analysis
-@click.option("--against", metavar="MODEL", help="Say whether this has the same dynamics.")
-def info(network: "Network", **given: Any) -> "Result":
-    """Show what was read: genes, inputs and signed arcs."""
-    return basinet.info(network, **given)
+def _parameters(name: str, command: Command) -> Iterator[click.Parameter]:
+    options = dict(command.options)
+    if command.reads == "series":
+        yield click.Argument(["series"], nargs=-1, required=True)
+    else:
+        yield click.Argument(["model"], required=command.reads == "model")
+        options |= MODEL_READING
+    if "series" in command.reads:
+        options |= SERIES_READING
+    if name == "convert":
+        yield click.Argument(["destination"], type=click.Path(path_type=Path), metavar="OUTPUT")
+    elif name == "report":
+        page = "The page to write. Default: NAME-report.html, if no such file exists."
+        options["output"] = _OUTPUT._replace(meaning=page)
+    else:
+        figure = Option(f"Which one -o draws: {', '.join(FIGURES.get(name, ()))}.", metavar="NAME")
+        options |= {"output": _OUTPUT, "figure": figure}
+    if name in _NETWORKS:
+        options["networks"] = Option(_NETWORKS[name], Path, "DIR")
+    yield from map(_click_option, [*options, "json"], [*options.values(), _JSON])
 
 
-@cli.command()
-@click.argument("model")
-@click.argument("output", type=click.Path(path_type=Path))
-@options.several([options.model_reading, options.fix, options.inputs, options.as_json])
-def convert(model: str, output: Path, as_json: bool, **given: Any) -> None:
-    """Write the model in the format of OUTPUT's extension.
+def _run(name: str, /, **values: Any) -> None:
+    """Pass on only the options that the user gave, so that each default is the function's own."""
+    source = click.get_current_context().get_parameter_source
+    given = {key: v for key, v in values.items() if source(key) is not ParameterSource.DEFAULT}
+    outputs = Outputs.taken_from(given)
+    subject = given.get("model") or next(iter(given.get("series", ())), None)
+    if name == "report" and subject and not (outputs.output or outputs.as_json):
+        outputs = outputs._replace(output=_unused_report_name(subject))
+    if name == "infer" and outputs.networks:
+        _check_networks_are_drawn(given)
+    with warnings_shown():
+        subjects = _read_model(given) + _read_series(given)
+    files = [value for value in given.values() if isinstance(value, Path)]
+    outputs.check(name, [*files, *(path for one in subjects for path in one.sources)])
+    if "destination" in given:
+        given["output"] = given.pop("destination")
+    if "timeout" in COMMANDS[name].options:
+        given["progress"] = True
+    if given.get("timeout", 0) > 0 and name != "report":  # A report records it as it was given.
+        given["timeout"] = max(outputs.seconds_to_solve(name), sys.float_info.min)
+    present(getattr(basinet, name)(**given), outputs)
 
-    That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.
-    """
-    network = running.read_model(model, given)
-    running.present(
-        lambda: basinet.convert(network, output, **given), [], running.Outputs(as_json, None, None)
+
+def _taken(given: dict[str, Any], options: Mapping[str, Option], subject: str) -> dict[str, Any]:
+    """Remove and return the options that say how to read a `subject`, which must be given."""
+    taken = {name: given.pop(name) for name in options if name in given}
+    if taken and not given.get(subject):
+        raise basinet.InputError(
+            f"{flag(next(iter(taken)))} has no effect without {subject.upper()}"
+        )
+    return taken
+
+
+def _read_model(given: dict[str, Any]) -> list[Any]:
+    """Replace MODEL, and any model named by `--against`, with its network."""
+    from basinet.formats.load import load_each
+
+    reading = dict.fromkeys(MODEL_READING) | _taken(given, MODEL_READING, "model")
+    if not (names := [given.pop(key) for key in ("model", "against") if key in given]):
+        return []
+    networks = load_each(names, **reading)
+    given.update(zip(("network", "against"), networks, strict=False))
+    return networks
+
+
+def _read_series(given: dict[str, Any]) -> list[Any]:
+    """Replace each SERIES with its table."""
+    reading = _taken(given, SERIES_READING, "series")
+    if "series" in given:
+        given["series"] = [basinet.load_series(name, **reading) for name in given["series"]]
+    return list(given.get("series", ()))
+
+
+def _check_networks_are_drawn(given: Mapping[str, Any]) -> None:
+    drawn = given.keys() & {"samples", "max_attractors", "min_basin"}
+    if not drawn or given.keys() & {"pool", "target"}:
+        raise basinet.InputError("--networks needs --samples, and neither --pool nor --target")
+
+
+def _unused_report_name(subject: str) -> Path:
+    """An earlier report may have taken hours, or other options."""
+    endings = chain([""], (f"-{number}" for number in count(2)))
+    paths = (Path(f"{Path(subject).stem}-report{ending}.html") for ending in endings)
+    return next(path for path in paths if not os.path.lexists(path))
+
+
+for _name, _command in COMMANDS.items():
+    _params = list(_parameters(_name, _command))
+    cli.add_command(
+        click.Command(_name, callback=partial(_run, _name), params=_params, help=_command.summary)
     )
 
 
 @cli.command()
-@running.analysis
-@click.option(
-    "--start",
-    required=True,
-    metavar="STATE",
-    help="A 0 or 1 for every gene, or the genes that are on, as A=1,B=1.",
-)
-@options.schedule
-@click.option("--substeps", is_flag=True, help="Show the state after each block.")
-@click.option("--steps", default=10_000, show_default=True, help="Give up after so many steps.")
-def simulate(network: "Network", **given: Any) -> "Result":
-    """Follow one state until it repeats."""
-    return basinet.simulate(network, **given)
-
-
-@cli.command()
-@running.analysis
-@options.schedule
-@click.option(
-    "--method",
-    type=click.Choice(["auto", "exhaustive", "sat"]),
-    default="auto",
-    help="exhaustive counts basins, and sat reaches any size. auto (default) prefers the first.",
-)
-@click.option("--samples", type=int, metavar="N", help="Estimate basins that cannot be counted.")
-@click.option("--limit", type=int, metavar="N", help="List at most so many attractors.")
-@options.seed
-@options.jobs
-@options.timeout
-def attractors(network: "Network", **given: Any) -> "Result":
-    """Find the attractors and basins of one schedule.
-
-    --schedule also takes async.
-    """
-    return basinet.attractors(network, progress=True, **given)
-
-
-@cli.command()
-@running.analysis
-@click.option("--double", is_flag=True, help="Try every pair of genes too.")
-@options.names("--genes", "Mutate only these genes.")
-@options.file("--mutants", "Try just these: one to a line, as A=0,B=1.")
-@options.phenotype
-@options.fate
-@click.option(
-    "--schedules", type=int, metavar="N", help="Check each call under N random schedules."
-)
-@click.option("--samples", type=int, metavar="N", help="States to follow, if shares are estimated.")
-@options.schedule
-@options.seed
-@options.long_run
-def screen(network: "Network", **given: Any) -> "Result":
-    """Find which knockouts and over-expressions matter."""
-    return basinet.screen(network, progress=True, **given)
-
-
-@cli.command()
-@running.analysis
-@options.markers
-@click.option("--exact", is_flag=True, help="Count every schedule, however long that takes.")
-@click.option("--samples", type=int, metavar="N", help="Solve only N random schedules.")
-@options.seed
-@options.long_run
-def census(network: "Network", **given: Any) -> "Result":
-    """Find what happens under every update schedule.
-
-    A large model gets a uniform sample of them.
-    """
-    return basinet.census(network, progress=True, **given)
-
-
-@cli.command()
-@running.analysis
-@options.schedule
-@click.option("--limit", type=int, metavar="N", help="Take only the first N limit cycles.")
-@options.jobs
-@options.timeout
-def orders(network: "Network", **given: Any) -> "Result":
-    """Count the schedules that keep each limit cycle."""
-    return basinet.orders(network, progress=True, **given)
-
-
-@cli.command()
-@running.analysis
-@options.jobs
-@options.timeout
-def thresholds(network: "Network", **given: Any) -> "Result":
-    """Find the smallest integer weights for each rule.
-
-    -o FILE.csv writes them as a weights file, in which other rules stay as they are.
-    """
-    return basinet.thresholds(network, progress=True, **given)
-
-
-@cli.command()
 @click.argument("name", required=False)
-@options.as_json
-@options.destination("Write NAME to a new file.")
+@click.option("--json", "as_json", is_flag=True, help=_JSON.meaning)
+@click.option("-o", "--output", type=Path, metavar="PATH", help="Write NAME to a new file.")
 def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     """List the bundled models and series, or write one out."""
     from basinet.bundled import find_example
@@ -166,6 +170,6 @@ def examples(name: str | None, as_json: bool, output: Path | None) -> None:
     if as_json:
         click.echo(json.dumps(view.to_dict(chosen)))
     elif name is None:
-        running.show(view.describe(chosen))
+        show(view.describe(chosen))
     elif not output:
         click.echo(chosen[0].path.read_text(encoding="utf-8"), nl=False)

@@ -11,8 +11,8 @@ import threading
 import click
 
 from basinet.cli.commands import cli
-from basinet.cli.running import CUT_SHORT
-from basinet.errors import BasinetError, explaining_memory
+from basinet.cli.output import CUT_SHORT
+from basinet.errors import BasinetError, python_errors
 
 REFUSED, INTERRUPTED = 2, 130
 _SECONDS_TO_UNWIND = 0.5
@@ -22,13 +22,13 @@ _ALLOCATIONS_PER_COLLECTION = 200_000
 def main(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
-        with explaining_memory():
+        with python_errors():
             return cli.main(arguments, prog_name="basinet", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return REFUSED
     except (BasinetError, OSError) as error:
-        click.echo(f"Error: {error}", err=True)
+        click.echo(f"Error: {getattr(error, 'message', error)}", err=True)
         return REFUSED
     except click.Abort:
         return INTERRUPTED

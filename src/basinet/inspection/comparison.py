@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from basinet.formats.models.writers import in_ascii
-from basinet.json_values import Json
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, Logic
 from basinet.model.rules.equivalence import genes_on_where
@@ -13,11 +12,23 @@ from basinet.model.rules.equivalence import genes_on_where
 
 @dataclass(frozen=True)
 class ModelComparison:
-    """`respelled` maps the other model's names to those here. `successors` are here and there.
+    """How another model's rules differ from those here.
 
+    `respelled` maps its names to those here, and `successors` are here and there.
     States are over the genes here, and then those that are `only_there`. A gene that a model lacks
     keeps its value in it.
     """
+
+    json_fields = (
+        "same",
+        "input_hash",
+        "respelled",
+        "only_here",
+        "only_there",
+        "differing",
+        "state",
+        "successors",
+    )
 
     name: str
     input_hash: str
@@ -31,12 +42,6 @@ class ModelComparison:
     @property
     def same(self) -> bool:
         return not (self.only_here or self.only_there or self.differing)
-
-    def to_dict(self) -> Json:
-        fields = {
-            k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items() if k != "name"
-        }
-        return {"same": self.same, **fields}
 
 
 def compare(here: Network, other: Network) -> ModelComparison:
@@ -54,10 +59,8 @@ def compare(here: Network, other: Network) -> ModelComparison:
         )
         on = next(iter(differing.values()))
         values = {gene: int(gene in on) for gene in (*here.genes, *only_there)} | dict(here.fixed)
-        state, successors = (
-            _text(values),
-            (_successor(here, values), _successor(clamped_there, values)),
-        )
+        state = _text(values)
+        successors = _successor(here, values), _successor(clamped_there, values)
     only_here = tuple(gene for gene in here.genes if gene not in theirs)
     return ModelComparison(
         other.name,

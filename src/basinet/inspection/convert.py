@@ -7,28 +7,25 @@ from pathlib import Path
 
 from basinet.api import public
 from basinet.formats.models.writers import FORMATS, names_for
-from basinet.json_values import Json
-from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
 from basinet.runtime.files import check_destination, replacing
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Converted(ModelResult):
-    """`renamed` has the new name of each gene whose own the format cannot hold."""
+    """A model that has been written. `renamed` has each gene whose name the format cannot hold."""
 
     command = "convert"
+    json_fields = ("written_as", "renamed")
     path: Path
-    format_name: str
+    written_as: str
     renamed: Mapping[str, str]
 
     def table_rows(self) -> Iterator[Sequence[object]]:
         yield "gene", "written_as"
         yield from ((gene, self.renamed.get(gene, gene)) for gene in self.genes)
-
-    def _fields(self) -> Json:
-        return {"written_as": self.format_name, "renamed": dict(self.renamed)}
 
 
 @public
@@ -39,7 +36,21 @@ def convert(
     fix: Settings | None = None,
     inputs: int | None = None,
 ) -> Converted:
-    """Write the network in the format of the file's extension. A clamp becomes a constant rule."""
+    """Write the network in the format of the file's extension. A clamp becomes a constant rule.
+
+    Returns
+    -------
+    Converted
+        The format, and the genes that had to be `renamed` for it.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from basinet import load
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     convert(load("mammalian"), f"{folder}/mammalian.sbml").written_as
+    'SBML-qual'
+    """
     network, path = clamp(network, fix, inputs), Path(output)
     check_destination(path, FORMATS, network.sources)
     chosen = FORMATS[path.suffix.lower()]
@@ -49,4 +60,4 @@ def convert(
     renamed = {
         gene: name for gene, name in names.items() if name != gene and not chosen.keeps_names
     }
-    return Converted(network=network, path=path, format_name=chosen.title, renamed=renamed)
+    return Converted(network=network, path=path, written_as=chosen.title, renamed=renamed)

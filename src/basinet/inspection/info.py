@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from basinet.api import public
 from basinet.formats.load import load
 from basinet.inspection.comparison import ModelComparison, compare
-from basinet.json_values import Json
-from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Arc, Network, Note
+from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
+from basinet.runtime.progress import Progress
+from basinet.runtime.run import Run
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Info(ModelResult):
+    """A model's inputs, arcs and notes, and how it compares with any other."""
+
     command = "info"
+    json_fields = ("inputs", "arcs", "rules", "notes", "against")
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]
     notes: tuple[Note, ...]
@@ -25,14 +29,10 @@ class Info(ModelResult):
         yield Arc._fields
         yield from self.arcs
 
-    def _fields(self) -> Json:
-        return {
-            "inputs": list(self.inputs),
-            "arcs": [arc._asdict() for arc in self.arcs],
-            "rules": {gene: str(rule) for gene, rule in self.network.rules.items()},
-            "notes": [note.text for note in self.notes],
-            "against": self.against and self.against.to_dict(),
-        }
+    @property
+    def rules(self) -> dict[str, str]:
+        """The text of each rule."""
+        return {gene: str(rule) for gene, rule in self.network.rules.items()}
 
 
 @public
@@ -42,9 +42,18 @@ def info(
     against: Network | str | os.PathLike[str] | None = None,
     fix: Settings | None = None,
     inputs: int | None = None,
+    timeout: float | None = None,
+    progress: bool = False,
 ) -> Info:
     """Describe a network's genes, inputs and arcs, and compare its dynamics with another's.
 
+    Returns
+    -------
+    Info
+        Its `arcs` say whether each regulator is written and effective, and with what sign.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> info(load("mammalian"), against="mammalian-threshold").against.same
     True
@@ -53,11 +62,18 @@ def info(
     other = load(against) if isinstance(against, str | os.PathLike) else against
     if other is not None and other.name == network.name:
         other = other.replace(name=f"the other {other.name}")
+    arcs: list[Arc] = []
+    comparison = None
+    with Run(timeout=timeout, progress=progress) as run, Progress("Examining the rules"):
+        arcs.extend(network.arcs())
+        if other is not None:
+            comparison = compare(network, clamp(other, None, None))
     return Info(
+        certainty=run.certainty(),
         network=network,
         inputs=network.inputs,
-        arcs=tuple(network.arcs()),
+        arcs=tuple(arcs),
         notes=network.notes,
-        against=None if other is None else compare(network, clamp(other, None, None)),
+        against=comparison,
         other_sources=() if other is None else other.sources,
     )

@@ -18,8 +18,9 @@ MOST_GENES = 100_000
 
 
 class Arc(NamedTuple):
-    """`written`: the rule names the regulator. `effective`: the result really depends on it.
+    """A regulator's link to its target.
 
+    It is `written` if the rule names it, and `effective` if the result really depends on it.
     `sign` is 1, -1, or 0 for both. It is the real effect, or as written if there is none.
     """
 
@@ -36,6 +37,9 @@ class Note:
 
     text: str
     suspicious: bool = False
+
+    def to_dict(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True, init=False, repr=False)

@@ -10,8 +10,8 @@ from basinet.dynamics.attractors import attractors
 from basinet.dynamics.attractors_result import Attractors
 from basinet.inspection.info import info
 from basinet.model.condition import Phenotypes, read_phenotypes
-from basinet.model.intervention import Settings, clamp, read_state, state_text
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp, read_state
 from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.mutants.screen import screen
 from basinet.reporting.parts import ReportParts
@@ -32,6 +32,9 @@ _BASIN_SAMPLES, _NETWORKS = 10_000, 1000
 
 @dataclass(frozen=True)
 class ModelQuestion:
+    """What a report is asked about a model."""
+
+    names = NAMES
     network: Network
     schedule: ScheduleLike
     markers: str | Iterable[str]
@@ -46,13 +49,13 @@ class ModelQuestion:
     def arguments(self) -> dict[str, Any]:
         """Refuse a bad option before any work, and give the others as the command takes them."""
         network, order = self.network, read_schedule(self.network, self.schedule)
-        start = None if self.start is None else state_text(read_state(network, self.start))
+        start = None if self.start is None else network.state(read_state(network, self.start))
         phenotypes = read_phenotypes(network, self.phenotype)
         return {
             "fix": dict(network.fixed),
             "schedule": str(order) if not order.is_parallel else None,
             "markers": list(read_markers(network, self.markers)),
-            "phenotype": {name: dict(one.values) for name, one in phenotypes.items()},
+            "phenotype": {name: dict(one.levels) for name, one in phenotypes.items()},
             "start": start,
         }
 
@@ -66,16 +69,20 @@ class ModelQuestion:
         unknown = None if known else "it needs the complete list of attractors"
         lengths = known.found.cycles.lengths().tolist() if known else []
         parts.run("census", partial(self._census, network, parts))
-        parts.run("orders", partial(orders, network, **under), unknown or _against_orders(lengths))
-        parts.run("async", partial(attractors, network, schedule="async"), _against_async(network))
+        parts.run(
+            "orders", partial(orders, network, **under), unknown or _reason_to_skip_orders(lengths)
+        )
+        parts.run(
+            "async", partial(attractors, network, schedule="async"), _reason_to_skip_async(network)
+        )
         parts.run("thresholds", partial(thresholds, network))
         rewire = partial(ensemble, network, size=_NETWORKS, seed=seed, **under)
-        parts.run("ensemble", rewire, unknown or _against_ensemble(network, lengths))
+        parts.run("ensemble", rewire, unknown or _reason_to_skip_ensemble(network, lengths))
         asked = {"phenotype": self.phenotype, "start": self.start, "seed": seed, **under}
         parts.run(
             "screen",
             partial(screen, network, **asked),
-            unknown or _against_screen(network, lengths),
+            unknown or _reason_to_skip_screen(network, lengths),
         )
 
     def _with_few_inputs(self, parts: ReportParts) -> Network:
@@ -93,29 +100,29 @@ class ModelQuestion:
     def _census(self, network: Network, parts: ReportParts, **shared: Any) -> Result:
         samples = None if is_within(network, _CENSUS_CORE_SECONDS) else usual_samples(network)
         if samples:
-            longer = " The census command waits longer." * (len(network.free) <= MOST_GENES)
-            parts.remarks.append(
-                f"The census is sampled, as an exact one would take too long.{longer}"
-            )
+            remark = "The census is sampled, as an exact one would take too long."
+            if len(network.free) <= MOST_GENES:
+                remark += " The census command waits longer."
+            parts.remarks.append(remark)
         markers = [
             gene for gene in read_markers(self.network, self.markers) if gene in network.free
         ]
         return census(network, markers=markers, samples=samples, seed=self.seed, **shared)
 
 
-def _against_orders(lengths: list[int]) -> str | None:
+def _reason_to_skip_orders(lengths: list[int]) -> str | None:
     if (cycles := sum(length > 1 for length in lengths)) > _MOST_CYCLES_ORDERED:
         return f"there are {cycles:,} limit cycles, and a report takes {_MOST_CYCLES_ORDERED}"
     return None if cycles else "there is no limit cycle, and every schedule keeps a fixed point"
 
 
-def _against_async(network: Network) -> str | None:
+def _reason_to_skip_async(network: Network) -> str | None:
     if (genes := len(network.free)) > _MOST_GENES_ASYNC:
         return f"there are {genes:,} free genes, and a report takes {_MOST_GENES_ASYNC}"
     return None if find_spec("biodivine_aeon") else "it needs the package biodivine_aeon"
 
 
-def _against_ensemble(network: Network, lengths: list[int]) -> str | None:
+def _reason_to_skip_ensemble(network: Network, lengths: list[int]) -> str | None:
     if (genes := len(network.free)) > _MOST_GENES_REWIRED:
         return f"there are {genes:,} free genes, and a report rewires {_MOST_GENES_REWIRED}"
     if (states := sum(lengths)) > _MOST_STATES_REWIRED:
@@ -123,7 +130,7 @@ def _against_ensemble(network: Network, lengths: list[int]) -> str | None:
     return None if genes else "every gene is clamped"
 
 
-def _against_screen(network: Network, lengths: list[int]) -> str | None:
+def _reason_to_skip_screen(network: Network, lengths: list[int]) -> str | None:
     if (number := len(lengths)) > _MOST_ATTRACTORS_SCREENED:
         return f"there are {number:,} attractors, and a report takes {_MOST_ATTRACTORS_SCREENED:,}"
     return None if network.free else "every gene is clamped"

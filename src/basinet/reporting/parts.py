@@ -7,13 +7,16 @@ from typing import Any, TypeVar
 from basinet.errors import BasinetError, InputError, TooLargeError
 from basinet.result import Result
 
-Found = TypeVar("Found", bound=Result)
+_Part = TypeVar("_Part", bound=Result)
 
 SECONDS_PER_PART = 60
 
 
 class ReportParts:
-    """With a `timeout`, each part may take twice its share of the time that is left."""
+    """The results of a report's analyses so far, and the reasons for those that are missing.
+
+    With a `timeout`, each part may take twice its share of the time that is left.
+    """
 
     def __init__(self, expected: int, timeout: float | None, shared: Mapping[str, Any]) -> None:
         self.results: dict[str, Result] = {}
@@ -32,14 +35,15 @@ class ReportParts:
     def run(
         self,
         name: str,
-        analyse: Callable[..., Found],
+        analyse: Callable[..., _Part],
         unless: str | None = None,
         *,
         checks_input: bool = False,
-    ) -> Found | None:
-        """`analyse` takes `timeout`, `jobs` and `progress`. `unless` is a reason to leave it out.
+    ) -> _Part | None:
+        """Run one analysis, which takes `timeout`, `jobs` and `progress`, and keep its result.
 
-        A part that `checks_input` is the first to read some option, and may refuse the report.
+        `unless` is a reason to leave it out. A part that `checks_input` is the first to read
+        some option, and may refuse the report.
         """
         if unless:
             self.left_out[name] = unless
@@ -49,7 +53,7 @@ class ReportParts:
             try:
                 self.results[name] = found = analyse(timeout=seconds, **self._shared)
             except TooLargeError as error:
-                self.left_out[name] = str(error)
+                self.left_out[name] = error.message
             except Exception as error:
                 if checks_input and isinstance(error, InputError):
                     raise
@@ -65,6 +69,9 @@ def _seconds_for_analyses(timeout: float) -> float:
 
 
 def reason_for(error: Exception) -> str:
+    """Why a part failed, as the end of a sentence."""
     if isinstance(error, MemoryError):
         return "memory ran out"
-    return str(error) if isinstance(error, BasinetError) else f"a fault in basinet ({error!r})"
+    if isinstance(error, BasinetError):
+        return error.message
+    return f"a fault in basinet ({error!r})"

@@ -1,5 +1,6 @@
 """Everything that applies to a model, to time series, or to both."""
 
+import inspect
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +9,15 @@ from typing import Any
 from basinet.api import public
 from basinet.errors import InputError
 from basinet.formats.command_line import as_arguments
-from basinet.formats.tables.records import path_of
+from basinet.formats.tables.records import Records, path_of
 from basinet.inference.series_input import Data, tables_of
-from basinet.json_values import Json
 from basinet.model.condition import Phenotypes
-from basinet.model.experiment import Series
-from basinet.model.intervention import Settings, clamp, settings_text
+from basinet.model.experiment import Segments, Series
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp
 from basinet.model.update_scheme import ScheduleLike
+from basinet.options import flag
 from basinet.reporting import model_parts, series_parts
 from basinet.reporting.model_parts import ModelQuestion
 from basinet.reporting.parts import ReportParts
@@ -28,9 +30,13 @@ _ORDER = (*model_parts.NAMES, *series_parts.NAMES)
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Report(Result):
-    """`parts` are results by name. Those `left_out` did not fit, and those that `failed` broke."""
+    """The results of every analysis that fitted.
+
+    `parts` has them by name. Those `left_out` did not fit, and those that `failed` broke.
+    """
 
     command = "report"
+    json_fields = ("command_line", "remarks", "left_out", "failed", "parts")
     subjects: tuple[Network | Series, ...]
     parts: Mapping[str, Result]
     left_out: Mapping[str, str]
@@ -48,42 +54,54 @@ class Report(Result):
         yield from ((name, "left out", reason) for name, reason in self.left_out.items())
         yield from ((name, "failed", reason) for name, reason in self.failed.items())
 
-    def _fields(self) -> Json:
-        return {
-            "command_line": self.command_line,
-            "remarks": list(self.remarks),
-            "left_out": dict(self.left_out),
-            "failed": dict(self.failed),
-            "parts": {name: part.to_dict() for name, part in self.parts.items()},
-        }
-
 
 @public
 def report(
     network: Network | None = None,
     *,
-    series: "Data | None" = None,
+    series: Data | None = None,
     fix: Settings | None = None,
     inputs: int | None = None,
     schedule: ScheduleLike = "parallel",
     markers: str | Iterable[str] = (),
     phenotype: Phenotypes = (),
     start: Settings | None = None,
+    method: str = "auto",
+    segments: Segments | None = None,
+    genes: str | Iterable[str] = (),
+    binarize: str = "mean",
+    steady_end: bool = False,
+    pool: bool = False,
+    target: str | Iterable[str] = (),
+    prior: Records | None = None,
+    groups: Records | None = None,
+    group_rules: Records | None = None,
+    max_regulators: int | None = None,
+    self_degrading: str | Iterable[str] = (),
+    noise: float | None = None,
+    truth: Records | None = None,
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool = False,
-    **for_series: Any,
 ) -> Report:
-    """Run every analysis that fits. `save("FILE.html")` then writes the page.
+    """Run every analysis that fits a model, time series, or both.
 
-    `for_series` are options of `infer`, such as `segments` and `truth`. Each part has a minute,
-    unless `timeout` is given, which they share.
+    Each part has a minute, unless `timeout` is given, which they share. `schedule` is the model's
+    if there is one, and otherwise that of the series.
 
+    Returns
+    -------
+    Report
+        The results by name in `parts`. Its `save("FILE.html")` writes the page.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> report(load("budding-yeast")).left_out["orders"]
     'there is no limit cycle, and every schedule keeps a fixed point'
     """
+    for_series = _changed_from_defaults(locals(), series_parts.OPTIONS)
     Run(seed=seed, jobs=jobs, timeout=timeout)  # It refuses bad values.
     for_model = fix or inputs is not None or markers or phenotype or start
     _check(network, series, bool(for_model), for_series)
@@ -92,11 +110,12 @@ def report(
         model = ModelQuestion(
             clamp(network, fix, inputs), schedule, markers, phenotype, start, seed
         )
-    for_series |= {} if model or schedule == "parallel" else {"schedule": schedule}
+    if model is None and schedule != "parallel":
+        for_series["schedule"] = schedule
     data = None if series is None else SeriesQuestion(tables_of(series), for_series, seed)
     questions: list[ModelQuestion | SeriesQuestion] = [one for one in (model, data) if one]
     options = {name: value for one in questions for name, value in one.arguments().items()}
-    expected = len(model_parts.NAMES) * bool(model) + len(series_parts.NAMES) * bool(data)
+    expected = sum(len(one.names) for one in questions)
     parts = ReportParts(expected, timeout, {"jobs": jobs, "progress": progress})
     for question in reversed(questions):  # Only the series' parts can still refuse.
         question.answer(parts)
@@ -115,16 +134,24 @@ def report(
     )
 
 
+def _changed_from_defaults(arguments: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Of the named arguments of `report`, those that the caller gave another value."""
+    defaults = inspect.unwrap(report).__kwdefaults__
+    return {
+        name: arguments[name]
+        for name in names
+        if type(arguments[name]) is not type(defaults[name]) or arguments[name] != defaults[name]
+    }
+
+
 def _check(network: object, series: object, for_model: bool, for_series: Iterable[str]) -> None:
     if network is None and series is None:
         raise InputError("give a model, or time series with --series, or both")
     if network is None and for_model:
         raise InputError("--fix, --inputs, --markers, --phenotype and --start need a model")
     for name in for_series:
-        if name not in series_parts.OPTIONS:
-            raise TypeError(f"report() got an unexpected keyword argument {name!r}")
         if series is None:
-            raise InputError(f"--{name.replace('_', '-')} is about time series: it needs --series")
+            raise InputError(f"{flag(name)} is about time series: it needs --series")
 
 
 def _certainty(parts: ReportParts) -> Certainty:
@@ -145,5 +172,5 @@ def _command_line(
         words += "--series", name if names.count(name) == 1 else f"{number}/{name}"
     words += [word for _, *reading in origins[:1] for word in reading]
     for name, values in options.pop("phenotype", {}).items():
-        words += "--phenotype", f"{name}:{settings_text(values)}"
+        words += "--phenotype", f"{name}:{Intervention(values)}"
     return shlex.join([*words, *as_arguments(options)])

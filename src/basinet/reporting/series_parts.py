@@ -15,7 +15,7 @@ from basinet.inference.result import Inference
 from basinet.inference.series_input import gather
 from basinet.inference.suggest import Suggestions, suggestions_from
 from basinet.model.experiment import Series
-from basinet.model.intervention import split_names
+from basinet.model.settings import split_names
 from basinet.reporting.parts import ReportParts
 from basinet.runtime.run import Run
 
@@ -42,8 +42,9 @@ _MOST_GENES, _MOST_GENES_EXACT = 300, 24
 
 @dataclass(frozen=True)
 class SeriesQuestion:
-    """`options` are among `OPTIONS`, and mean what they do for `infer`."""
+    """What a report is asked about time series. `options` mean what they do for `infer`."""
 
+    names = NAMES
     tables: Sequence[Series]
     options: Mapping[str, Any]
     seed: int

@@ -1,27 +1,23 @@
-"""The steps that all commands share: read, analyse, write and show."""
+"""Where a command's result goes: checking that beforehand, and then writing and showing it."""
 
-import functools
 import math
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import click
-from click.core import ParameterSource
 
 import basinet
-from basinet.cli import options
 from basinet.runtime.deadline import Deadline
 from basinet.runtime.files import check_new_folder, real_path
 from basinet.runtime.progress import Progress
 
 if TYPE_CHECKING:
     from basinet.inference.result import Inference
-    from basinet.model.network import Network
     from basinet.result import Result
     from basinet.views.serializer import Serializer
     from basinet.views.text.page import Page
@@ -29,7 +25,8 @@ if TYPE_CHECKING:
 
 CUT_SHORT = 3
 _SECONDS_TO_SHOW = 1.5  # past the timeout, so that a result that just made it can be written
-_MODEL_READING = ("rule", "targets_in")
+# Of a timeout, the share and the most seconds that are kept back for what cannot be cut short.
+_FOR_RANKING, _FOR_DRAWING = (0.02, 4), (0.4, 2)
 
 
 class Outputs(NamedTuple):
@@ -38,15 +35,15 @@ class Outputs(NamedTuple):
     as_json: bool
     output: Path | None
     figure: str | None
-    networks: Path | None = None
-    checkpoint: Path | None = None
-    seconds: float = math.inf
-    started: float = 0
+    networks: Path | None
+    checkpoint: Path | None
+    seconds: float
+    started: float
 
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Outputs":
         """Call it first, as it starts the command's clock."""
-        taken = [given.pop(name, None) for name in ("as_json", "output", "figure", "networks")]
+        taken = [given.pop(name, None) for name in ("json", "output", "figure", "networks")]
         seconds = given.get("timeout") or math.inf
         return cls._make([*taken, given.get("checkpoint"), seconds, time.monotonic()])
 
@@ -54,7 +51,15 @@ class Outputs(NamedTuple):
     def seconds_left(self) -> float:
         return self.started + self.seconds - time.monotonic()
 
-    def check(self, sources: Sequence[Path]) -> None:
+    def seconds_to_solve(self, command: str) -> float:
+        """The time left, less any that ranking and drawing millions of connections will need."""
+        left, steps = self.seconds_left, []
+        if command in ("infer", "suggest"):
+            is_drawn = self.output and self.output.suffix.lower() not in (".json", ".csv")
+            steps = [_FOR_RANKING, _FOR_DRAWING] if is_drawn else [_FOR_RANKING]
+        return left - sum(min(share * left, most) for share, most in steps)
+
+    def check(self, command: str, sources: Sequence[Path]) -> None:
         """Refuse destinations that could not be written, alone or together."""
         from basinet.views.export import check_output
 
@@ -70,7 +75,6 @@ class Outputs(NamedTuple):
             if real_path(self.output) in (folder / "checkpoint.json", folder, *folder.parents):
                 raise basinet.InputError(f"-o would replace the checkpoint {self.checkpoint}")
         if self.output:
-            command = click.get_current_context().command.name or ""
             check_output(self.output, command, self.figure, sources)
         elif self.figure:
             raise basinet.InputError(
@@ -78,59 +82,9 @@ class Outputs(NamedTuple):
             )
 
 
-def read_model(model: str, given: dict[str, Any]) -> "Network":
-    """Load MODEL, taking the options that say how out of `given`.
-
-    They also serve any model named by `--against`, whose network replaces its name.
-    """
-    from basinet.formats.load import load_each
-
-    reading = {name: given.pop(name, None) for name in _MODEL_READING}
-    with warnings_shown():
-        if given.get("against") is None:
-            return basinet.load(model, **reading)
-        network, given["against"] = load_each([model, given["against"]], **reading)
-    return network
-
-
-def read_optional_model(model: str | None, given: dict[str, Any]) -> "Network | None":
-    if model is not None:
-        return read_model(model, given)
-    for name in _MODEL_READING:
-        if given.pop(name, None) is not None:
-            raise basinet.InputError(f"--{name.replace('_', '-')} has no effect without a MODEL")
-    return None
-
-
-def chosen(given: dict[str, Any], outputs: Outputs | None = None) -> dict[str, Any]:
-    """Only the options that the user gave, so that each default is the function's own.
-
-    With `outputs`, a timeout is shortened by the time that reading has taken.
-    """
-    source = click.get_current_context().get_parameter_source
-    given = {name: v for name, v in given.items() if source(name) is not ParameterSource.DEFAULT}
-    if outputs and (given.get("timeout") or 0) > 0:
-        given["timeout"] = max(outputs.seconds_left, sys.float_info.min)
-    return given
-
-
-def analysis(function: Callable[..., "Result"]) -> Callable[..., None]:
-    """Make a command of a function from a network to a result."""
-
-    @click.argument("model")
-    @options.several([options.model_reading, options.fix, options.inputs, options.as_json])
-    @options.output
-    @functools.wraps(function)
-    def command(model: str, **given: Any) -> None:
-        outputs, network = Outputs.taken_from(given), read_model(model, given)
-        sources = [*network.sources, *(v for v in given.values() if isinstance(v, Path))]
-        present(lambda: function(network, **chosen(given, outputs)), sources, outputs)
-
-    return command
-
-
 @contextmanager
 def warnings_shown() -> Iterator[None]:
+    """Print our warnings, and that of a font, as plain lines."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         yield
     if any("missing from font" in str(warning.message) for warning in caught):
@@ -139,18 +93,14 @@ def warnings_shown() -> Iterator[None]:
         )
     for warning in caught:
         if warning.category is basinet.ModelWarning:
-            click.echo(f"Warning: {warning.message}", err=True)
+            click.echo(f"Warning: {cast(Warning, warning.message).args[0]}", err=True)
 
 
-def present(
-    analyse: Callable[[], "Result"], sources: Sequence[Path], outputs: Outputs, last_word: str = ""
-) -> None:
-    """Check the destination, do the work, and hand over the result."""
+def present(result: "Result", outputs: Outputs) -> None:
+    """Write and show the result, and exit with `CUT_SHORT` if any of that is partial."""
     from basinet.views.export import save
     from basinet.views.serializer import Serializer
 
-    outputs.check(sources)
-    result = analyse()
     serializer = Serializer(Deadline(max(outputs.seconds_left, 0) + _SECONDS_TO_SHOW))
     with ExitStack() as steps:  # Neither a full disk nor a closed pipe should cost another copy.
         if outputs.networks and (result.certainty != "partial" or result.command == "ensemble"):
@@ -159,8 +109,8 @@ def present(
         if outputs.output:
             with Progress(f"Writing {outputs.output}", shown=True), warnings_shown():
                 save(result, outputs.output, outputs.figure, serializer)
-    if last_word:
-        click.echo(last_word, err=True)
+    if result.command == "report" and outputs.output:
+        click.echo(f"\nWrote {outputs.output}", err=True)
     if serializer.was_cut:
         click.echo("Warning: time ran out in writing, so the output is incomplete.", err=True)
     if result.certainty == "partial" or serializer.was_cut:
@@ -179,6 +129,7 @@ def _print(result: "Result", as_json: "Serializer | None") -> None:
 
 
 def show(page: "Page") -> None:
+    """Print a page, with styles if on a terminal."""
     from rich.console import Console
 
     if sys.stdout.isatty():

@@ -1,0 +1,346 @@
+"""Every command and option, described once for both `--help` and the functions' docstrings."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+
+class Option(NamedTuple):
+    """What an option means, and the `kind` of value that the command takes for it.
+
+    A kind is a type or a tuple of choices. `bool` is a flag, `list` may be repeated, and `set` is a
+    comma-separated list that may be repeated. `in_python` tells what else the function takes.
+    """
+
+    meaning: str
+    kind: type | tuple[str, ...] = str
+    metavar: str | None = None
+    in_python: str = ""
+    short_flag: str | None = None
+    required: bool = False
+
+
+class Command(NamedTuple):
+    """A command, which calls the function of the same name on what it `reads`.
+
+    The first line of `summary` goes in the list of commands.
+    """
+
+    summary: str
+    reads: Literal["model", "optional model", "series", "model or series"]
+    options: Mapping[str, Option]
+
+
+_NAMES, _TABLE = "Or a list of names.", "Or a DataFrame, or the rows themselves."
+_CUTOFFS = ("mean", "median", "two-means")
+
+PYTHON_ONLY = {
+    "network": Option("The model, from `load` or `Network`."),
+    "model": Option("A file's path, or the name of a bundled example."),
+    "series": Option("Time series: a path, a bundled example's name or a DataFrame."),
+    "output": Option("The file to write. Its extension chooses the format."),
+    "progress": Option("Show progress on standard error."),
+    "client": Option("A `distributed.Client` to run on, in place of `cluster`."),
+}
+MODEL_READING = {
+    "rule": Option(
+        "The dynamics of a SIF file or a bare matrix, which state none: threshold-off, "
+        "threshold-on or threshold-keep, by what a gene does when its sum is 0. A SIF file also "
+        "takes or.",
+        metavar="R",
+    ),
+    "targets_in": Option(
+        "Where the regulated genes are, in a matrix that does not say.", ("rows", "columns")
+    ),
+}
+SERIES_READING = {
+    "genes_in": Option("Where the genes are, if the layout is unclear.", ("rows", "columns")),
+    "gene_column": Option("With genes in rows: the column that names them.", metavar="NAME"),
+    "sheet": Option("The sheet of a workbook.", metavar="NAME"),
+    "times": Option(
+        "Each sample's time, if the table does not give it.", str, "0,10,20", "Or a list."
+    ),
+    "replicates": Option("What to make of samples that share a time.", ("mean", "series")),
+    "repeated_genes": Option("What to make of a gene that is listed twice.", ("mean", "first")),
+}
+
+_CLAMPS = {
+    "fix": Option("Clamp genes, as A=0,B=1.", set, "A=0,B=1", "Or a mapping from gene to level."),
+    "inputs": Option("Clamp every other input to 0, or to 1.", int, "0|1"),
+}
+_BLOCKS = "parallel (the default), sequential, or blocks such as '(A,B)(C)', with (*) for the rest"
+_SCHEDULE = {"schedule": Option(f"The update order: {_BLOCKS}.", str, "S", "Or a list of blocks.")}
+_SEED = {"seed": Option("The seed of whatever has to be sampled. Default: 0.", int, "N")}
+_THREADS = {
+    "jobs": Option("The number of threads. Default: one for each core.", int, "N"),
+    "timeout": Option(
+        "Stop after so many seconds, with a partial result. It replaces any default limit on work.",
+        float,
+        "SECONDS",
+    ),
+}
+_LONG_RUN = {
+    **_SEED,
+    **_THREADS,
+    "cluster": Option("The address of a Dask scheduler to run on.", metavar="ADDRESS"),
+    "checkpoint": Option(
+        "A folder for finished work, from which the same run resumes.", Path, "DIR"
+    ),
+}
+_MARKERS = {"markers": Option("Genes that should switch on in this order.", set, "A,B,C", _NAMES)}
+_STATE = "a 0 or 1 for every gene, or the genes that are on, as A=1,B=1"
+_PHENOTYPES = {
+    "phenotype": Option(
+        "Give the share of states that reach this, written as NAME:A=1,B=0.",
+        list,
+        "NAME:A=1,B=0",
+        "Or a list of those, or a mapping from names to levels by gene.",
+    ),
+    "start": Option(f"Give each mutant's fate from this state: {_STATE}.", metavar="STATE"),
+}
+_SELECTION = {
+    "segments": Option(
+        "Use these samples, counted from 1, as separate series.",
+        metavar="6-17,19-31",
+        in_python="As '6-17,19-31', or a list of pairs.",
+    ),
+    "genes": Option("Use only these genes.", set, "A,B", _NAMES),
+}
+_INFERENCE = {
+    **_SELECTION,
+    "method": Option(
+        "auto (the default) is graded for levels, and noisy for 0/1 data. exact trusts every bit.",
+        ("auto", "exact", "noisy", "graded"),
+    ),
+    "binarize": Option("Each gene's cut-off, for exact and noisy. Default: mean.", _CUTOFFS),
+    "steady_end": Option("Each series ends in a steady state.", bool),
+    "pool": Option("Solve the series apart, and mix them equally.", bool),
+    "target": Option("Find the regulators of only these genes.", set, "A,B", _NAMES),
+    "prior": Option("A table of known connections: regulator,target,effect.", Path, "FILE", _TABLE),
+    "groups": Option("A table of each gene's group: gene,group.", Path, "FILE", _TABLE),
+    "group_rules": Option(
+        "A table of which groups may regulate which: regulator,target.", Path, "FILE", _TABLE
+    ),
+    "max_regulators": Option("The most regulators that a gene may have.", int, "N"),
+    "self_degrading": Option("Genes that go off at a tie; '*' is all.", set, "A,B", _NAMES),
+    **_SCHEDULE,
+    "noise": Option("For noisy: the chance of a wrong bit, or else it is estimated.", float, "P"),
+    **_SEED,
+    **_THREADS,
+}
+_TRUTH = {
+    "truth": Option(
+        "Score against a table of known edges: regulator,target or gene_a,gene_b.",
+        Path,
+        "FILE",
+        _TABLE,
+    )
+}
+_BEES = {
+    "ns": "the scouts (20)",
+    "ne": "the elite sites (5)",
+    "nb": "the further sites (10)",
+    "nre": "the recruits for an elite site (20)",
+    "nrb": "the recruits for a further site (5)",
+    "maxi": "the iterations of one run (4000)",
+    "ngh": "the changes that make a neighbour (3)",
+    "patience": "how many runs in a row may fail (50)",
+}
+
+COMMANDS = {
+    "info": Command(
+        "Show what was read: genes, inputs and signed arcs.",
+        "model",
+        {
+            "against": Option("Say whether this model has the same dynamics.", str, "MODEL"),
+            **_CLAMPS,
+            "timeout": _THREADS["timeout"],
+        },
+    ),
+    "convert": Command(
+        "Write the model in the format of OUTPUT's extension.\n\n"
+        "That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.",
+        "model",
+        _CLAMPS,
+    ),
+    "simulate": Command(
+        "Follow one state until it repeats.",
+        "model",
+        {
+            "start": Option(f"The first state: {_STATE}.", metavar="STATE", required=True),
+            **_SCHEDULE,
+            "substeps": Option("Give the state after each block too.", bool),
+            "steps": Option("Give up after so many steps. Default: 10000.", int, "N"),
+            **_CLAMPS,
+        },
+    ),
+    "attractors": Command(
+        "Find the attractors and basins of one schedule.",
+        "model",
+        {
+            "schedule": _SCHEDULE["schedule"]._replace(
+                meaning=f"The update order: {_BLOCKS}; or async, for one gene at a time."
+            ),
+            "method": Option(
+                "exhaustive counts basins, and sat reaches any size. auto (the default) prefers "
+                "the first.",
+                ("auto", "exhaustive", "sat"),
+            ),
+            "samples": Option(
+                "Where basins cannot be counted, estimate them from so many states.", int, "N"
+            ),
+            "limit": Option("List at most so many attractors.", int, "N"),
+            **_CLAMPS,
+            **_SEED,
+            **_THREADS,
+        },
+    ),
+    "screen": Command(
+        "Find which knockouts and over-expressions matter.",
+        "model",
+        {
+            "double": Option("Try every pair of genes too.", bool),
+            "genes": Option("Mutate only these genes.", set, "A,B", _NAMES),
+            "mutants": Option(
+                "Try just those in this file: one to a line, as A=0,B=1.",
+                Path,
+                "FILE",
+                "Or a list of clamps.",
+            ),
+            **_PHENOTYPES,
+            "schedules": Option("Check each prediction under so many random schedules.", int, "N"),
+            "samples": Option("The states to follow, where shares are estimated.", int, "N"),
+            **_SCHEDULE,
+            **_CLAMPS,
+            **_LONG_RUN,
+        },
+    ),
+    "census": Command(
+        "Find what happens under every update schedule.\n\n"
+        "A large model gets a uniform sample of them.",
+        "model",
+        {
+            **_MARKERS,
+            "exact": Option("Count every schedule, however long that takes.", bool),
+            "samples": Option("Solve only so many random schedules.", int, "N"),
+            **_CLAMPS,
+            **_LONG_RUN,
+        },
+    ),
+    "orders": Command(
+        "Count the schedules that keep each limit cycle.",
+        "model",
+        {
+            **_SCHEDULE,
+            "limit": Option("Take only the first so many limit cycles.", int, "N"),
+            **_CLAMPS,
+            **_THREADS,
+        },
+    ),
+    "thresholds": Command(
+        "Find the smallest integer weights for each rule.\n\n"
+        "-o FILE.csv writes them as a weights file, in which other rules stay as they are.",
+        "model",
+        {**_CLAMPS, **_THREADS},
+    ),
+    "ensemble": Command(
+        "Find other wirings with the same attractors.\n\n"
+        "It also proves which edges all of them need.",
+        "optional model",
+        {
+            "size": Option("How many networks to find. Default: 100.", int, "N", short_flag="-n"),
+            "method": Option(
+                "uniform (the default) is unbiased. bees is the search of Ruz et al. 2014.",
+                ("uniform", "bees"),
+            ),
+            "attractors": Option(
+                "Take the attractors from this table of states, and not from the model.",
+                Path,
+                "FILE",
+                "Or a DataFrame, or a list with each attractor's state or states.",
+            ),
+            "allow_extra": Option("Allow other attractors as well.", bool),
+            "keep": Option("Genes that keep the model's rule.", set, "A,B", _NAMES),
+            "max_regulators": Option("The most that a gene may have. Default: 5.", int, "N"),
+            "max_weight": Option(
+                "The bound on whole weights of either sign. Default: 5.", int, "N"
+            ),
+            "max_threshold": Option("The same bound on thresholds. Default: 2.", int, "N"),
+            "tie": Option(
+                "A gene's value when its sum equals its threshold. With model (the default), as "
+                "in the model, or else off.",
+                ("model", "off", "on", "keep"),
+            ),
+            "sparsest": Option("Also find a network with the fewest edges.", bool),
+            **_SCHEDULE,
+            **_CLAMPS,
+            **_LONG_RUN,
+            **{name: Option(f"For bees: {what}.", int, "N") for name, what in _BEES.items()},
+        },
+    ),
+    "binarize": Command(
+        "Turn expression levels into 0 and 1.",
+        "series",
+        {"method": Option("Each gene's cut-off. Default: mean.", _CUTOFFS), **_SELECTION},
+    ),
+    "infer": Command(
+        "Find which interactions time series determine.",
+        "series",
+        {
+            **_INFERENCE,
+            "samples": Option("For exact: draw so many consistent networks.", int, "N"),
+            "max_attractors": Option("Count only networks with at most so many.", int, "N"),
+            "min_basin": Option(
+                "Count only networks in which this share, or number, of states ends as each "
+                "series does.",
+                float,
+                "X",
+            ),
+            **_TRUTH,
+        },
+    ),
+    "suggest": Command(
+        "Rank the interactions to test next.",
+        "series",
+        {
+            "by": Option(
+                "information (the default) is what a test would teach. score, for exact, is the "
+                "best outcome's induced-connection score.",
+                ("information", "score"),
+            ),
+            **_INFERENCE,
+        },
+    ),
+    "report": Command(
+        "Write every analysis that fits as one offline HTML page.",
+        "model or series",
+        {
+            "series": Option("Time series.", list, "SERIES", "As for `infer`."),
+            **_CLAMPS,
+            **_MARKERS,
+            **_PHENOTYPES,
+            **_INFERENCE,
+            **_TRUTH,
+        },
+    ),
+}
+
+
+def flag(name: str) -> str:
+    """How the command spells a keyword argument."""
+    return "--" + name.replace("_", "-")
+
+
+def in_python_terms(message: str) -> str:
+    """The message with each option as a keyword argument: `--method sat` as `method='sat'`."""
+    spellings = {"--schedule async": "schedule='async'"}
+    for options in (MODEL_READING, SERIES_READING, *(one.options for one in COMMANDS.values())):
+        for name, option in options.items():
+            keyword = f"{name}=True" if option.kind is bool else f"`{name}`"
+            spellings |= dict.fromkeys(filter(None, [flag(name), option.short_flag]), keyword)
+            for value in option.kind if isinstance(option.kind, tuple) else ():
+                spellings[f"{flag(name)} {value}"] = f"{name}={value!r}"
+    longest_first = "|".join(sorted(spellings, key=len, reverse=True))
+    message = re.sub(r"--rule (threshold-\w+|or(?=[,.]|$))", r"rule='\1'", message)
+    return re.sub(rf"(?<![^\s(])({longest_first})(?![\w-])", lambda m: spellings[m[0]], message)
