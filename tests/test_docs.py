@@ -23,6 +23,7 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_commands_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for arguments in commands(page):
@@ -44,6 +45,7 @@ def test_every_figure_is_in_the_manual():
     assert all(f"`{name}`" in table for names in FIGURES.values() for name in names)
 
 
+@pytest.mark.slow
 def test_the_notebook_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     cells, names = json.loads((ROOT / "examples" / "tour.ipynb").read_bytes())["cells"], {}
@@ -55,6 +57,7 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("with_hela", [False, True])
+@pytest.mark.slow
 def test_the_papers_differ_only_for_known_reasons(with_hela, tmp_path, monkeypatch, capsys):
     hela = [str(reference("data/hela/expression.csv"))] if with_hela else []
     monkeypatch.setattr(sys, "argv", ["", *hela, "--bees", "3", "--figures", str(tmp_path)])

@@ -47,7 +47,10 @@ class Subject(Protocol):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result(ABC):
-    """Frozen data. `print` shows what the command would, and a notebook shows tables."""
+    """What an analysis found, as frozen data.
+
+    `print` shows what the command would, and a notebook shows tables.
+    """
 
     format: ClassVar[int] = FORMAT
     command: ClassVar[str]
@@ -94,7 +97,7 @@ class Result(ABC):
         return {name: list(part) if isinstance(part, Iterator) else part for name, part in fields}
 
     def lazy_dict(self) -> Json:
-        """`to_dict`, with iterators in place of the lists that may be very long."""
+        """The JSON object, with iterators in place of the lists that may be very long."""
         return attributes_as_json(self, _SHARED_FIELDS) | self._fields()
 
     @python_errors()

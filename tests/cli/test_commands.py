@@ -218,6 +218,7 @@ def test_light_commands_import_neither_numpy_nor_numba(arguments):
     assert not {"numpy", "numba"} & set(python("-c", script).stdout.splitlines()[-1].split())
 
 
+@pytest.mark.slow
 def test_only_the_first_run_says_that_it_compiles(tmp_path):
     command = ("-m", "basinet", "attractors", "mammalian")
     first, second = (python(*command, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
@@ -225,6 +226,7 @@ def test_only_the_first_run_says_that_it_compiles(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
+@pytest.mark.slow
 def test_long_work_shows_progress_and_stops_on_ctrl_c(write):
     rules = (f"g{i}, g{(i + 1) % 15} & !g{(i + 3) % 15}" for i in range(15))
     command = [sys.executable, "-m", "basinet", "census", write("m.bnet", "\n".join(rules))]

@@ -89,6 +89,7 @@ def test_a_named_pipe_is_written_to(run, tmp_path):
 
 @posix
 @pytest.mark.parametrize("options", ["", "--json"])
+@pytest.mark.slow
 def test_a_closed_standard_output_still_gives_the_file(tmp_path, options):
     done = shell(f"info mammalian {options} -o {tmp_path}/out.json >&-")
     assert (done.returncode, done.stderr) == (0, b"")
@@ -97,6 +98,7 @@ def test_a_closed_standard_output_still_gives_the_file(tmp_path, options):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.parametrize("options", ["", "--json"])
+@pytest.mark.slow
 def test_a_full_standard_output_is_one_line(options):
     done = shell(f"info mammalian {options} >/dev/full")
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
@@ -108,6 +110,7 @@ def test_a_redirected_table_is_plain_in_any_encoding():
     assert b"\n-------" in printed
 
 
+@pytest.mark.slow
 def test_figures_need_no_backend_and_leave_the_user_s(tmp_path):
     code = (
         "import basinet, os, sys; result = basinet.info(basinet.load('mammalian'));"

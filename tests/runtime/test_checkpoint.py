@@ -19,6 +19,7 @@ from support import RUNS
 
 
 @pytest.mark.parametrize(("analysis", "options"), RUNS)
+@pytest.mark.slow
 def test_any_part_of_a_checkpoint_gives_the_unbroken_result(analysis, options, mammalian, tmp_path):
     expected = analysis(mammalian, **options).to_dict()
     for turn in range(3):
@@ -29,6 +30,7 @@ def test_any_part_of_a_checkpoint_gives_the_unbroken_result(analysis, options, m
             file.unlink() if turn else file.write_bytes(file.read_bytes()[:-40])
 
 
+@pytest.mark.slow
 def test_chains_resume_too(mammalian, tmp_path, monkeypatch):
     monkeypatch.setattr(sampling.NetworkSampler, "_starving", lambda *_: True)
     monkeypatch.setattr(sampling, "_FIRST_BATCH", 2)
@@ -48,6 +50,7 @@ def test_finished_work_is_not_done_again(mammalian, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs kill -9")
+@pytest.mark.slow
 def test_the_same_command_resumes_after_a_kill(tmp_path):
     command = [sys.executable, "-m", "basinet", "census", "budding-yeast", "--json", "--jobs", "1"]
     command += ["--checkpoint", tmp_path]

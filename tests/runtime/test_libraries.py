@@ -39,14 +39,12 @@ def package(tmp_path):
     shutil.copytree(
         Path(basinet.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__")
     )
-    (copy / "runtime" / "trial_kernels.py").write_text(KERNEL)
+    (copy / "dynamics" / "circuit" / "trial_kernels.py").write_text(KERNEL)
     return copy
 
 
 def count_in(package, **environment):
-    code = (
-        "from basinet.runtime.trial_kernels import *; import numpy; print(count(numpy.uint64(7)))"
-    )
+    code = "from basinet.dynamics.circuit.trial_kernels import *; import numpy; print(count(numpy.uint64(7)))"
     variables = {**os.environ, "NUMBA_CACHE_DIR": "", "PYTHONPATH": package.parent, **environment}
     done = subprocess.run(
         [sys.executable, "-c", code], env=variables, capture_output=True, text=True
@@ -54,12 +52,16 @@ def count_in(package, **environment):
     return done.stdout.strip(), done.stderr
 
 
+@pytest.mark.slow
 def test_the_cache_is_used_but_never_stale_and_survives_damage(package):
     assert "Compiling" in count_in(package)[1]
     assert count_in(package) == ("3", "")
     bits = package / "runtime" / "bits.py"
     bits.write_text(bits.read_text().replace("return int(np", "return 10 * int(np"))
     assert count_in(package)[0] == "30"
+    kernels = package / "dynamics" / "circuit" / "core_kernels.py"
+    kernels.write_text("# However deep a kernel's file lies, it is part of the cache's key.")
+    assert "Compiling" in count_in(package)[1]
     for index in package.rglob("*.nbi"):
         index.write_bytes(b"")
     assert count_in(package)[0] == "30"
@@ -67,8 +69,11 @@ def test_the_cache_is_used_but_never_stale_and_survives_damage(package):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's cache folder")
+@pytest.mark.slow
 def test_kernels_run_where_no_cache_can_be_written(package):
-    (blocked := package / "runtime" / "__pycache__").write_text("A file, where a folder would go.")
+    (blocked := package / "dynamics/circuit/__pycache__").write_text(
+        "A file, where a folder would go."
+    )
     printed, notice = count_in(package, XDG_CACHE_HOME=str(blocked))
     assert printed == "3"
     assert "NUMBA_CACHE_DIR" in notice

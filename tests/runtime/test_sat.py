@@ -40,6 +40,7 @@ def pigeons(holes):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+@pytest.mark.slow
 def test_ctrl_c_in_the_solver_can_be_repeated():
     done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, timeout=120)
     assert (done.returncode, done.stdout.split()) == (0, [b"False"] * 3)
@@ -62,6 +63,7 @@ def test_a_solver_gives_up_at_its_limit(circuits):
     assert 2000 < solver.conflicts < 30_000
 
 
+@pytest.mark.slow
 def test_nothing_rests_on_glucose_s_budget_where_that_is_misread(monkeypatch, mammalian):
     ring = basinet.Network({f"g{i}": f"g{(i + 1) % 24} & !g{(i + 5) % 24}" for i in range(24)})
     expected = [one.states for one in basinet.attractors(ring).attractors]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from basinet.api import public
 from basinet.formats.load import load
 from basinet.inspection.comparison import ModelComparison, compare
-from basinet.model.network import Arc, Network, Note
+from basinet.model.network import Arc, Network
 from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
 from basinet.runtime.progress import Progress
@@ -22,7 +22,7 @@ class Info(ModelResult):
     json_fields = ("inputs", "arcs", "rules", "notes", "against")
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]
-    notes: tuple[Note, ...]
+    notes: tuple[str, ...]
     against: ModelComparison | None
 
     def table_rows(self) -> Iterator[Sequence[object]]:
@@ -73,7 +73,7 @@ def info(
         network=network,
         inputs=network.inputs,
         arcs=tuple(arcs),
-        notes=network.notes,
+        notes=tuple(note.text for note in network.notes),
         against=comparison,
         other_sources=() if other is None else other.sources,
     )

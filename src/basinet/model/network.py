@@ -38,9 +38,6 @@ class Note:
     text: str
     suspicious: bool = False
 
-    def to_dict(self) -> str:
-        return self.text
-
 
 @dataclass(frozen=True, init=False, repr=False)
 class Network:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from basinet.errors import InputError, hint, listing
-from basinet.model.intervention import split_names
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Logic, T
+from basinet.model.settings import split_names
 
 _NAMED = ("parallel", "sequential")
 _BLOCK = re.compile(r"\s*\(([^()]*)\)\s*,?")
@@ -67,7 +67,7 @@ ScheduleLike = Schedule | str | Sequence[str | Iterable[str]]
 
 
 def read_scheme(network: Network, scheme: ScheduleLike) -> UpdateScheme:
-    """`read_schedule`, for the analyses that also take `async`."""
+    """A schedule or, for the word `async`, asynchronous updating."""
     if isinstance(scheme, str) and scheme.strip().lower() in ("async", "asynchronous"):
         return Asynchronous()
     return read_schedule(network, scheme)

@@ -19,7 +19,7 @@ _MANIFEST, _LOCK = "checkpoint.json", "checkpoint.lock"
 
 
 class Checkpoint:
-    """One run at a time holds the folder, and only a run of the same `identity`."""
+    """A folder of finished tasks, for one run at a time, and only one of the same `identity`."""
 
     def __init__(self, folder: Path, identity: Mapping[str, object]) -> None:
         self._folder = folder
@@ -69,7 +69,7 @@ class Checkpoint:
         return True
 
     def read(self, stage: str) -> Iterator[tuple[int, Any]]:
-        """A damaged file is passed over, so its task is done again."""
+        """Each stored task's number and result. A damaged file is passed over."""
         for path in sorted(self._folder.glob(f"{stage}.*.npz")):
             try:
                 with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
@@ -81,7 +81,7 @@ class Checkpoint:
                 yield int(path.suffixes[-2][1:]), value
 
     def write(self, stage: str, number: int, value: object) -> None:
-        """If the disk is full, the run goes on: its result is worth more than its checkpoint."""
+        """Store a task's result. If the disk is full, the run goes on: it is worth more."""
         name = f"{stage}.{number:07}.npz"
         arrays: dict[str, Any] = {}
         tree = json.dumps([name, encoded(value, arrays)]).encode()

@@ -27,7 +27,7 @@ _GONE = (distributed.KilledWorker, CancelledError, distributed.client.FutureCanc
 
 
 class Cluster:
-    """A client that is given stays open, and one that is made from an address does not."""
+    """A connection to a Dask scheduler. It closes a client only if it made that itself."""
 
     def __init__(self, scheduler: Any) -> None:
         self._owned = isinstance(scheduler, str)
@@ -141,7 +141,7 @@ def _version_there() -> Callable[[str], str]:
 
 
 class _Host:
-    """Holds one part. Were Dask to make it anew after a loss, it would be empty, and say so."""
+    """The Dask actor that holds one part. If made anew after a loss, it is empty, and says so."""
 
     def __init__(self) -> None:
         self._part: object = None
@@ -156,6 +156,8 @@ class _Host:
 
 
 class _Part:
+    """The handle on a `_Host` by which any task calls its part."""
+
     def __init__(self, actor: Any, address: str) -> None:
         self._actor, self._address = actor, address
 

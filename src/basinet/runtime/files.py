@@ -68,7 +68,7 @@ def replacing_bytes(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
-    """`replacing_bytes`, for text in UTF-8."""
+    """A text file in UTF-8 that takes the place of `path` once it is complete."""
     with replacing_bytes(path, durable=False) as file:
         text = io.TextIOWrapper(file, encoding="utf-8", newline="")
         with text:

@@ -40,7 +40,7 @@ def _digest() -> str:
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    """A damaged file or a full disk costs only the time to compile."""
+    """Numba's cache, in which a damaged file or a full disk costs only the time to compile."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):
@@ -65,7 +65,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_n
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains the first run's wait. Numba sends this event only when its cache has missed."""
+    """The notice for the first run's wait. Numba sends this event only on a cache miss."""
 
     given, advice = False, "It takes a few seconds, and is kept for later runs."
 

@@ -25,7 +25,7 @@ def require_memory(
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For making millions of objects with no cycles, which Python would rescan again and again."""
+    """Suspend garbage collection, which would rescan millions of new objects again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

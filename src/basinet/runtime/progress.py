@@ -63,15 +63,15 @@ class Progress:
 
     def _report(self) -> None:
         in_place, width = sys.stderr.isatty(), 0
-        pause = _QUIET_SECONDS
-        while not self._finished.wait(pause):
-            line, pause = self._line(), _TERMINAL_SECONDS
+        interval = _QUIET_SECONDS
+        while not self._finished.wait(interval):
+            line, interval = self._line(), _TERMINAL_SECONDS
             if in_place:
                 print("\r" + line.ljust(width), end="", file=sys.stderr, flush=True)
                 width = len(line)
             else:
                 print(line, file=sys.stderr, flush=True)
-                pause = _LOG_SECONDS if line.endswith("left") else 2 * _QUIET_SECONDS
+                interval = _LOG_SECONDS if line.endswith("left") else 2 * _QUIET_SECONDS
         if width:
             print("\r" + " " * width + "\r", end="", file=sys.stderr, flush=True)
 

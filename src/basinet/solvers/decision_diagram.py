@@ -11,8 +11,9 @@ class DiagramTooLargeError(Exception):
 
 
 class DecisionDiagram:
-    """A value is a node, which asks about one variable and leads to a node for each answer.
+    """A reduced, ordered binary decision diagram.
 
+    A value is a node, which asks about one variable and leads to a node for each answer.
     Earlier variables are asked first. A node is numbered after those that it leads to.
     """
 

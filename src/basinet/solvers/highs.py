@@ -10,7 +10,7 @@ from basinet.runtime.executor import off_main_thread
 
 
 class LinearProgram:
-    """Minimise `costs` over variables from 0 to `largest`. Constraints may be added between runs.
+    """A program that minimises `costs` over variables from 0 to `largest`, and can grow.
 
     HiGHS works in floating point, so callers check any solution in integers. That there is
     none, or none smaller, is taken on trust, for small whole coefficients.

@@ -10,7 +10,7 @@ from basinet.formats.models.plain_logic import plain_steps
 from basinet.formats.models.weights import GENE_COLUMN, weights_text
 from basinet.model.network import Network
 from basinet.model.rules.parser import FALSE, TRUE, Operation
-from basinet.model.rules.printer import Around, infix, spell
+from basinet.model.rules.printer import Around, infix, print_tokens
 
 Names = Mapping[str, str]
 
@@ -126,7 +126,7 @@ def _transition(network: Network, gene: str, ids: Names) -> Iterator[str]:
     if steps not in ([TRUE], [FALSE]):
         yield (
             '<qual:functionTerm qual:resultLevel="1"><math xmlns="http://www.w3.org/1998/Math/MathML">'
-            f"{spell(steps, is_on, around)}</math></qual:functionTerm>\n"
+            f"{print_tokens(steps, is_on, around)}</math></qual:functionTerm>\n"
         )
     yield "</qual:listOfFunctionTerms>\n</qual:transition>\n"
 

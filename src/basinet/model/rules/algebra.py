@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Logic(Protocol[T]):
+    """A Boolean algebra whose values are of type T."""
+
     false: T
     true: T
 
@@ -23,7 +25,7 @@ class Logic(Protocol[T]):
 
 
 class Bits:
-    """Values are integers that hold one bit for each of `width` states."""
+    """The algebra of integers that hold one bit for each of `width` states."""
 
     def __init__(self, width: int = 1) -> None:
         self.false = 0
@@ -53,8 +55,9 @@ def truth_columns(count: int) -> tuple[int, ...]:
 
 
 class Circuit:
-    """Values are literals: twice a node's number, plus one when negated.
+    """The algebra that records gates.
 
+    Values are literals: twice a node's number, plus one when negated.
     Node 0 is false, nodes 1 to `variables` are the variables, and the gates follow.
     Equal gates are shared and constants are folded.
     """

@@ -9,7 +9,7 @@ from basinet.errors import InputError, hint
 
 
 class Operation(NamedTuple):
-    """An operation on the last `arity` values. `limit` is the number in `sumgt` and its kin."""
+    """An operation on the last `arity` values. `limit` is the number in `sumgt` and the like."""
 
     name: str
     arity: int
@@ -17,7 +17,7 @@ class Operation(NamedTuple):
 
 
 Token = str | Operation
-"""One step of a postfix program: a regulator's name, or an operation."""
+"""One token of a rule in postfix form: a regulator's name, or an operation."""
 
 TRUE, FALSE = Operation("true", 0), Operation("false", 0)
 NOT, AND, OR, XOR = (
@@ -37,7 +37,7 @@ _TEMPORAL = ("timeis", "timegt", "timelt")
 
 
 class _Operator(NamedTuple):
-    """It writes `between` after its left operand, and `steps` after its right."""
+    """An operator, which writes `between` after its left operand and `steps` after its right."""
 
     binding: int
     steps: tuple[Operation, ...]
@@ -50,6 +50,8 @@ _UNSETTLED_XOR = _Operator(_AND.binding, (XOR,))
 
 
 class Dialect(NamedTuple):
+    """A syntax for rules: its tokens, its operators, and whether it has functions like `maj`."""
+
     token: re.Pattern[str]
     operators: Mapping[str, _Operator]
     has_functions: bool
@@ -124,6 +126,8 @@ def repeated_vote(steps: Sequence[Token]) -> str | None:
 
 @dataclass(slots=True)
 class _Bracket:
+    """An open bracket, with the function that it belongs to and its arguments so far."""
+
     function: str = ""
     arguments: int = 1
 

@@ -15,9 +15,10 @@ PLAIN_NAMES = {name: name for name in ("true", "false", "not", "and", "or", "xor
 }
 
 
-def spell(
+def print_tokens(
     steps: Iterable[Token], name: Callable[[str], str], around: Callable[[Operation], Around]
 ) -> str:
+    """Postfix tokens as text, given how to write each name and each operation."""
     pending: list[_Node] = []
     for step in steps:
         if isinstance(step, str):
@@ -43,7 +44,7 @@ def infix(
     name: Callable[[str], str] = quoted,
     constants: tuple[str, str] = ("0", "1"),
 ) -> str:
-    """With `!`, `&`, `|` and `^`, and brackets wherever tools might disagree."""
+    """The rule with `!`, `&`, `|` and `^`, and brackets wherever tools differ."""
 
     def around(call: Operation) -> Around:
         if not call.arity:
@@ -52,7 +53,7 @@ def infix(
             return f"{call.name}(", ", ", f", {call.limit})" if call.name.startswith("sum") else ")"
         return ("!", "", "") if call.name == "not" else ("(", _SYMBOLS[call.name], ")")
 
-    text = spell(steps, name, around)
+    text = print_tokens(steps, name, around)
     return text[1:-1] if text.startswith("(") else text
 
 

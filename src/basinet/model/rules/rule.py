@@ -60,7 +60,7 @@ class LogicalRule:
         """Each regulator's sign, judged by the negations above it."""
         bit = {name: 1 << index for index, name in enumerate(self.regulators)}
         up, down = self.evaluate(_Polarity(), {name: (bit[name], 0) for name in bit}, (0, 0))
-        return {name: bool(up & bit[name]) - bool(down & bit[name]) for name in bit}
+        return {name: _sign(bool(up & bit[name]), bool(down & bit[name])) for name in bit}
 
     def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
         """The next value, given the regulators' `values` and the gene's `own`."""
@@ -77,6 +77,12 @@ class LogicalRule:
                 first = len(stack) - step.arity
                 stack[first:] = [_apply(logic, step, stack[first:])]
         return stack[0]
+
+
+def _sign(raises: bool, lowers: bool) -> int:
+    if raises == lowers:
+        return BOTH
+    return 1 if raises else -1
 
 
 def _apply(logic: Logic[T], call: Operation, values: Sequence[T]) -> T:
@@ -100,7 +106,7 @@ _Signs = tuple[int, int]
 
 
 class _Polarity:
-    """Values are two sets of regulators, as bit masks: those that raise it, and lower it."""
+    """The algebra of signs: bit masks of the regulators that raise a value, and that lower it."""
 
     false = true = (0, 0)
 
@@ -119,7 +125,7 @@ class _Polarity:
 
 @dataclass(frozen=True, init=False)
 class ThresholdRule:
-    """On above the threshold and off below it; at the threshold, `tie` decides.
+    """A weighted sum of regulators: on above the threshold, off below it, and at it as `tie` says.
 
     Numbers are kept as the decimals that they were written as, so 0.1 + 0.2 ties with 0.3.
     """

@@ -15,6 +15,10 @@ _LONGEST_RULE = 70
 
 
 def describe(result: Info) -> Page:
+    if result.certainty == "partial":
+        return Page(
+            f"Partial: time ran out in examining the rules of {subject(result.network)}.", []
+        )
     if result.against:
         return _compared(result, result.against)
     inputs = f"{count(len(result.inputs), 'input')} ({listing(result.inputs)})"
@@ -29,7 +33,7 @@ def describe(result: Info) -> Page:
     genes = short_table(
         "Genes", header, "<<<<", _gene_rows(result), len(result.genes), most=_MOST_GENES, note=note
     )
-    return Page(finding, [genes, *_idle(result), *(note.text for note in result.notes)])
+    return Page(finding, [genes, *_idle(result), *result.notes])
 
 
 def _compared(result: Info, other: ModelComparison) -> Page:
