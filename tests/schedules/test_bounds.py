@@ -8,7 +8,7 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.attractor import Cycle
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.schedules.census.sampled import pipeline as sampled
+from basinet.schedules.census.sampled import comparison
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
 from basinet.views.text.words import percent_interval
@@ -42,16 +42,17 @@ def _survivors(model, blocks, cycles, markers):
         )
 
 
+@pytest.mark.slow
 def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(monkeypatch):
-    search = sampled._search
+    search = comparison.search
 
     def cut_short(step, limits):
         found = search(step, limits)
-        if limits is sampled._PARALLEL_LIMITS:
+        if limits is comparison.PARALLEL_LIMITS:
             return found
         return found._replace(cycles=found.cycles.joined([], step.variables), cut_by="attractors")
 
-    monkeypatch.setattr(sampled, "_search", cut_short)
+    monkeypatch.setattr(comparison, "search", cut_short)
     seen = set()
     for seed in range(60):
         network, model = random_network(seed, 7)
@@ -77,7 +78,7 @@ def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(mon
 
 def test_what_stays_undecided_is_a_bound(monkeypatch):
     for name in ("_LIMITS", "_LIMITS_IF_HOPELESS"):
-        monkeypatch.setattr(sampled, name, sampled._LIMITS._replace(attractors=1))
+        monkeypatch.setattr(comparison, name, comparison._LIMITS._replace(attractors=1))
     network = Network({"a": "b", "b": "a", "m": "m & n", "n": "n & m"})
     result = basinet.census(network, samples=30)
     assert all(cycle.same_genes.share < cycle.same_genes.high == 1 for cycle in result.survival)
@@ -104,18 +105,21 @@ def test_a_bound_is_shown_with_one_end(share, text):
 
 
 @pytest.mark.filterwarnings("ignore::basinet.ModelWarning")
+@pytest.mark.slow
 def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
     network = basinet.load(reference("data/collection/244.bnet"))
     schedule = draw_schedule(network.free, 0, 0)
     step = StepCircuit.of(network, read_schedule(network, "parallel"))
-    parallel = sampled._search(step, sampled._PARALLEL_LIMITS._replace(attractors=40_000))
+    parallel = comparison.search(step, comparison.PARALLEL_LIMITS._replace(attractors=40_000))
     cycles = StateSpace(network).texts(parallel.cycles.limit_cycles())
-    outcome = sampled._ScheduleComparer(network, (), parallel).solve(schedule)
+    outcome = comparison.ScheduleComparer(network, (), parallel.cycles.limit_cycles()).solve(
+        schedule
+    )
     assert not outcome.complete
     assert not outcome.undecided(outcome.same_genes, len(cycles)).any()
     for at in range(0, len(cycles), len(cycles) // 40):
         pattern = Cycle(cycles[at]).pattern
-        fix = {gene: int(pattern[network.genes.index(gene)]) for gene in network.inputs}
+        fix = {gene: int(pattern[network.place(gene)]) for gene in network.inputs}
         blocks = [block for one in schedule.blocks if (block := [g for g in one if g not in fix])]
         found = basinet.attractors(network, fix=fix, schedule=blocks, method="sat").attractors
         alike = any(one.pattern.replace("1", "0") == pattern.replace("1", "0") for one in found)

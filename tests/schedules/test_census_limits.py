@@ -9,10 +9,9 @@ import pytest
 
 import basinet
 from basinet import Network, TooLargeError
-from basinet.dynamics import limits as listing
+from basinet.dynamics import limits
 from basinet.runtime.deadline import OutOfTimeError
-from basinet.schedules.census.exact import class_sizes as weights
-from basinet.schedules.census.exact import cost_plan as plan
+from basinet.schedules.census.exact import class_sizes, cost_plan
 from basinet.schedules.census.exact.totals import CensusTotals
 
 RING = {"a": "!c", "b": "!a", "c": "!b"}
@@ -37,6 +36,7 @@ def test_a_sparse_20_gene_model_counts_past_64_bits():
     assert kept == [cycle.identical.schedules for cycle in result.survival]
 
 
+@pytest.mark.slow
 def test_single_classes_past_64_bits_agree_both_ways(monkeypatch):
     leaves = {f"leaf{i}": "hub" for i in range(10)}
     network = Network({"hub": "!hub"} | leaves | {f"k{i}": "0" for i in range(10)})
@@ -44,7 +44,7 @@ def test_single_classes_past_64_bits_agree_both_ways(monkeypatch):
     assert by_trees.totals == (ordered_partitions(21), 2**10, 2**10)
     assert max(found.counts.schedules for found in by_trees.attractors) > 2**64
     assert by_trees.survival[0].identical.schedules == basinet.orders(network).cycles[0].schedules
-    monkeypatch.setattr(weights, "FEWEST_HANGING", 99)
+    monkeypatch.setattr(class_sizes, "FEWEST_HANGING", 99)
     assert basinet.census(network).attractors == by_trees.attractors
 
 
@@ -66,7 +66,7 @@ def test_a_census_too_large_is_refused_with_its_size(size, message):
 
 
 def test_exact_lifts_the_limit_on_time(monkeypatch):
-    monkeypatch.setattr(plan, "MOST_CORE_SECONDS", 0)
+    monkeypatch.setattr(cost_plan, "MOST_WORK", 0)
     assert "--exact" in basinet.census(Network(RING)).reason
     assert basinet.census(Network(RING), exact=True).totals == (13, 7, 7)
 
@@ -78,7 +78,7 @@ def test_exact_does_not_lift_the_limit_on_memory(monkeypatch):
 
 
 def test_too_many_attractors_are_refused(monkeypatch, mammalian):
-    monkeypatch.setattr(listing, "MOST_STATES_LISTED", 1000)
+    monkeypatch.setattr(limits, "MOST_STATES_LISTED", 1000)
     with pytest.raises(TooLargeError, match="too many to list"):
         basinet.census(mammalian, exact=True)
 
@@ -86,8 +86,8 @@ def test_too_many_attractors_are_refused(monkeypatch, mammalian):
 def test_a_census_cut_short_says_what_it_covers(monkeypatch, mammalian):
     add = CensusTotals.add
 
-    def add_and_run_out(tally, summary):
-        add(tally, summary)
+    def add_and_run_out(totals, summary):
+        add(totals, summary)
         raise OutOfTimeError
 
     monkeypatch.setattr(CensusTotals, "add", add_and_run_out)

@@ -94,6 +94,7 @@ def test_other_bundled_models(model, totals, cycles):
 @pytest.mark.parametrize(
     "name", ["mammalian", "budding-yeast", "fission-yeast", "arabidopsis", "063", "180", "198"]
 )
+@pytest.mark.slow
 def test_reference_censuses(name):
     model = reference(f"data/collection/{name}.bnet") if name.isdigit() else name
     answer = reference(f"answers/census-{'collection-' * name.isdigit()}{name}.json")

@@ -7,9 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.schedules.census.exact import class_sizes as weights
-from basinet.schedules.census.exact import cost_plan as plan
-from basinet.schedules.census.exact import fingerprints as seen
+from basinet.schedules.census.exact import class_sizes, cost_plan, fingerprints
 
 import oracles
 from strategies import networks, random_network
@@ -56,16 +54,16 @@ def check_survival(result, twin, markers):
     assert [cycle.states for cycle in result.survival] == parallel
     for survival, cycle in zip(result.survival, parallel, strict=True):
         setting, genes = model.values(cycle[0]), oracles.oscillating(model, cycle)
-        kin = [
+        same_inputs = [
             c for c in twin.attractors if all(model.values(c[0])[g] == setting[g] for g in inputs)
         ]
-        alike = {c for c in kin if oracles.oscillating(model, c) == genes}
-        ordered = {c for c in kin if oracles.switches_on_in_order(model, c, markers)}
+        alike = {c for c in same_inputs if oracles.oscillating(model, c) == genes}
+        ordered = {c for c in same_inputs if oracles.switches_on_in_order(model, c, markers)}
         assert survival.identical == twin.count_cycles(cycle.__eq__)
         assert survival.same_genes == twin.count_cycles(alike.__contains__)
         assert survival.same_order == twin.count_cycles(ordered.__contains__)
         assert survival.has_order == (cycle in ordered)
-        check_variants(survival, [c for c in kin if len(c) == len(cycle) and c != cycle])
+        check_variants(survival, [c for c in same_inputs if len(c) == len(cycle) and c != cycle])
 
 
 def check_variants(survival, others):
@@ -100,6 +98,7 @@ def check_frozen(result, twin):
 
 @settings(max_examples=150)
 @given(networks(4, 5, 4, 3, 2, 1, 0))
+@pytest.mark.slow
 def test_census_equals_a_walk_over_every_schedule(pair):
     network, model = pair
     rng = random.Random(network.digest)
@@ -112,9 +111,10 @@ def test_census_equals_a_walk_over_every_schedule(pair):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_six_genes_in_shards_of_one_class(seed, monkeypatch):
     network, model = random_network(seed, 6)
-    monkeypatch.setattr(plan, "split", lambda *_: plan.Split(1, 1))
+    monkeypatch.setattr(cost_plan, "split", lambda *_: cost_plan.Sharding(1, 1))
     result, twin = basinet.census(network), oracles.Census(model)
     check_tables(result, twin)
     check_attractors(result, twin)
@@ -135,7 +135,7 @@ def test_inputs_that_share_targets(seed):
 def test_shard_size_changes_nothing(size, monkeypatch, mammalian):
     network = mammalian.fix(Rb=0, p27=0)
     expected = basinet.census(network).to_dict()
-    monkeypatch.setattr(plan, "split", lambda *_: plan.Split(size, 3))
+    monkeypatch.setattr(cost_plan, "split", lambda *_: cost_plan.Sharding(size, 3))
     assert basinet.census(network).to_dict() == expected
 
 
@@ -143,7 +143,7 @@ def test_shard_size_changes_nothing(size, monkeypatch, mammalian):
 def test_summing_trees_equals_listing_sets(pair):
     expected = basinet.census(pair[0]).to_dict()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(weights, "FEWEST_HANGING", 0)
+        patch.setattr(class_sizes, "FEWEST_HANGING", 0)
         assert basinet.census(pair[0]).to_dict() == expected
 
 
@@ -182,7 +182,7 @@ def test_the_order_of_genes_only_relabels(pair):
 
 
 def test_the_set_of_maps_grows_and_uses_all_128_bits():
-    maps = seen.SeenMaps(expected=1)
+    maps = fingerprints.FingerprintSet(expected=1)
     same_low = np.array([[5, high] for high in range(1, 301)], np.uint64)
     assert maps.add(None, same_low[:100]).all()
     assert maps.add(None, same_low).tolist() == [False] * 100 + [True] * 200

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.schedules.orders import order_counting as keeping
+from basinet.schedules.orders import order_counting
 
 import oracles
 from strategies import networks, random_schedule
@@ -13,6 +13,7 @@ from strategies import networks, random_schedule
 
 @settings(max_examples=200)
 @given(networks(5, 4, 3, 1))
+@pytest.mark.slow
 def test_orders_equal_a_walk_over_every_schedule(pair):
     network, model = pair
     rng = random.Random(network.digest)
@@ -35,7 +36,7 @@ def test_orders_agree_with_the_census(model):
 
 def test_work_split_into_runs_gives_the_same_answer(monkeypatch, mammalian):
     expected = basinet.orders(mammalian)
-    monkeypatch.setattr(keeping, "_BLOCKS_PER_CALL", 5)
+    monkeypatch.setattr(order_counting, "_BLOCKS_PER_CALL", 5)
     assert basinet.orders(mammalian) == expected
     assert expected.cycles[0].schedules == 1076
 
@@ -54,7 +55,7 @@ def test_a_long_cascade_is_counted_past_the_census_limit():
 
 def test_too_much_work_leaves_the_count_open_and_the_pairs_decided(monkeypatch, mammalian):
     (counted,) = basinet.orders(mammalian).cycles
-    monkeypatch.setattr(keeping, "MOST_BLOCKS", 3)
+    monkeypatch.setattr(order_counting, "MOST_BLOCKS", 3)
     (decided,) = basinet.orders(mammalian).cycles
     assert (decided.schedules, decided.pairs) == (None, counted.pairs)
 

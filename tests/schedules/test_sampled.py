@@ -8,8 +8,8 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules.census.sampled import pipeline as sampled
-from basinet.schedules.orders import order_counting as keeping
+from basinet.schedules.census.sampled import comparison
+from basinet.schedules.orders import order_counting
 from basinet.schedules.random_schedules import draw_schedule
 
 import oracles
@@ -22,6 +22,7 @@ def test_schedules_are_drawn_uniformly():
     assert sum((hits - 400) ** 2 / 400 for hits in drawn.values()) < 110  # 99.6% for 74 degrees
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_exact_census_at_their_rate():
     covered = []
     for seed in range(50):
@@ -72,7 +73,7 @@ def test_a_large_model_is_sampled_and_says_why():
 
 
 def test_an_incomplete_search_is_a_lower_bound(monkeypatch):
-    monkeypatch.setattr(sampled, "_LIMITS", sampled._LIMITS._replace(attractors=3))
+    monkeypatch.setattr(comparison, "_LIMITS", comparison._LIMITS._replace(attractors=3))
     result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(5)}), samples=10)
     assert (result.to_dict()["lower_bound"], result.incomplete) == (True, 10)
     assert result.survival[0].identical.share == 1
@@ -84,7 +85,7 @@ def test_the_solver_decides_orderings_as_the_twin_does(pair):
     network, model = pair
     schedule = random_schedule(random.Random(network.digest), model.free)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(keeping, "MOST_BLOCKS", -1)
+        patch.setattr(order_counting, "MOST_BLOCKS", -1)
         result = basinet.orders(network, schedule=schedule)
     for cycle in result.cycles[:3]:
         count, pairs = oracles.orders(model, cycle.states)

@@ -35,6 +35,7 @@ def schedule_count(genes: int) -> int:
 
 
 def schedule_count_if_small(genes: int) -> int | None:
+    """`schedule_count`, or None past `MOST_GENES_COUNTED`."""
     return schedule_count(genes) if genes <= MOST_GENES_COUNTED else None
 
 
@@ -50,7 +51,7 @@ def schedule_counts(most: int) -> tuple[int, ...]:
 
 
 def moduli(genes: int) -> tuple[int, ...]:
-    """Those for any count of schedules of so many genes."""
+    """The moduli that suffice for any count of schedules of so many genes."""
     return moduli_above(schedule_count(genes))
 
 

@@ -27,7 +27,7 @@ def components(regulators: Mapping[int, int]) -> list[int]:
 
 
 class InteractionGraph:
-    """Genes are single-bit masks.
+    """The effective arcs between the free genes, each gene a single-bit mask.
 
     A *held* gene never changes, so its place in a schedule splits classes but cannot alter the
     dynamics. The others are *moving*. Classes of the moving genes alone are *core classes*.

@@ -12,6 +12,7 @@ MOST_SCHEDULES = 1_000_000
 
 
 def check_schedule_count(number: int | None) -> None:
+    """Refuse a number of random schedules that is out of range."""
     if number is not None and not 1 <= number <= MOST_SCHEDULES:
         raise InputError(
             f"the number of schedules must be from 1 to {MOST_SCHEDULES:,}, not {number}"
@@ -19,8 +20,9 @@ def check_schedule_count(number: int | None) -> None:
 
 
 def draw_schedule(genes: Sequence[str], seed: int, number: int) -> Schedule:
-    """Each block takes a size in proportion to the schedules that begin so, in exact integers.
+    """The uniformly random schedule that has this number under this seed.
 
+    Each block takes a size in proportion to the schedules that begin so, in exact integers.
     Those proportions converge: past `MOST_GENES_COUNTED`, they change by less than 1e-1000.
     """
     generator = random.Random(f"{seed}/{number}")

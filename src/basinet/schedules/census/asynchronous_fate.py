@@ -5,22 +5,24 @@ tell a switch from an oscillator.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.json_values import Json
 from basinet.model.network import Network
+from basinet.model.rules.algebra import truth_columns
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.runtime.deadline import OutOfTimeError
+from basinet.runtime.deadline import OutOfTimeError, OutOfWorkError
+from basinet.schedules.census.cycle_signatures import oscillating_genes
 
 _MOST_GENES, _MOST_STATE_UPDATES = 20, 1 << 33
 _MOST_REGULATORS_SIGNED = 16
 
 
-class Settling(NamedTuple):
+class AsynchronousFate(NamedTuple):
     """Where asynchronous updating leads from a cycle's states.
 
     `only_fixed_points` is None if that was not decided. `resting` are the genes that oscillate in
@@ -30,35 +32,32 @@ class Settling(NamedTuple):
     only_fixed_points: bool | None
     resting: tuple[str, ...]
 
-    def to_dict(self) -> Json:
-        return {"only_fixed_points": self.only_fixed_points, "resting": list(self.resting)}
 
+def asynchronous_fates(
+    network: Network, cycles: PackedCycles, *, search: bool = True
+) -> Iterator[AsynchronousFate]:
+    """The fate of each cycle.
 
-def settling(
-    network: Network, cycles: Sequence[tuple[str, ...]], *, search: bool = True
-) -> Iterator[Settling]:
-    """For each cycle. Without `search`, or in a large model, only the signs of loops are used."""
-    if not cycles:
+    Without `search`, or in a large model, only the signs of loops are used.
+    """
+    if not cycles.number:
         return
-    space, suspects = StateSpace(network), set(network.free)
+    space, candidates = StateSpace(network), set(network.free)
     lasting: dict[str, bytes] | None = None
-    with suppress(_TooLongError, OutOfTimeError):
-        suspects = _below_negative_loops(network)
-        if search and suspects and len(network.free) <= _MOST_GENES:
+    with suppress(OutOfWorkError, OutOfTimeError):
+        candidates = _below_negative_loops(network)
+        if search and candidates and len(network.free) <= _MOST_GENES:
             graph = _AsynchronousGraph(space)
-            lasting = {gene: graph.leading_to_oscillation(gene) for gene in suspects}
-    for states in cycles:
-        moving = suspects
+            lasting = {gene: graph.leading_to_oscillation(gene) for gene in candidates}
+    for index, genes in enumerate(oscillating_genes(space, cycles)):
+        moving = candidates
         if lasting is not None:
-            numbers = [divmod(space.number(state), 8) for state in states]
-            moving = {g for g in suspects if any(lasting[g][at] >> bit & 1 for at, bit in numbers)}
-        first = states[0]
-        resting = tuple(
-            gene
-            for at, gene in enumerate(network.genes)
-            if gene not in moving and any(state[at] != first[at] for state in states)
-        )
-        yield Settling(None if moving and lasting is None else not moving, resting)
+            numbers = [divmod(state, 8) for state in cycles.at(index).ravel().tolist()]
+            moving = {
+                g for g in candidates if any(lasting[g][at] >> bit & 1 for at, bit in numbers)
+            }
+        resting = tuple(gene for gene in genes if gene not in moving)
+        yield AsynchronousFate(None if moving and lasting is None else not moving, resting)
 
 
 def _below_negative_loops(network: Network) -> set[str]:
@@ -105,10 +104,6 @@ def _signed_reach(gene: str, targets: dict[str, list[tuple[str, int]]]) -> set[t
     return reached
 
 
-class _TooLongError(Exception):
-    """The paths of the asynchronous graph are too long to follow."""
-
-
 class _AsynchronousGraph:
     """The asynchronous state graph. A set of states is an integer, with a bit for each."""
 
@@ -116,16 +111,10 @@ class _AsynchronousGraph:
         self._space, self._all = space, (1 << space.size) - 1
         self._updates_left = _MOST_STATE_UPDATES // max(space.size, 1 << 14)
         step = StepCircuit.of(space.network, read_schedule(space.network, "parallel"))
-        on = [self._with_bit(1 << at) for at in range(step.variables)]
+        on = list(truth_columns(step.variables))
         next_on, _ = step.certain(on, [self._all ^ states for states in on])
         self._on = {1 << at: states for at, states in enumerate(on)}
         self._flips = {1 << at: (on[at] ^ next_on[at]) & self._all for at in range(step.variables)}
-
-    def _with_bit(self, bit: int) -> int:
-        states, width = (1 << bit) - 1 << bit, 2 * bit
-        while width < self._space.size:
-            states, width = states | states << width, 2 * width
-        return states
 
     def leading_to_oscillation(self, gene: str) -> bytes:
         """The states that can reach an attractor on which this gene changes, a bit each."""
@@ -139,7 +128,7 @@ class _AsynchronousGraph:
             before = states
             self._updates_left -= len(self._flips)
             if self._updates_left < 0:
-                raise _TooLongError
+                raise OutOfWorkError
             for bit, flips in self._flips.items():
                 high = states & self._on[bit]
                 states |= flips & (high >> bit | (states ^ high) << bit)

@@ -5,8 +5,8 @@ from typing import Any
 
 from basinet.api import public
 from basinet.errors import InputError, LowMemoryError, TooLargeError
-from basinet.model.intervention import Settings, clamp, split_names
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp, split_names
 from basinet.runtime.deadline import Deadline
 from basinet.runtime.run import Folder, Run
 from basinet.schedules.census.exact.cost_plan import CensusBudget
@@ -40,6 +40,13 @@ def census(
     of them, and `samples` on so many. `markers` are genes that should switch on in the given
     order. After `timeout` seconds, what is solved so far is a partial result.
 
+    Returns
+    -------
+    Census or SampledCensus
+        Exact counts of schedules, or else shares of a sample with their 95% intervals.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> cycle = census(load("mammalian")).survival[0]
     >>> cycle.identical.schedules, cycle.same_genes.schedules
@@ -80,16 +87,17 @@ def census(
         return pipeline.result()
 
 
-def is_within(network: Network, core_seconds: float) -> bool:
-    """Whether an exact census is estimated to take no longer. It depends on the model alone."""
+def is_within(network: Network, most_work: float) -> bool:
+    """Whether an exact census is estimated to need no more work, from the model alone."""
     try:
-        ExactPipeline(network, (), Run(jobs=1), CensusBudget(False, False, core_seconds)).split()
+        ExactPipeline(network, (), Run(jobs=1), CensusBudget(False, False, most_work)).split()
     except TooLargeError:
         return False
     return True
 
 
 def read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:
+    """The marker genes, which must be distinct and free."""
     genes = tuple(network.check_gene(name) for name in split_names(markers))
     for gene in genes:
         if genes.count(gene) > 1:

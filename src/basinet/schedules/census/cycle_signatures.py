@@ -1,23 +1,25 @@
-"""Labels that two cycles share when they are alike in some respect."""
+"""Cycle signatures: integer labels that two cycles share when they are alike in some respect."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, Flags
+from basinet.schedules.counting import Integers
 
-Integers = NDArray[Any]
 Labeller = Callable[[PackedCycles], Integers]
 
 LENGTH, SAME_GENES, SAME_ORDER = "length", "same_genes", "same_order"
 
 
 def labellers(space: StateSpace, markers: Sequence[str]) -> dict[str, Labeller]:
-    """Cycles under different settings of the inputs never stand in for one another."""
+    """The functions that label cycles, by the name of what they compare.
+
+    Cycles under different settings of the inputs never stand in for one another.
+    """
     inputs, bits = space.inputs, [space.bit[gene] for gene in markers]
 
     def oscillating(cycles: PackedCycles) -> Integers:
@@ -47,6 +49,12 @@ def always_and_ever_on(cycles: PackedCycles) -> tuple[Integers, Integers]:
     """For each cycle, the genes that are on in all of its states, and in any."""
     states, starts = cycles.numbers(), cycles.bounds[:-1]
     return np.bitwise_and.reduceat(states, starts), np.bitwise_or.reduceat(states, starts)
+
+
+def oscillating_genes(space: StateSpace, cycles: PackedCycles) -> list[tuple[str, ...]]:
+    """For each cycle, the genes that change along it."""
+    always, ever = always_and_ever_on(cycles)
+    return list(map(cache(space.genes_in), (always ^ ever).tolist()))
 
 
 def switch_on_in_order(cycles: PackedCycles, markers: Sequence[int]) -> Flags:

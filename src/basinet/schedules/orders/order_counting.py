@@ -1,95 +1,25 @@
-"""Count the schedules that keep a cycle, with no state space.
-
-Along a cycle every regulator's value is known both before and after it updates. Whether a gene
-takes the right value at every step therefore depends only on which regulators update before it.
-"""
+"""Count the schedules that keep a cycle, with no state space."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 
-from basinet.errors import TooLargeError
-from basinet.model.network import Network
-from basinet.model.rules.algebra import Bits, truth_columns
+from basinet.model.rules.algebra import truth_columns
 from basinet.runtime.arrays import I64, U32, U64, Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import current_run
 from basinet.schedules.counting import from_residues, lanes_needed, moduli_above, schedule_count
 from basinet.schedules.interaction_graph import unions
+from basinet.schedules.orders.constraints import MOST_GENES, OrderConstraint, Orderings
 from basinet.schedules.orders.order_counting_kernels import count_completions, mark_used
 
-MOST_GENES = 24
 MOST_BLOCKS = 2 * 10**10
 _MOST_MOMENTS = 1 << 27
 _BLOCKS_PER_CALL = 1 << 24
 _WORK_PER_BLOCK, _WORK_PER_SET = 1.5e-9, 1e-8
-
-
-class OrderConstraint(NamedTuple):
-    """What a cycle asks of one gene's place in the schedule.
-
-    Bit s of `allowed` tells whether exactly the `regulators` picked by s may update before it.
-    """
-
-    gene: str
-    regulators: tuple[str, ...]
-    allowed: int
-
-
-def order_constraint(
-    network: Network, gene: str, regulators: Sequence[str], states: Sequence[str]
-) -> OrderConstraint:
-    """The demand on `gene`, naming only those of its `regulators` whose place matters."""
-    read = list(dict.fromkeys([gene, *network.rules[gene].regulators]))
-    columns = [network.genes.index(name) for name in read]
-    local = [tuple(state[column] == "1" for column in columns) for state in states]
-    steps = [
-        (dict(zip(read, now, strict=True)), dict(zip(read, then, strict=True)))
-        for now, then in set(zip(local, [*local[1:], local[0]], strict=True))
-    ]
-    changing = [name for name in regulators if any(now[name] != then[name] for now, then in steps)]
-    if len(changing) > MOST_GENES:
-        raise TooLargeError(
-            f"{len(changing)} regulators of {gene} oscillate, and the limit is {MOST_GENES}. "
-            "Clamp some with --fix"
-        )
-    allowed = _allowed(network, gene, changing, steps)
-    mattering = [
-        name
-        for index, (name, column) in enumerate(
-            zip(changing, truth_columns(len(changing)), strict=True)
-        )
-        if (allowed ^ allowed << (1 << index)) & column
-    ]
-    return OrderConstraint(gene, tuple(mattering), _allowed(network, gene, mattering, steps))
-
-
-_Step = tuple[dict[str, bool], dict[str, bool]]
-
-
-def _allowed(network: Network, gene: str, regulators: Sequence[str], steps: Sequence[_Step]) -> int:
-    """Try every set of earlier regulators at once, a bit each."""
-    bits = Bits(1 << len(regulators))
-    allowed = bits.true
-    for now, then in steps:
-        values = {name: bits.true * value for name, value in now.items()}
-        for name, updated in zip(regulators, truth_columns(len(regulators)), strict=True):
-            values[name] ^= updated * (now[name] != then[name])
-        network.update(bits, values, [gene])
-        allowed &= values[gene] if then[gene] else bits.not_(values[gene])
-    return allowed
-
-
-class Orderings(NamedTuple):
-    """The schedules of a group of genes that meet its demands."""
-
-    moments: list[int] | None  # None if they were not counted
-    before: frozenset[tuple[str, str]]  # (a, b) if a can update strictly before b
-    together: frozenset[tuple[str, str]]
 
 
 class UncountableError(Exception):
@@ -97,10 +27,10 @@ class UncountableError(Exception):
 
 
 class GroupCounter:
-    """Solves one group of genes that demands tie together, among `all_genes`."""
+    """Solves one group of genes that constraints tie together, among `all_genes`."""
 
     def __init__(
-        self, genes: Sequence[str], demands: Sequence[OrderConstraint], all_genes: int
+        self, genes: Sequence[str], constraints: Sequence[OrderConstraint], all_genes: int
     ) -> None:
         size, self._lanes = len(genes), lanes_needed(len(genes), all_genes)
         if size > MOST_GENES or self._lanes << size > _MOST_MOMENTS:
@@ -110,7 +40,7 @@ class GroupCounter:
         self._moduli = moduli_above(
             schedule_count(size) * comb(size, min(self._lanes - 1, size // 2))
         )
-        self._ready, self._sets = current_run().call(partial(_ready_genes, genes, demands))
+        self._ready, self._sets = current_run().call(partial(_ready_genes, genes, constraints))
         self._work = np.cumsum(1 << np.bitwise_count(self._ready[self._sets]).astype(np.int64))
         if self._work[-1] * self._lanes > MOST_BLOCKS:
             raise UncountableError
@@ -120,6 +50,7 @@ class GroupCounter:
         self._live[-1] = True
 
     def solve(self) -> Orderings:
+        """Count the group's schedules, and find the orders of pairs that they allow."""
         residues = [self._moments(modulus) for modulus in self._moduli]
         reached, blocks = np.zeros((2, len(self._ready)), np.bool_)
         reached[0] = True
@@ -157,11 +88,11 @@ class GroupCounter:
         return frozenset(pairs)
 
 
-def _ready_genes(genes: Sequence[str], demands: Sequence[OrderConstraint]) -> tuple[U32, U32]:
+def _ready_genes(genes: Sequence[str], constraints: Sequence[OrderConstraint]) -> tuple[U32, U32]:
     """The table `ready`, and the incomplete sets that leave every other gene some hope."""
     sets = np.arange(1 << len(genes), dtype=np.uint32)
     ready, doomed = np.full_like(sets, sets[-1]), np.zeros_like(sets)
-    for gene, regulators, allowed in demands:
+    for gene, regulators, allowed in constraints:
         bit = np.uint32(1 << genes.index(gene))
         picked = unions(1 << regulators.index(name) if name in regulators else 0 for name in genes)
         now = _unpack(allowed, len(regulators))

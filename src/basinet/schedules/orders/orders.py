@@ -10,8 +10,8 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.errors import check_at_least
 from basinet.json_values import Json
 from basinet.model.attractor import Cycle
-from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 from basinet.result import ModelResult, states_cell
@@ -20,19 +20,15 @@ from basinet.runtime.progress import tracked
 from basinet.runtime.run import Run
 from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
 from basinet.schedules.interaction_graph import components
-from basinet.schedules.orders.order_counting import (
-    GroupCounter,
-    OrderConstraint,
-    Orderings,
-    UncountableError,
-    order_constraint,
-)
+from basinet.schedules.limit_cycle_search import limit_cycles_of
+from basinet.schedules.orders.constraints import OrderConstraint, Orderings, order_constraint
+from basinet.schedules.orders.order_counting import GroupCounter, UncountableError
 from basinet.schedules.orders.sat_orderings import decide_orders
 from basinet.solvers.sat import SatSolver
 
 Placing = Literal["before", "same", "after"]
 _ALWAYS_LISTED = 32
-MOST_WORK, _WORK_PER_DEMAND, _WORK_PER_PAIR = 45, 3e-5, 1e-3
+MOST_WORK, _WORK_PER_CONSTRAINT, _WORK_PER_PAIR = 45, 3e-5, 1e-3
 PLACINGS: tuple[Placing, ...] = ("before", "same", "after")
 
 
@@ -44,9 +40,15 @@ class ArcOrdering(NamedTuple):
     allowed: tuple[Placing, ...]
 
 
+_Answer = tuple[int | None, tuple[ArcOrdering, ...]]
+
+
 @dataclass(frozen=True)
 class KeptCycle(Cycle):
-    """`schedules` have this cycle: the same states in the same order. None if uncounted."""
+    """A limit cycle, with the number of `schedules` that keep it, or None if that is uncounted.
+
+    A schedule keeps a cycle if it has the same states in the same order.
+    """
 
     schedules: int | None
     pairs: tuple[ArcOrdering, ...]
@@ -58,7 +60,11 @@ class KeptCycle(Cycle):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Orders(ModelResult):
+    """The limit cycles of one schedule, each with the schedules that keep it."""
+
     command = "orders"
+    json_fields = ("schedule_count", "cut_by")
+    long_json_fields = ("cycles",)
     schedule: Schedule
     schedule_count: int | None
     cycles: tuple[KeptCycle, ...]
@@ -71,13 +77,6 @@ class Orders(ModelResult):
             for regulator, target, allowed in cycle.pairs or [(None, None, ())]:
                 flags = (placing in allowed if target else None for placing in PLACINGS)
                 yield number, cycle.schedules, regulator, target, *flags, states
-
-    def _fields(self) -> Json:
-        return {
-            "schedule_count": self.schedule_count,
-            "cut_by": self.cut_by,
-            "cycles": (cycle.to_dict() for cycle in self.cycles),
-        }
 
 
 @public
@@ -94,6 +93,13 @@ def orders(
 ) -> Orders:
     """Count the schedules that keep each limit cycle under `schedule`, or the first `limit`.
 
+    Returns
+    -------
+    Orders
+        For each cycle, that count and the orders of regulator and target that it allows.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> orders(load("mammalian")).cycles[0].schedules
     1076
@@ -109,7 +115,7 @@ def orders(
         found = find_attractors(
             step, limits_for(step, None, counting=step.variables <= _ALWAYS_LISTED)
         )
-        cycles = space.texts(found.cycles.limit_cycles())
+        cycles = space.texts(limit_cycles_of(step, found))
         wanted = cycles[:limit]
         kept.extend(tracked(map(_CycleAnalyser(space).keep, wanted), "Cycles", len(wanted)))
         cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
@@ -126,49 +132,46 @@ def orders(
 
 
 class _CycleAnalyser:
-    """Cycles of one network often make the same demands, so solutions are remembered."""
+    """Finds the schedules that keep cycles.
+
+    Cycles of one network often have the same constraints, so solutions are remembered.
+    """
 
     def __init__(self, space: StateSpace) -> None:
         self._space = space
         self._work_left = work_limit(MOST_WORK)
+        network = space.network
         self._regulators = {
-            gene: sorted(
-                space.network.effective_regulators(gene).keys() - {gene},
-                key=space.bit.__getitem__,
-                reverse=True,
-            )
-            for gene in space.bit
+            gene: sorted(network.effective_regulators(gene).keys() - {gene}, key=network.place)
+            for gene in network.free
         }
         self._solved: dict[tuple[OrderConstraint, ...], Orderings] = {}
-        self._answers: dict[
-            tuple[OrderConstraint, ...], tuple[int | None, tuple[ArcOrdering, ...]]
-        ] = {}
+        self._answers: dict[tuple[OrderConstraint, ...], _Answer] = {}
 
     def keep(self, states: tuple[str, ...]) -> KeptCycle:
         check_cancelled()
         if self._work_left < 0:
             raise OutOfWorkError
         network = self._space.network
-        self._work_left -= _WORK_PER_DEMAND * len(network.free)
-        asked = (
+        self._work_left -= _WORK_PER_CONSTRAINT * len(network.free)
+        every = (
             order_constraint(network, g, names, states)
             for g, names in self._regulators.items()
             if names
         )
-        demands = tuple(one for one in asked if one.regulators)
-        if demands not in self._answers:
-            self._answers[demands] = self._answer(demands)
-        return KeptCycle(states, *self._answers[demands])
+        constraints = tuple(one for one in every if one.regulators)
+        if constraints not in self._answers:
+            self._answers[constraints] = self._answer(constraints)
+        return KeptCycle(states, *self._answers[constraints])
 
-    def _answer(
-        self, demands: Sequence[OrderConstraint]
-    ) -> tuple[int | None, tuple[ArcOrdering, ...]]:
+    def _answer(self, constraints: Sequence[OrderConstraint]) -> _Answer:
         space = self._space
-        masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in demands})
-        groups = {genes: self._solve(genes, demands) for genes in map(space.genes_in, masks)}
+        masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in constraints})
+        groups = {genes: self._solve(genes, constraints) for genes in map(space.genes_in, masks)}
         moments = [group.moments for group in groups.values() if group.moments is not None]
-        lone, count = len(space.bit) - sum(map(len, groups)), None
+        count = None
         if len(moments) == len(groups) and len(space.bit) <= MOST_GENES_COUNTED:
+            lone = len(space.bit) - sum(map(len, groups))
             count = interleave_once(moments, lone, len(space.bit))
         group_of = {gene: group for genes, group in groups.items() for gene in genes}
         pairs = tuple(
@@ -178,8 +181,8 @@ class _CycleAnalyser:
         )
         return count, pairs
 
-    def _solve(self, genes: tuple[str, ...], demands: Sequence[OrderConstraint]) -> Orderings:
-        own = tuple(one for one in demands if one.gene in genes)
+    def _solve(self, genes: tuple[str, ...], constraints: Sequence[OrderConstraint]) -> Orderings:
+        own = tuple(one for one in constraints if one.gene in genes)
         if own not in self._solved:
             try:
                 counter = GroupCounter(genes, own, len(self._space.bit))

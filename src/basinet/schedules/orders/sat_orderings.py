@@ -7,14 +7,14 @@ from pysat.formula import IDPool
 
 from basinet.model.rules.sum_of_products import cover
 from basinet.runtime.deadline import OutOfWorkError, check_cancelled
-from basinet.schedules.orders.order_counting import OrderConstraint, Orderings
+from basinet.schedules.orders.constraints import OrderConstraint, Orderings
 from basinet.solvers.sat import SatSolver
 
 
 def decide_orders(
-    solver: SatSolver, demands: Sequence[OrderConstraint], pairs: Sequence[tuple[str, str]]
+    solver: SatSolver, constraints: Sequence[OrderConstraint], pairs: Sequence[tuple[str, str]]
 ) -> Orderings:
-    """The possible orders of each of the `pairs`, which include those of the demands."""
+    """The possible orders of each of the `pairs`, which include those of the constraints."""
     names = IDPool()
 
     def before(a: str, b: str) -> int:
@@ -25,27 +25,27 @@ def decide_orders(
         solver.add([-before(a, c), before(a, b), before(b, c)] for a, b, c in turns)
     for a, b in {*pairs, *(pair for t in _triangles(pairs) for pair in combinations(t, 2))}:
         solver.add([[-before(a, b), -before(b, a)]])
-    for gene, regulators, allowed in demands:
+    for gene, regulators, allowed in constraints:
         literals = [0, *(before(name, gene) for name in regulators)]
         for cube in cover(allowed ^ (1 << (1 << len(regulators))) - 1, len(regulators)):
             solver.add([[-literals[v] if v > 0 else literals[-v] for v in cube]])
     ordered: set[tuple[str, str]] = set()
     together: set[tuple[str, str]] = set()
     for a, b in pairs:
-        for known, pair, wish in (
+        for known, pair, assumptions in (
             (ordered, (a, b), [before(a, b)]),
             (ordered, (b, a), [before(b, a)]),
             (together, (a, b), [-before(a, b), -before(b, a)]),
         ):
             if pair in known:
                 continue
-            if (possible := solver.solve(wish)) is None:
+            if (possible := solver.solve(assumptions)) is None:
                 raise OutOfWorkError
             if possible:
                 true = set(solver.model())  # One schedule answers for every pair.
                 for x, y in pairs:
-                    seen = {p for p in ((x, y), (y, x)) if before(*p) in true}
-                    (ordered if seen else together).update(seen or {(x, y), (y, x)})
+                    strict = {p for p in ((x, y), (y, x)) if before(*p) in true}
+                    (ordered if strict else together).update(strict or {(x, y), (y, x)})
     return Orderings(None, frozenset(ordered), frozenset(together))
 
 

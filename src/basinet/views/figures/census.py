@@ -16,7 +16,7 @@ from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, FONT, GREEN, INK, ORANGE, Drawing, swatch
 from basinet.views.text.asynchronous_fate import artefacts
-from basinet.views.text.words import count, kind, percent, percent_interval, whole_percent
+from basinet.views.text.words import count, kind, only_if, percent, percent_interval, whole_percent
 
 _UNITS = dict(zip(Counts._fields, (BLUE, ORANGE, GREEN), strict=True))
 _STRENGTHS = {"identical": "Identical", "same_genes": "Same genes", "same_order": "Same order"}
@@ -24,7 +24,10 @@ _MOST_LENGTHS, _MOST_CYCLES, _HEIGHT = 24, 16, 1.1
 
 
 def lengths(result: Census | SampledCensus) -> Drawing:
-    """In SVG, the ids of each unit's bars start with `unit-` and its name."""
+    """Bars for the share of schedules with a cycle of each length, and for its mean basin.
+
+    In SVG, the ids of each unit's bars start with `unit-` and its name.
+    """
     if not result.by_cycle_length:
         raise NothingToDrawError("no schedule was found to have a limit cycle")
     if isinstance(result, SampledCensus):
@@ -47,9 +50,8 @@ def lengths(result: Census | SampledCensus) -> Drawing:
 
 def _commonest(weights: Mapping[int, float]) -> tuple[list[int], str]:
     shown = sorted(sorted(weights, key=lambda length: -weights[length])[:_MOST_LENGTHS])
-    return shown, f"The {len(shown)} commonest of {len(weights):,} lengths. " * (
-        len(shown) < len(weights)
-    )
+    note = f"The {len(shown)} commonest of {len(weights):,} lengths. "
+    return shown, only_if(len(shown) < len(weights), note)
 
 
 def _by_length(drawing: Drawing, top: float, shown: Sequence[int], title: str) -> Axes:
@@ -92,10 +94,11 @@ def _sampled_lengths(result: SampledCensus) -> Drawing:
 
 
 def survival(result: Census | SampledCensus) -> Drawing:
+    """Bars for how often each parallel cycle survives, at each strength."""
     if not result.survival or not result.by_cycle_count:
         raise NothingToDrawError("parallel updating has no limit cycle, or no schedule was solved")
     every: list[Survival | SampledSurvival] = [*result.survival]
-    cycles = sorted(every, key=lambda cycle: -cycle.same_genes[0])[:_MOST_CYCLES]
+    cycles = sorted(every, key=_fragility)[:_MOST_CYCLES]
     drawing, row_height = Drawing(), 0.34 if isinstance(result, Census) else 0.15
     for field, title in list(_STRENGTHS.items())[: 3 if result.markers else 2]:
         axes = drawing.panel(1.4 * len(drawing.axes), 0, 0.7, row_height * len(cycles))
@@ -104,6 +107,8 @@ def survival(result: Census | SampledCensus) -> Drawing:
         for row, kept in enumerate(getattr(cycle, field) for cycle in cycles):
             if isinstance(result, Census):
                 _unit_bars(axes, row, kept, result.totals, f"{field}-{row}")
+            elif np.isnan(kept.share):
+                _beside(axes, 0, row + 0.5, percent_interval(kept))
             else:
                 axes.barh(row + 0.5, kept.share, 0.6, color=BLUE, **_errors("x", [kept]))
                 if _is_bound(kept):
@@ -113,10 +118,15 @@ def survival(result: Census | SampledCensus) -> Drawing:
     names = (f"{kind(cycle)} of {count(cycle.pattern.count('*'), 'gene')}" for cycle in cycles)
     grid.name_rows(drawing.axes[0], list(names))
     note = f"{artefacts(result)}How often each parallel cycle survives. "
-    note += f"The {len(cycles)} most robust of {len(every):,}. " * (len(cycles) < len(every))
+    if len(cycles) < len(every):
+        note += f"The {len(cycles)} most robust of {len(every):,}. "
     if isinstance(result, SampledCensus):
         return drawing.finish(result.certainty, note + _sampled_note(result))
     return drawing.finish(result.certainty, note, _unit_keys())
+
+
+def _fragility(cycle: Survival | SampledSurvival) -> float:
+    return -(cycle.same_genes.schedules if isinstance(cycle, Survival) else cycle.same_genes.low)
 
 
 def _unit_keys() -> list[Patch]:

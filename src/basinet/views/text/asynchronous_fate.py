@@ -5,7 +5,7 @@ from collections import Counter
 from basinet.errors import listing
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
-from basinet.views.text.words import count, subject
+from basinet.views.text.words import count, only_if, subject
 
 _ASYNCHRONOUSLY = "when genes update one at a time in any order"
 
@@ -52,16 +52,20 @@ def _which(some: int, cycles: int) -> str:
 
 def asynchronous_remark(result: Census | SampledCensus) -> str:
     """What is known of the cycles that `artefacts` does not dismiss."""
-    fates = [cycle.asynchronous.only_fixed_points for cycle in result.survival]
-    if undecided := fates.count(None):
+    fates = [cycle.asynchronous for cycle in result.survival]
+    if undecided := [fate for fate in fates if fate.only_fixed_points is None]:
+        question = "an oscillation lasts"
+        if any(fate.resting for fate in undecided):
+            question = "genes other than those that come to rest keep or start an oscillation"
         return (
             "Every schedule here is deterministic, and even a bistable switch can cycle under "
-            f"nearly all of them. For {_which(undecided, len(fates))}, it is not known whether an "
-            "oscillation lasts when genes update in any order: see `attractors --schedule async`."
+            f"nearly all of them. For {_which(len(undecided), len(fates))}, it is not known "
+            f"whether {question} when genes update in any order: see `attractors --schedule async`."
         )
-    if lasting := fates.count(False):
+    if lasting := [fate for fate in fates if not fate.only_fixed_points]:
+        others = only_if(all(fate.resting for fate in lasting), " of other genes")
         return (
-            f"Even {_ASYNCHRONOUSLY}, {_which(lasting, len(fates))} can lead to a lasting "
-            "oscillation."
+            f"Even {_ASYNCHRONOUSLY}, {_which(len(lasting), len(fates))} can lead to a lasting "
+            f"oscillation{others}."
         )
     return ""

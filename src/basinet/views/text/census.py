@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
 from basinet.errors import listing
-from basinet.schedules.census.exact.result import UNFAIR_CAVEAT, Census, SingleFlip, Survival
+from basinet.schedules.census.exact.result import Census, SingleFlip, Survival
 from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.text import sampled_census
@@ -29,13 +29,11 @@ _MOST_ATTRACTORS = 6
 
 
 def describe(result: Census | SampledCensus) -> Page:
+    """The page of a census."""
     if isinstance(result, SampledCensus):
         return sampled_census.describe(result)
     if not result.totals.schedules:
-        return Page(
-            f"Partial: time ran out before any schedule of {subject(result.network)} was solved.",
-            [],
-        )
+        return sampled_census.nothing_solved(result.network)
     detailed = result.survival if len(result.survival) <= _MOST_CYCLES_DETAILED else ()
     return Page(
         f"{_coverage(result)}{artefacts(result)}{_finding(result)}",
@@ -58,7 +56,7 @@ def _coverage(result: Census) -> str:
         return ""
     return (
         f"Partial: time ran out after {percent(result.totals.schedules, result.schedule_count)} "
-        f"of the schedules. {UNFAIR_CAVEAT} "
+        f"of the schedules. {result.caveat} "
     )
 
 
@@ -85,11 +83,11 @@ def _finding(result: Census) -> str:
     if len(cycles) > 1:
         which = f"Each of the {len(cycles):,} parallel limit cycles"
     ordered = [cycle.same_order for cycle in cycles if cycle.same_order is not None]
-    in_order = ordered and f", and one with {_in_order(result)} under {spread(ordered)}"
+    in_order = f", and one with {_in_order(result)} under {spread(ordered)}" if ordered else ""
     return (
         f"{which} of {model} survives unchanged under {spread([c.identical for c in cycles])} of "
         f"{schedules}. A cycle in which the same genes oscillate exists under "
-        f"{spread([c.same_genes for c in cycles])}{in_order or ''}."
+        f"{spread([c.same_genes for c in cycles])}{in_order}."
     )
 
 
@@ -104,7 +102,7 @@ def _in_order(result: Census) -> str:
 
 
 def _totals(result: Census) -> str:
-    cycles = len(result.limit_cycles)
+    cycles = result.distinct_limit_cycles
     return (
         f"The schedules fall into {count(result.totals.classes, 'class', 'classes')} and give "
         f"{count(result.totals.dynamics, 'distinct dynamics', 'distinct dynamics')}. Between them "
@@ -132,12 +130,8 @@ def _survival_in_brief(result: Census) -> Table:
         for cycle in result.survival:
             strengths = (cycle.identical, cycle.same_genes, cycle.same_order)
             shares = (percent(c.schedules, result.totals.schedules) for c in strengths if c)
-            yield (
-                kind(cycle),
-                cycle.states[0],
-                genes_with(result.genes, cycle.pattern, "*"),
-                *shares,
-            )
+            oscillating = genes_with(result.genes, cycle.pattern, "*")
+            yield kind(cycle), cycle.states[0], oscillating, *shares
 
     strengths = ("Identical", "Same genes", "Same order")[: 3 if result.markers else 2]
     header = ("Cycle", "First state", "Oscillating", *strengths)

@@ -2,7 +2,16 @@
 
 from basinet.schedules.orders.orders import PLACINGS, KeptCycle, Orders, Placing
 from basinet.views.text.page import Page, Table, short_table
-from basinet.views.text.words import CAUSES, count, gene_order, label, share, subject, under
+from basinet.views.text.words import (
+    CAUSES,
+    count,
+    gene_order,
+    label,
+    only_if,
+    share,
+    subject,
+    under,
+)
 
 _MOST_CYCLES_SHOWN = 3
 _MOST_PAIRS = 40
@@ -17,6 +26,7 @@ PHRASES: dict[tuple[Placing, ...], str] = {
 
 
 def describe(result: Orders) -> Page:
+    """The page of the cycles and the orderings that they need."""
     rows = (
         (
             str(number),
@@ -32,7 +42,9 @@ def describe(result: Orders) -> Page:
     cycles = short_table("Limit cycles", header, "><<>", rows, len(result.cycles))
     shown = enumerate(result.cycles[:_MOST_CYCLES_SHOWN], start=1)
     pairs = [_orderings(number, cycle) for number, cycle in shown]
-    return Page(_finding(result), [cycles, *pairs, gene_order(result.genes) * bool(result.cycles)])
+    return Page(
+        _finding(result), [cycles, *pairs, only_if(result.cycles, gene_order(result.genes))]
+    )
 
 
 def _finding(result: Orders) -> str:
@@ -75,6 +87,7 @@ def _orderings(number: int, cycle: KeptCycle) -> Table | str:
     if not bound:
         return f"Cycle {number}: no single regulator's place relative to its target is ruled out."
     free = len(cycle.pairs) - len(bound)
+    note = f"Taken one at a time, any order is possible for {count(free, 'other pair')}."
     return short_table(
         f"Orderings that cycle {number} needs",
         ("Regulator", "must update", "Target"),
@@ -82,6 +95,5 @@ def _orderings(number: int, cycle: KeptCycle) -> Table | str:
         ((pair.regulator, PHRASES[pair.allowed], pair.target) for pair in bound),
         len(bound),
         most=_MOST_PAIRS,
-        note=f"Taken one at a time, any order is possible for {count(free, 'other pair')}."
-        * bool(free),
+        note=only_if(free, note),
     )

@@ -1,8 +1,10 @@
 """How a sampled `census` reads."""
 
+from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 
 from basinet.errors import listing
+from basinet.model.network import Network
 from basinet.schedules.census.sampled.result import (
     SEQUENTIAL_CAVEAT,
     NearParallelSchedule,
@@ -14,7 +16,6 @@ from basinet.views.text.page import Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     count,
-    genes_with,
     kind,
     percent_interval,
     rough,
@@ -23,26 +24,25 @@ from basinet.views.text.words import (
 
 
 def describe(result: SampledCensus) -> Page:
+    """The page of a sampled census."""
     if not result.samples or result.parallel is None:
-        return Page(
-            f"Partial: time ran out before any schedule of {subject(result.network)} was solved.",
-            [],
-        )
+        return nothing_solved(result.network)
+    open_counts = result.open_counts - {0}
     return Page(
         _finding(result, result.parallel),
         [
             " ".join(_remarks(result)),
             _survival(result),
-            _shares(
-                "By number of limit cycles",
-                "Cycles",
-                result.by_cycle_count,
-                result.open_counts - {0},
-            ),
+            _shares("By number of limit cycles", "Cycles", result.by_cycle_count, open_counts),
             _shares("With at least one cycle of each length", "Length", result.by_cycle_length),
             *_moved(result, result.parallel),
         ],
     )
+
+
+def nothing_solved(network: Network) -> Page:
+    """The page of a census of either kind that had no time for any schedule."""
+    return Page(f"Partial: time ran out before any schedule of {subject(network)} was solved.", [])
 
 
 def _finding(result: SampledCensus, parallel: NearParallelSchedule) -> str:
@@ -92,22 +92,24 @@ def _remarks(result: SampledCensus) -> Iterator[str]:
 
 
 def _survival(result: SampledCensus) -> Table:
+    """Cycles that would have the same row, such as those that differ only in inputs, share one."""
+    alike = Counter(
+        (kind(cycle), cycle.oscillating, cycle.identical, cycle.same_genes, cycle.same_order)
+        for cycle in sorted(result.survival, key=lambda cycle: -cycle.same_genes.low)
+    )
     rows = (
         (
-            kind(cycle),
-            genes_with(result.genes, cycle.pattern, "*", most=8),
-            *map(
-                percent_interval,
-                filter(None, (cycle.identical, cycle.same_genes, cycle.same_order)),
-            ),
+            name if cycles == 1 else f"{name} (each of {cycles:,})",
+            listing(genes, 8),
+            *(percent_interval(share) for share in shares if share),
         )
-        for cycle in sorted(result.survival, key=lambda cycle: -cycle.same_genes.share)
+        for (name, genes, *shares), cycles in alike.items()
     )
     strengths = ("Identical", "Same genes", "Same order")[: 3 if result.markers else 2]
     header, align = ("Cycle", "Oscillating", *strengths), "<<" + ">" * len(strengths)
     title = "Survival of the parallel cycles, as a share of schedules"
     note = "A cycle that no sampled schedule keeps may still survive under a few: see `orders`."
-    return short_table(title, header, align, rows, len(result.survival), note=note)
+    return short_table(title, header, align, rows, len(alike), note=note)
 
 
 def _shares(
@@ -129,13 +131,17 @@ def _moved(result: SampledCensus, parallel: NearParallelSchedule) -> Iterator[Ta
         or (move.cycle_count > parallel.cycle_count and not parallel.lower_bound)
     ]
     if moves:
-        have = "have just the parallel limit cycles"
-        if any(one.lower_bound for one in (parallel, *moves)):
-            have = "keep the parallel limit cycles that were found, and may have others"
-        yield (
-            f"Of the {len(moves):,} schedules that move one gene first or last, "
-            f"{len(moves) - len(changed):,} {have}."
-        )
+        same = len(moves) - len(changed)
+        is_bound = any(one.lower_bound for one in (parallel, *moves))
+        if not parallel.cycle_count:
+            with_cycles = sum(move.cycle_count > 0 for move in moves)
+            verb = "were found to have" if is_bound else "have"
+            claim = f"{with_cycles:,} {verb} a limit cycle"
+        elif is_bound:
+            claim = f"{same:,} keep the parallel limit cycles that were found, and may have others"
+        else:
+            claim = f"{same:,} have just the parallel limit cycles"
+        yield f"Of the {len(moves):,} schedules that move one gene first or last, {claim}."
     rows = (
         (
             f"{move.gene} {move.moved}",

@@ -25,10 +25,10 @@ from basinet.schedules.census.exact.fingerprints import bytes_for
 from basinet.schedules.interaction_graph import InteractionGraph
 
 MOST_GENES = 22
-MOST_CORE_SECONDS, MOST_BYTES = 1800, 8e9
+MOST_WORK, MOST_BYTES = 1800, 8e9
 _ADVICE = "Clamp some genes with --fix or --inputs, or lift the limit with --exact"
 
-# Rough costs on one core, in seconds. Being fixed, they give every machine the same verdict.
+# Rough costs, in units of work. Being fixed, they give every machine the same verdict.
 _PER_CLASS, _PER_IMAGE_STATE, _PER_TERM, _PER_LABELLING = 4e-7, 1.2e-8, 1e-9, 1e-8
 _PER_ATTRACTOR = 3e-8
 
@@ -40,22 +40,27 @@ LARGEST_SHARD = 16_000
 
 
 class CensusBudget(NamedTuple):
-    """A `forced` census has no limit on time or maps. On a cluster, the workers hold the maps."""
+    """What an exact census may cost.
+
+    A `forced` census has no limit on work or maps. On a cluster, the workers hold the maps.
+    """
 
     forced: bool
     holds_maps: bool
-    core_seconds: float = math.inf  # a tighter limit than the usual one
+    most_work: float = math.inf  # a tighter limit than the usual one
 
 
 class Sharding(NamedTuple):
+    """How the classes are split into shards, and the shards into tasks."""
+
     shard_size: int
     shards_per_task: int
 
 
-def size_up(
+def estimate_size(
     space: StateSpace, make_graph: Callable[[], InteractionGraph], budget: CensusBudget
 ) -> ClassCountEstimate:
-    """Refuse, before any state is visited, a census that has too many genes or classes."""
+    """Estimate the classes, and refuse a census that has too many of them or of genes."""
     widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
     if len(space.bit) > (MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED):
         raise _too_many_genes(space, None)
@@ -79,13 +84,15 @@ def split(
 ) -> Sharding:
     """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
     require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
-    costs, image_states = zip(*(_try(graph, solver, c) for c in classes.typical), strict=True)
-    seconds = float(np.mean(costs))
+    costs, image_states = zip(
+        *(_trial_cost(graph, solver, c) for c in classes.typical), strict=True
+    )
+    work = float(np.mean(costs))
     thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
-    _check_cost(space, classes, seconds, jobs * thread_bytes, budget)
+    _check_cost(space, classes, work, jobs * thread_bytes, budget)
     # A shard starts from the whole state space, and should run long enough to repay that.
     target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
-    per_class = seconds + _PER_LABELLING * classes.all / classes.core
+    per_class = work + _PER_LABELLING * classes.all / classes.core
     even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
     size = max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
     # Each task costs a cluster some messages, and a checkpoint a file.
@@ -93,18 +100,20 @@ def split(
     return Sharding(size, max(1, int(per_task / size)))
 
 
-def _try(graph: InteractionGraph, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
+def _trial_cost(
+    graph: InteractionGraph, solver: ScheduleSolver, pieces: list[int]
+) -> tuple[float, int]:
     """The cost of one class, and about how many states are held in memory for it."""
     twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
     solved = solver.solve(twice, twice)
     refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
-    seconds = (
+    work = (
         _PER_CLASS
         + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
         + _PER_TERM * counting_work(graph, twice)
         + _PER_ATTRACTOR * int(solved.firsts[1])
     )
-    return seconds, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
+    return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
 
 
 def _check_cost(
@@ -114,11 +123,11 @@ def _check_cost(
     working_bytes: int,
     budget: CensusBudget,
 ) -> None:
-    seconds = classes.core * per_class + classes.all * _PER_LABELLING
+    work = classes.core * per_class + classes.all * _PER_LABELLING
     size = _size(space, classes)
-    if seconds > (most := min(budget.core_seconds, MOST_CORE_SECONDS)) and not budget.forced:
+    if work > (most := min(budget.most_work, MOST_WORK)) and not budget.forced:
         raise TooLargeError(
-            f"{size}. An exact census would take roughly {duration(seconds)} or more on one core, "
+            f"{size}. An exact census would take roughly {duration(work)} or more on one core, "
             f"and the limit is {duration(most)}. {_ADVICE}"
         )
     if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
@@ -127,7 +136,7 @@ def _check_cost(
             f"{MOST_BYTES / 1e9:.0f} GB. {_ADVICE}"
         )
     require_memory(
-        maps * budget.holds_maps + working_bytes,
+        working_bytes + (maps if budget.holds_maps else 0),
         f"{size}. Its census",
         "Clamp some genes with --fix or --inputs, or use --samples or --cluster",
     )

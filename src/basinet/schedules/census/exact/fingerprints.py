@@ -66,6 +66,7 @@ class FingerprintSet:
 
 
 def bytes_for(maps: float) -> float:
+    """The memory needed to tell so many one-step maps apart."""
     return _SLOT_BYTES * _HEADROOM * maps
 
 

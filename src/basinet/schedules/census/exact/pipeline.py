@@ -58,11 +58,10 @@ class _ShardSolver:
     """All that solving a shard needs. Another process is sent the question, and builds its own."""
 
     def __init__(self, network: Network, markers: Sequence[str], seed: int) -> None:
-        self._arguments = network, markers, seed
         self.space, self._markers, self._seed = StateSpace(network), markers, seed
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _ShardSolver, self._arguments
+        return _ShardSolver, (self.space.network, self._markers, self._seed)
 
     @cached_property
     def graph(self) -> InteractionGraph:
@@ -81,51 +80,61 @@ class _ShardSolver:
         return ClassEnumerator(self.graph)
 
     @cached_property
-    def solver(self) -> ScheduleSolver:
+    def dynamics(self) -> ScheduleSolver:
         parallel = read_schedule(self.space.network, "parallel")
         table = step_table(CircuitSimulator(StepCircuit.of(self.space.network, parallel)))
         return ScheduleSolver(table, self.graph.read_by, self._seed)
 
-    def harvest(
-        self, seen: DistributedFingerprints, with_claims: bool, shards: Sequence[Shard]
+    def solve(
+        self, fingerprints: DistributedFingerprints, with_claims: bool, shards: Sequence[Shard]
     ) -> ShardResults:
+        """Solve and summarise the classes of some shards."""
         graph, parts = self.graph, []
         for shard in shards:
             check_cancelled()
             if len(fine := self.classes.rows(deepcopy(shard))):
                 coarse = fewest_blocks(graph, fine)
-                parts.append((shard.number, fine, coarse, self.solver.solve(fine, coarse)))
+                parts.append((shard.number, fine, coarse, self.dynamics.solve(fine, coarse)))
         maps = np.concatenate([np.empty((0, 2), np.uint64), *(p[-1].fingerprints for p in parts)])
-        is_new, summaries, first = seen.claim(shards[0].number, maps), [], 0
+        is_new = fingerprints.claim(shards[0].number, maps)
+        summaries, first = [], 0
         for number, fine, coarse, solved in parts:
-            its_new, first = is_new[first : first + len(fine)], first + len(fine)
+            its_new = is_new[first : first + len(fine)]
+            first += len(fine)
             weights = self.limbs.split(schedules_in(graph, fine), classes_in(graph, fine), its_new)
             summaries.append(summarise(number, solved, weights, coarse, self.labels))
         return ShardResults(summaries, maps[is_new] if with_claims else maps[:0])
 
 
 class ExactPipeline:
-    """Raises `TooLargeError`, now or later, if the model is beyond an exact census."""
+    """The stages of an exact census.
+
+    It raises `TooLargeError`, when made or later, if the model is beyond one.
+    """
 
     def __init__(
         self, network: Network, markers: tuple[str, ...], run: Run, budget: cost_plan.CensusBudget
     ) -> None:
         self._markers, self._run = markers, run
-        self._tools = _ShardSolver(network, markers, run.seed)
+        self._solver = _ShardSolver(network, markers, run.seed)
         self._budget = budget
-        self._size = cost_plan.size_up(self._tools.space, lambda: self._tools.graph, self._budget)
-        self._tally = CensusTotals(self._tools.limbs)
+        self._size = cost_plan.estimate_size(
+            self._solver.space, lambda: self._solver.graph, self._budget
+        )
+        self._totals = CensusTotals(self._solver.limbs)
         self._parallel = PackedCycles.from_keys([])
 
     def split(self) -> cost_plan.Sharding:
-        tools, jobs = self._tools, self._run.jobs
+        """Size the shards by a few trial schedules."""
+        solver, jobs = self._solver, self._run.jobs
         return cost_plan.split(
-            tools.space, tools.graph, self._size, tools.solver, jobs, self._budget
+            solver.space, solver.graph, self._size, solver.dynamics, jobs, self._budget
         )
 
     def count(self) -> None:
-        tools = self._tools
-        network = tools.space.network
+        """Solve every class, and start again if a worker is lost."""
+        solver = self._solver
+        network = solver.space.network
         found = find_attractors(
             StepCircuit.of(network, read_schedule(network, "parallel")),
             LIMITS._replace(attractors=LIMITS.states),
@@ -135,51 +144,53 @@ class ExactPipeline:
         self._reserve_time_to_list(found.cycles.number)
         self._parallel = PackedCycles(found.cycles.states[:, 0], found.cycles.bounds)
         split = self._run.call(self.split)
-        self._run.call(lambda: tools.classes)
+        self._run.call(lambda: solver.classes)
         for _ in range(_ATTEMPTS):
             try:
                 return self._gather(split)
             except WorkerLostError:  # Its part of the maps is gone, but for what a checkpoint has.
-                self._tally = CensusTotals(tools.limbs)
+                self._totals = CensusTotals(solver.limbs)
         raise BasinetError(
             f"{_ATTEMPTS} workers were lost. With --checkpoint, the same command resumes"
         )
 
     def _gather(self, split: cost_plan.Sharding) -> None:
         run, expected = self._run, self._size.core
-        seen = DistributedFingerprints(run.share(lambda parts: FingerprintSet(expected / parts)))
+        fingerprints = DistributedFingerprints(
+            run.share(lambda parts: FingerprintSet(expected / parts))
+        )
 
         def restore(stored: ShardResults) -> bool:
-            seen.claim(None, stored.claimed)
+            fingerprints.claim(None, stored.claimed)
             return True
 
-        harvests = self._run.distribute(
+        results = self._run.distribute(
             f"classes-{split.shard_size}x{split.shards_per_task}",
-            partial(self._tools.harvest, seen, run.checkpoint is not None),
+            partial(self._solver.solve, fingerprints, run.checkpoint is not None),
             self._tasks(split),
             restore=restore,
         )
         with Progress("Census", expected) as shown:
-            for _, harvest in harvests:
-                for summary in harvest.summaries:
-                    self._tally.add(summary)
+            for _, result in results:
+                for summary in result.summaries:
+                    self._totals.add(summary)
                     shown.advance(summary.rows)
                 self._reserve_time_to_list(self._parallel.number)
 
     def _reserve_time_to_list(self, parallel: int) -> None:
         """Stop early enough to build the result, with so many attractors of parallel updating."""
-        listed = _SECONDS_PER_ATTRACTOR * len(self._tally.attractors.rows)
+        listed = _SECONDS_PER_ATTRACTOR * len(self._totals.attractors.rows)
         self._run.deadline.reserved = listed + _SECONDS_PER_PARALLEL_ATTRACTOR * parallel
         check_cancelled()
 
     def _tasks(self, split: cost_plan.Sharding) -> Iterator[list[Shard]]:
-        shards = self._tools.classes.shards(split.shard_size)
+        shards = self._solver.classes.shards(split.shard_size)
         while task := list(islice(shards, split.shards_per_task)):
             yield task
 
     def result(self) -> Census:
         """What is known, even if `count` was cut short."""
-        tools = self._tools
+        solver = self._solver
         with collector_paused():
-            findings = CensusBuilder(tools.space, tools.graph.held, self._tally)
-            return findings.census(self._parallel, tools.labels, self._markers, self._run.seed)
+            builder = CensusBuilder(solver.space, solver.graph.held, self._totals)
+            return builder.census(self._parallel, solver.labels, self._markers, self._run.seed)

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from basinet.json_values import Json
+from basinet.json_values import Json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.model.update_scheme import Schedule
 from basinet.result import ModelResult, states_cell
-from basinet.schedules.census.asynchronous_fate import Settling
+from basinet.schedules.census.asynchronous_fate import AsynchronousFate
 from basinet.schedules.census.exact.units import Counts
 
 UNFAIR_CAVEAT = "The solved schedules are no fair sample, and all results are about them alone."
@@ -116,21 +116,10 @@ class Survival(Cycle):
     variant_count: int
     variants: tuple[Variant, ...]
     common_states: tuple[str, ...]
-    asynchronous: Settling
+    asynchronous: AsynchronousFate
 
     def to_dict(self) -> Json:
-        return {
-            **super().to_dict(),
-            "identical": self.identical._asdict(),
-            "same_genes": self.same_genes._asdict(),
-            "same_order": None if self.same_order is None else self.same_order._asdict(),
-            "has_order": self.has_order,
-            "single_flips": [flip._asdict() for flip in self.single_flips],
-            "variant_count": self.variant_count,
-            "variants": [variant.to_dict() for variant in self.variants],
-            "common_states": list(self.common_states),
-            "asynchronous": self.asynchronous.to_dict(),
-        }
+        return attributes_as_json(self, ["length", *vars(self)])
 
 
 @dataclass(frozen=True)
@@ -140,15 +129,26 @@ class FrozenGenes:
     inputs: Mapping[str, int]
     genes: Mapping[str, int]
 
-    def to_dict(self) -> Json:
-        return {"inputs": dict(self.inputs), "genes": dict(self.genes)}
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Census(ModelResult):
-    """In a partial census, `totals` and every count cover only the classes that were solved."""
+    """The attractors of every schedule, and the survival of the parallel limit cycles.
+
+    In a partial census, `totals` and every count cover only the classes that were solved.
+    """
 
     command = "census"
+    json_fields = (
+        "caveat",
+        "state_count",
+        "schedule_count",
+        "totals",
+        "distinct_limit_cycles",
+        "fixed_point_count",
+        "by_cycle_count",
+        "by_cycle_length",
+    )
+    long_json_fields = ("survival", "frozen", "attractors")
     markers: tuple[str, ...]
     state_count: int
     schedule_count: int
@@ -158,6 +158,14 @@ class Census(ModelResult):
     attractors: tuple[CensusAttractor, ...]
     survival: tuple[Survival, ...]
     frozen: tuple[FrozenGenes, ...]
+
+    @property
+    def caveat(self) -> str | None:
+        return UNFAIR_CAVEAT if self.certainty == "partial" else None
+
+    @property
+    def distinct_limit_cycles(self) -> int:
+        return len(self.limit_cycles)
 
     @property
     def limit_cycles(self) -> tuple[CensusAttractor, ...]:
@@ -173,18 +181,3 @@ class Census(ModelResult):
         for found in self.attractors:
             example, states = str(found.example_schedule), states_cell(found.states)
             yield found.length, *found.counts, *found.basin, example, states
-
-    def _fields(self) -> Json:
-        return {
-            "caveat": UNFAIR_CAVEAT if self.certainty == "partial" else None,
-            "state_count": self.state_count,
-            "schedule_count": self.schedule_count,
-            "totals": self.totals._asdict(),
-            "distinct_limit_cycles": len(self.limit_cycles),
-            "fixed_point_count": self.fixed_point_count,
-            "by_cycle_count": {str(n): row.to_dict() for n, row in self.by_cycle_count.items()},
-            "by_cycle_length": {str(n): row.to_dict() for n, row in self.by_cycle_length.items()},
-            "survival": (cycle.to_dict() for cycle in self.survival),
-            "frozen": (setting.to_dict() for setting in self.frozen),
-            "attractors": (attractor.to_dict() for attractor in self.attractors),
-        }

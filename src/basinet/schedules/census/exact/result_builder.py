@@ -10,7 +10,7 @@ from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.progress import Item, tracked
-from basinet.schedules.census.asynchronous_fate import settling
+from basinet.schedules.census.asynchronous_fate import asynchronous_fates
 from basinet.schedules.census.cycle_signatures import (
     LENGTH,
     SAME_GENES,
@@ -38,15 +38,17 @@ from basinet.schedules.counting import schedule_count
 
 
 class CensusBuilder:
-    def __init__(self, space: StateSpace, held: int, tally: CensusTotals) -> None:
-        self._space, self._held, self._tally = space, held, tally
-        ledger = tally.attractors
-        unsorted = PackedCycles.from_keys(ledger.rows)
+    """Builds a `Census` from running totals. `held` is the mask of the genes that never change."""
+
+    def __init__(self, space: StateSpace, held: int, totals: CensusTotals) -> None:
+        self._space, self._held, self._totals = space, held, totals
+        table = totals.attractors
+        unsorted = PackedCycles.from_keys(table.rows)
         self._order = unsorted.sorting()
         self._cycles = unsorted.take(self._order)
-        self._counts = tally.limbs.join(ledger["occurrences"][self._order])
-        self._basin_sums = tally.limbs.join(ledger["basins"][self._order])
-        self._attractors = self._listed(self._occurrences(), "attractors", self._cycles.number)
+        self._counts = totals.limbs.join(table["occurrences"][self._order])
+        self._basin_sums = totals.limbs.join(table["basins"][self._order])
+        self._attractors = _listed(self._occurrences(), "attractors", self._cycles.number)
 
     def census(
         self,
@@ -72,12 +74,9 @@ class CensusBuilder:
             by_cycle_count=by_cycle_count,
             by_cycle_length=self._by_cycle_length(),
             attractors=self._attractors,
-            survival=self._listed(survival, "parallel cycles", cycles.number),
+            survival=_listed(survival, "parallel cycles", cycles.number),
             frozen=tuple(self._frozen()),
         )
-
-    def _listed(self, items: Iterable[Item], what: str, total: int) -> tuple[Item, ...]:
-        return tuple(tracked(items, f"Listing {total:,} {what}", total))
 
     def _occurrences(self) -> Iterator[CensusAttractor]:
         genes_in = cache(self._space.genes_in)
@@ -87,8 +86,8 @@ class CensusBuilder:
             blocks = (first | self._held, *rest)
             return Schedule(tuple(genes_in(block) for block in blocks if block))
 
-        ledger = self._tally.attractors
-        columns = (ledger[name][self._order].tolist() for name in ("least", "greatest", "example"))
+        table = self._totals.attractors
+        columns = (table[name][self._order].tolist() for name in ("least", "greatest", "example"))
         for states, counts, basins, least, greatest, blocks in zip(
             self._space.texts(self._cycles), self._counts, self._basin_sums, *columns, strict=True
         ):
@@ -97,14 +96,14 @@ class CensusBuilder:
 
     def _by_cycle_count(self) -> dict[int, CycleCount]:
         lengths = defaultdict(list)
-        for count, length in sorted(self._tally.cycle_counts_and_lengths):
+        for count, length in sorted(self._totals.cycle_counts_and_lengths):
             lengths[count].append(length)
-        totals = self._tally.counts_by(CYCLE_COUNT)
+        totals = self._totals.counts_by(CYCLE_COUNT)
         return {count: CycleCount(totals[count], tuple(lengths[count])) for count in totals}
 
     def _by_cycle_length(self) -> dict[int, CycleLength]:
         lengths, rows = self._cycles.lengths(), {}
-        for length, counts in self._tally.counts_by(LENGTH).items():
+        for length, counts in self._totals.counts_by(LENGTH).items():
             if length > 1:
                 span = slice(*np.searchsorted(lengths, [length, length + 1]))
                 sums = zip(_total(self._basin_sums[span]), _total(self._counts[span]), strict=True)
@@ -115,15 +114,17 @@ class CensusBuilder:
         self, parallel: PackedCycles, labels: Mapping[str, Labeller], *, in_time: bool
     ) -> Iterator[Survival]:
         found = {attractor.states: attractor.counts for attractor in self._attractors}
-        by_genes, by_order = map(self._tally.counts_by, (SAME_GENES, SAME_ORDER))
-        kin = VariantIndex(self._space, self._cycles, self._attractors, parallel.number)
+        by_genes, by_order = map(self._totals.counts_by, (SAME_GENES, SAME_ORDER))
+        variant_index = VariantIndex(self._space, self._cycles, self._attractors, parallel.number)
         oscillating = labels[SAME_GENES](parallel).tolist()
         ordered = in_order_labels(parallel, self._space.inputs).tolist()
         own = labels[SAME_ORDER](parallel).tolist() if SAME_ORDER in labels else None
         texts = self._space.texts(parallel)
-        fates = settling(self._space.network, texts, search=in_time)
+        fates = asynchronous_fates(self._space.network, parallel, search=in_time)
         for index, (states, asynchronous) in enumerate(zip(texts, fates, strict=True)):
-            variant_count, variants, common_states = kin.compare(parallel.at(index), states)
+            variant_count, variants, common_states = variant_index.compare(
+                parallel.at(index), states
+            )
             yield Survival(
                 states=states,
                 identical=found.get(states, Counts()),
@@ -151,6 +152,10 @@ class CensusBuilder:
                 {g: fixed[g] if g in fixed else int(on & space.bit[g] > 0) for g in network.inputs},
                 {gene: int(on & bit > 0) for gene, bit in others if not varying & bit},
             )
+
+
+def _listed(items: Iterable[Item], what: str, total: int) -> tuple[Item, ...]:
+    return tuple(tracked(items, f"Listing {total:,} {what}", total))
 
 
 def _total(counts: Iterable[Counts]) -> Counts:

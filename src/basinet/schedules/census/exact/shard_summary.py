@@ -31,6 +31,8 @@ class SumsByLabel(NamedTuple):
 
 @stored_as("Summary")
 class ShardSummary(NamedTuple):
+    """The sums over one shard's classes, of which there are `rows`."""
+
     rows: int
     attractors: PackedCycles
     sums: AttractorSums

@@ -42,7 +42,7 @@ class KeyedArrays(Generic[Key]):
 
 
 class CensusTotals:
-    """Sums are Python integers, in the digits of `limbs`."""
+    """The sums over the shards added so far, as Python integers in the digits of `limbs`."""
 
     def __init__(self, limbs: Limbs) -> None:
         self.limbs = limbs
@@ -55,19 +55,19 @@ class CensusTotals:
         self._add_attractors(summary)
         self.cycle_counts_and_lengths |= summary.cycle_counts_and_lengths
         for name, groups in summary.groups.items():
-            ledger, sums = self.groups[name], groups.sums.astype(object)
-            again, rows = ledger.enter(groups.labels, sums=sums)
-            ledger["sums"][rows] += sums[again]
+            table, sums = self.groups[name], groups.sums.astype(object)
+            again, rows = table.enter(groups.labels, sums=sums)
+            table["sums"][rows] += sums[again]
 
     def counts_by(self, name: str) -> dict[int, Counts]:
         """The totals of each label of one grouping, in order."""
-        ledger = self.groups[name]
-        return dict(sorted(zip(ledger.rows, self.limbs.join(ledger["sums"]), strict=True)))
+        table = self.groups[name]
+        return dict(sorted(zip(table.rows, self.limbs.join(table["sums"]), strict=True)))
 
     def _add_attractors(self, summary: ShardSummary) -> None:
-        ledger, new = self.attractors, summary.sums
+        table, new = self.attractors, summary.sums
         occurrences, basins = new.occurrences.astype(object), new.basins.astype(object)
-        again, rows = ledger.enter(
+        again, rows = table.enter(
             summary.attractors.keys(),
             occurrences=occurrences,
             basins=basins,
@@ -76,13 +76,13 @@ class CensusTotals:
             example_key=new.example,
             example=summary.examples,
         )
-        ledger["occurrences"][rows] += occurrences[again]
-        ledger["basins"][rows] += basins[again]
-        np.minimum.at(ledger["least"], rows, new.least[again])
-        np.maximum.at(ledger["greatest"], rows, new.greatest[again])
-        better = new.example[again] < ledger["example_key"][rows]
-        ledger["example_key"][rows[better]] = new.example[again[better]]
-        ledger["example"][rows[better]] = summary.examples[again[better]]
+        table["occurrences"][rows] += occurrences[again]
+        table["basins"][rows] += basins[again]
+        np.minimum.at(table["least"], rows, new.least[again])
+        np.maximum.at(table["greatest"], rows, new.greatest[again])
+        better = new.example[again] < table["example_key"][rows]
+        table["example_key"][rows[better]] = new.example[again[better]]
+        table["example"][rows[better]] = summary.examples[again[better]]
         lengths = summary.attractors.lengths()
         self._states_listed += int(lengths.sum() - lengths[again].sum())
-        refuse_long_list(self._states_listed, len(ledger.rows))
+        refuse_long_list(self._states_listed, len(table.rows))

@@ -1,13 +1,14 @@
 """What a sampled census finds, as frozen data."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from basinet.json_values import Json
+from basinet.json_values import Json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.result import ModelResult
-from basinet.schedules.census.asynchronous_fate import Settling
+from basinet.schedules.census.asynchronous_fate import AsynchronousFate
 from basinet.statistics import Share
 
 SEQUENTIAL_CAVEAT = (
@@ -15,6 +16,16 @@ SEQUENTIAL_CAVEAT = (
     "sequential, with one or two genes to a block. The sample thus says little about schedules "
     "near the parallel one, which are reported apart."
 )
+
+
+class _UnknownShare(Share):
+    """A share of which incomplete searches tell nothing. It is NaN, and null in JSON."""
+
+    def to_dict(self) -> Json:
+        return self._asdict() | {"share": None}
+
+
+UNKNOWN: Share = _UnknownShare(math.nan, 0.0, 1.0)
 
 
 class NearParallelSchedule(NamedTuple):
@@ -33,37 +44,49 @@ class NearParallelSchedule(NamedTuple):
     lower_bound: bool
     undecided: int
 
-    def to_dict(self) -> Json:
-        return {**self._asdict(), "lengths": list(self.lengths)}
-
 
 @dataclass(frozen=True)
 class SampledSurvival(Cycle):
     """A parallel limit cycle, and the share of schedules that keep it, at three strengths.
 
-    A share that is only a lower bound has a `high` of 1.
+    A share that is only a lower bound has a `high` of 1, and one that is not known is NaN.
     """
 
     identical: Share
     same_genes: Share
     same_order: Share | None
-    asynchronous: Settling
+    asynchronous: AsynchronousFate
+    oscillating: tuple[str, ...]
 
     def to_dict(self) -> Json:
-        return {
-            **super().to_dict(),
-            "identical": self.identical._asdict(),
-            "same_genes": self.same_genes._asdict(),
-            "same_order": self.same_order and self.same_order._asdict(),
-            "asynchronous": self.asynchronous.to_dict(),
-        }
+        names = "length", "states", "identical", "same_genes", "same_order", "asynchronous"
+        return attributes_as_json(self, names)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SampledCensus(ModelResult):
-    """Under `incomplete` of the `samples`, the search may have missed some attractors."""
+    """The limit cycles of a uniform sample of schedules, and of those near the parallel one.
+
+    Under `incomplete` of the `samples`, the search may have missed some attractors.
+    """
 
     command = "census"
+    json_fields = (
+        "reason",
+        "caveat",
+        "fixed_point_count",
+        "schedule_count",
+        "cut_by",
+        "samples",
+        "lower_bound",
+        "incomplete",
+        "by_cycle_count",
+        "by_cycle_length",
+        "parallel",
+        "one_gene_moved",
+    )
+    long_json_fields = ("survival",)
+    caveat = SEQUENTIAL_CAVEAT
     markers: tuple[str, ...]
     reason: str | None
     schedule_count: int | None
@@ -87,24 +110,10 @@ class SampledCensus(ModelResult):
     def table_rows(self) -> Iterator[Sequence[object]]:
         yield "measure", "value", *Share._fields, "lower_bound"
         for key, share in self.by_cycle_count.items():
-            yield "cycle_count", key, *share, key > 0 and any(n <= key for n in self.open_counts)
+            cells = (None, 0.0, 1.0) if math.isnan(share.share) else share
+            yield "cycle_count", key, *cells, key > 0 and any(n <= key for n in self.open_counts)
         for key, share in self.by_cycle_length.items():
             yield "cycle_length", key, *share, share.share < share.high == 1
 
     def _fields(self) -> Json:
-        return {
-            "reason": self.reason,
-            "caveat": SEQUENTIAL_CAVEAT,
-            "fixed_point_count": self.fixed_point_count,
-            "schedule_count": self.schedule_count,
-            "cut_by": self.cut_by,
-            "samples": self.samples,
-            "lower_bound": self.lower_bound,
-            "incomplete": self.incomplete,
-            "open_counts": sorted(self.open_counts),
-            "by_cycle_count": {str(n): row._asdict() for n, row in self.by_cycle_count.items()},
-            "by_cycle_length": {str(n): row._asdict() for n, row in self.by_cycle_length.items()},
-            "survival": (cycle.to_dict() for cycle in self.survival),
-            "parallel": self.parallel and self.parallel.to_dict(),
-            "one_gene_moved": [one.to_dict() for one in self.one_gene_moved],
-        }
+        return super()._fields() | {"open_counts": sorted(self.open_counts)}

@@ -4,7 +4,11 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules.census.asynchronous_fate import settling
+from basinet.dynamics.attractor_search import LIMITS, find_attractors
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.model.state_space import StateSpace
+from basinet.model.update_scheme import read_schedule
+from basinet.schedules.census.asynchronous_fate import asynchronous_fates
 from basinet.views.text.findings import findings_of
 
 import oracles
@@ -25,9 +29,13 @@ def _reached(model, states):
 @given(networks(5, 4, 3))
 def test_the_genes_that_come_to_rest_are_those_of_the_twin(pair):
     network, model = pair
-    cycles = [one.states for one in basinet.attractors(network).attractors if one.length > 1]
+    step = StepCircuit.of(network, read_schedule(network, "parallel"))
+    packed = find_attractors(step, LIMITS).cycles.limit_cycles()
+    cycles = StateSpace(network).texts(packed)
     attractors = oracles.asynchronous_attractors(model)
-    searched, by_signs = (settling(network, cycles, search=search) for search in (True, False))
+    searched, by_signs = (
+        asynchronous_fates(network, packed, search=search) for search in (True, False)
+    )
     for cycle, found, proven in zip(cycles, searched, by_signs, strict=True):
         reached = _reached(model, cycle)
         moving = {
@@ -58,3 +66,14 @@ def test_a_switch_beside_an_oscillator_is_told_from_it():
     result = basinet.census(Network({"a": "b", "b": "a", "x": "!x"}))
     assert {cycle.asynchronous for cycle in result.survival} == {(False, ()), (False, ("a", "b"))}
     assert "the oscillation of a, b exists only under deterministic" in result.page().finding
+
+
+def test_genes_that_come_to_rest_get_one_verdict_and_like_cycles_one_row():
+    gate = " & ".join(f"I{at}" for at in range(22))
+    network = Network({"A": f"!C & {gate}", "B": "A", "C": "B", "X": "!Y", "Y": "!X"})
+    result = basinet.census(network, samples=2)
+    page = result.page()
+    assert "the oscillation of X, Y exists only under deterministic" in page.finding
+    assert "not known whether genes other than those that come to rest" in page.parts[0]
+    (row,) = page.parts[1].rows
+    assert f"(each of {len(result.survival):,})" in row[0]

@@ -1,0 +1,229 @@
+"""Compare the limit cycles of one schedule with those of the parallel schedule."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from basinet.dynamics.attractor_search import SearchResult, extended, find_attractors, search_core
+from basinet.dynamics.circuit.core import core_for_attractors
+from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.simulator import CircuitSimulator
+from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.limits import SearchLimits
+from basinet.model.network import Network
+from basinet.model.state_space import StateSpace
+from basinet.model.update_scheme import Schedule, read_schedule
+from basinet.runtime.arrays import I64, U32, Flags
+from basinet.runtime.deadline import OutOfTimeError, check_cancelled
+from basinet.runtime.run import current_run
+from basinet.runtime.task_codec import stored_as
+from basinet.schedules.census.cycle_signatures import (
+    LENGTH,
+    SAME_GENES,
+    SAME_ORDER,
+    in_order_labels,
+    labellers,
+    settings,
+)
+from basinet.schedules.census.sampled.input_classes import InputClass, input_classes
+from basinet.schedules.random_schedules import draw_schedule
+
+_LIMITS = SearchLimits(attractors=5000, states=500_000, conflicts=10_000, cycle_length=1 << 14)
+PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, conflicts=200_000)
+_LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
+_WORK_PER_GATE, _WORK_PER_CYCLE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 2e-6, 5e-4, 6e-7
+_MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
+
+_Present = dict[str, set[int]]
+"""At each strength, the labels of the cycles found under a schedule."""
+
+
+@stored_as("Outcome")
+class ScheduleCycles(NamedTuple):
+    """One schedule's limit cycles. Three fields list the parallel cycles that survive so.
+
+    If the search was not `complete`, that is still the whole truth about the parallel cycles that
+    are `searched`, since all attractors under their own inputs were found.
+    """
+
+    complete: bool
+    cycle_count: int
+    lengths: list[int]
+    identical: I64
+    same_genes: I64
+    same_order: I64
+    searched: I64 = np.zeros(0, np.int64)
+    work: float = 0
+
+    def undecided(self, survivors: I64, cycles: int) -> Flags:
+        """Which of the parallel `cycles` may survive, though they are not among `survivors`."""
+        flags = np.full(cycles, not self.complete)
+        flags[survivors] = flags[self.searched] = False
+        return flags
+
+
+class ScheduleComparer:
+    """Solves schedules, and compares each with the limit `cycles` of the parallel one."""
+
+    def __init__(self, network: Network, markers: Sequence[str], cycles: PackedCycles) -> None:
+        self._network, self._cycles = network, cycles
+        second_states = cycles.bounds[:-1] + np.int64(1)
+        self._following = cycles.take(np.arange(cycles.number), second_states).states
+        space = StateSpace(network)
+        self._inputs, self._labels = space.inputs, labellers(space, markers)
+        del self._labels[LENGTH]
+        self._own = {name: label(cycles).tolist() for name, label in self._labels.items()}
+        self._wanted = {SAME_GENES: self._own[SAME_GENES]}
+        if markers:
+            self._wanted[SAME_ORDER] = in_order_labels(cycles, space.inputs).tolist()
+
+    def parallel(self, *, complete: bool) -> ScheduleCycles:
+        """The parallel schedule, compared with itself."""
+        present = {name: set(labels) for name, labels in self._own.items()}
+        kept = np.arange(self._cycles.number)
+        return _schedule_cycles(complete, self._cycles, kept, _alike(present, self._wanted))
+
+    def solve(self, schedule: Schedule) -> ScheduleCycles:
+        """Search for the schedule's limit cycles, and tell which parallel ones survive."""
+        step = StepCircuit.of(self._network, schedule)
+        found = search(step, _LIMITS)
+        outcome = self._compare(step, found)
+        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
+        return outcome._replace(work=outcome.work + found.work + built + _WORK_PER_CORE)
+
+    def _compare(self, step: StepCircuit, found: SearchResult) -> ScheduleCycles:
+        simulator = CircuitSimulator(step)
+        cycles, kept = found.cycles.limit_cycles(), np.zeros(0, np.int64)
+        present: _Present = {name: set() for name in self._labels}
+        self._record(present, cycles)
+        if self._cycles.number:  # Stepping them tells, whether or not the search was complete.
+            right = (simulator.advance(self._cycles.states) == self._following).all(axis=1)
+            kept = np.flatnonzero(np.logical_and.reduceat(right, self._cycles.bounds[:-1]))
+        if not found.cut_by or not self._cycles.number:
+            return _schedule_cycles(not found.cut_by, cycles, kept, _alike(present, self._wanted))
+        for name, labels in self._own.items():
+            present[name].update(labels[cycle] for cycle in kept.tolist())
+        self._record(present, reached := self._follow(simulator))
+        more, searched, work = self._search_own_inputs(step, present)
+        cycles = _union(step, [cycles, self._cycles.take(kept), reached, more])
+        outcome = _schedule_cycles(False, cycles, kept, self._alike_in_class(present), searched)
+        return outcome._replace(work=work)
+
+    def _record(self, present: _Present, cycles: PackedCycles) -> None:
+        for name, labels in present.items():
+            labels.update(self._labels[name](cycles).tolist())
+
+    def _alike_in_class(self, present: _Present) -> dict[str, Flags]:
+        own, by_class = _alike(present, self._wanted), _alike(present, self._wanted_by_class)
+        return {name: own[name] | by_class[name] for name in present}
+
+    @cached_property
+    def _classes(self) -> list[InputClass]:
+        step = StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
+        return input_classes(step, self._inputs, self._cycles.firsts())
+
+    @cached_property
+    def _wanted_by_class(self) -> dict[str, list[int]]:
+        """The labels that the parallel cycles would have under the first inputs of their class."""
+        wanted = {name: list(labels) for name, labels in self._wanted.items()}
+        inputs = settings(self._cycles, self._inputs).tolist()
+        for members, _ in self._classes:
+            for cycle in members:
+                wanted[SAME_GENES][cycle] ^= inputs[cycle] ^ inputs[members[0]]
+                if SAME_ORDER in wanted:
+                    wanted[SAME_ORDER][cycle] = wanted[SAME_ORDER][members[0]]
+        return wanted
+
+    @cached_property
+    def _starts(self) -> U32:
+        """The states of the parallel cycles under the first inputs of each class."""
+        inputs = settings(self._cycles, self._inputs).tolist()
+        firsts = {inputs[one.members[0]] for one in self._classes}
+        return self._cycles.take(np.flatnonzero([one in firsts for one in inputs])).states
+
+    def _follow(self, simulator: CircuitSimulator) -> PackedCycles:
+        """The limit cycles that the parallel ones run into, which spare most searches."""
+        ends, closed = simulator.settle(self._starts, _LIMITS.cycle_length)
+        return simulator.trace(np.unique(ends[closed], axis=0), _LIMITS.states).limit_cycles()
+
+    def _search_own_inputs(
+        self, step: StepCircuit, present: _Present
+    ) -> tuple[PackedCycles, list[int], float]:
+        """The limit cycles under the inputs of the parallel ones that have no like yet.
+
+        They are recorded in `present`. Also returns the parallel cycles whose search was complete,
+        and the work done.
+        """
+        matched = np.logical_and.reduce(list(self._alike_in_class(present).values()))
+        by_core: dict[StepCircuit, SearchResult] = {}
+        parts, searched, work = [], [], 0.0
+        for members, constants in self._classes if self._inputs else ():
+            if matched[members].all():
+                continue
+            check_cancelled()
+            core = core_for_attractors(step, constants)
+            work += _WORK_PER_CORE + _WORK_PER_CORE_GATE * len(step.gates)
+            if core.step not in by_core:
+                by_core[core.step] = _in_time(search_core(core.step, _LIMITS))
+            found = by_core[core.step]
+            if (found := found._replace(cycles=found.cycles.limit_cycles())).cycles.number:
+                parts.append(extended(step, core, found).cycles)
+            if not found.cut_by:
+                searched += members
+            if found.cut_by or len(by_core) == _MOST_CORES:
+                break  # After one hard search, the others are likely to take as long in vain.
+        self._record(present, cycles := PackedCycles.joined(parts, step.variables))
+        return cycles, searched, work + sum(found.work for found in by_core.values())
+
+    def solve_drawn(self, numbers: range) -> list[ScheduleCycles]:
+        """Solve the random schedules with these numbers."""
+        genes, seed = self._network.free, current_run().seed
+        return [self.solve(draw_schedule(genes, seed, number)) for number in numbers]
+
+    def solve_moved(self, gene: str) -> list[ScheduleCycles]:
+        """Solve the parallel schedule with this gene moved first, and then last."""
+        moves = [gene, "*"], ["*", gene]
+        return [self.solve(read_schedule(self._network, blocks)) for blocks in moves]
+
+
+def search(step: StepCircuit, limits: SearchLimits) -> SearchResult:
+    """Find the attractors, with a short list if the inputs alone would overfill a long one."""
+    if 1 << len(step.held) > limits.attractors:
+        limits = _LIMITS_IF_HOPELESS
+    return _in_time(find_attractors(step, limits))
+
+
+def _alike(present: _Present, wanted: dict[str, list[int]]) -> dict[str, Flags]:
+    """At each strength, which parallel cycles have their like."""
+    return {
+        name: np.array([label in labels for label in wanted[name]], np.bool_)
+        for name, labels in present.items()
+    }
+
+
+def _schedule_cycles(
+    complete: bool,
+    cycles: PackedCycles,
+    kept: I64,
+    alike: dict[str, Flags],
+    searched: Sequence[int] = (),
+) -> ScheduleCycles:
+    lengths = sorted(set(cycles.lengths().tolist()))
+    genes, order = (np.flatnonzero(alike.get(name, ())) for name in (SAME_GENES, SAME_ORDER))
+    return ScheduleCycles(
+        complete, cycles.number, lengths, kept, genes, order, np.array(searched, np.int64)
+    )
+
+
+def _union(step: StepCircuit, parts: Sequence[PackedCycles]) -> PackedCycles:
+    """Each cycle once. All start from their least states."""
+    every = PackedCycles.joined(parts, step.variables)
+    return every.take(np.unique(every.firsts(), axis=0, return_index=True)[1])
+
+
+def _in_time(found: SearchResult) -> SearchResult:
+    if found.cut_by == "time":
+        raise OutOfTimeError
+    return found

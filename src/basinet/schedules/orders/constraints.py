@@ -1,0 +1,73 @@
+"""The constraints that a cycle puts on the order of updates.
+
+Along a cycle every regulator's value is known both before and after it updates. Whether a gene
+takes the right value at every step therefore depends only on which regulators update before it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from basinet.errors import TooLargeError
+from basinet.model.network import Network
+from basinet.model.rules.algebra import Bits, truth_columns
+
+MOST_GENES = 24
+
+
+class OrderConstraint(NamedTuple):
+    """What a cycle asks of one gene's place in the schedule.
+
+    Bit s of `allowed` tells whether exactly the `regulators` picked by s may update before it.
+    """
+
+    gene: str
+    regulators: tuple[str, ...]
+    allowed: int
+
+
+def order_constraint(
+    network: Network, gene: str, regulators: Sequence[str], states: Sequence[str]
+) -> OrderConstraint:
+    """The constraint on `gene`, naming only those of its `regulators` whose place matters."""
+    read = list(dict.fromkeys([gene, *network.rules[gene].regulators]))
+    places = [network.place(name) for name in read]
+    local = [tuple(state[place] == "1" for place in places) for state in states]
+    steps = [
+        (dict(zip(read, now, strict=True)), dict(zip(read, then, strict=True)))
+        for now, then in set(zip(local, [*local[1:], local[0]], strict=True))
+    ]
+    changing = [name for name in regulators if any(now[name] != then[name] for now, then in steps)]
+    if len(changing) > MOST_GENES:
+        raise TooLargeError(
+            f"{len(changing)} regulators of {gene} oscillate, and the limit is {MOST_GENES}. "
+            "Clamp some with --fix"
+        )
+    allowed = _allowed(network, gene, changing, steps)
+    columns = enumerate(truth_columns(len(changing)))
+    mattering = [changing[at] for at, on in columns if (allowed ^ allowed << (1 << at)) & on]
+    return OrderConstraint(gene, tuple(mattering), _allowed(network, gene, mattering, steps))
+
+
+_Step = tuple[dict[str, bool], dict[str, bool]]
+
+
+def _allowed(network: Network, gene: str, regulators: Sequence[str], steps: Sequence[_Step]) -> int:
+    """Try every set of earlier regulators at once, a bit each."""
+    bits = Bits(1 << len(regulators))
+    allowed = bits.true
+    for now, then in steps:
+        values = {name: bits.true if value else 0 for name, value in now.items()}
+        for name, updated in zip(regulators, truth_columns(len(regulators)), strict=True):
+            if now[name] != then[name]:
+                values[name] ^= updated
+        network.update(bits, values, [gene])
+        allowed &= values[gene] if then[gene] else bits.not_(values[gene])
+    return allowed
+
+
+class Orderings(NamedTuple):
+    """The schedules of a group of genes that meet its constraints."""
+
+    moments: list[int] | None  # None if they were not counted
+    before: frozenset[tuple[str, str]]  # (a, b) if a can update strictly before b
+    together: frozenset[tuple[str, str]]
