@@ -13,7 +13,10 @@ import basinet
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 YELLOW = "rgb(240, 228, 66)"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import io
 import random
 from itertools import combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
@@ -8,17 +9,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.text import Text
 
 import basinet
 from basinet.cli.main import main
 from basinet.dynamics.state_graph import state_graph
-from basinet.views.figures import routing
+from basinet.runtime.deadline import Deadline
+from basinet.views.export import save
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError
+from basinet.views.serializer import Serializer
 
 import oracles
 from strategies import networks, random_schedule
 
+MAPK = Path(__file__).parents[3] / "shared/data/collection/070.bnet"
 AWKWARD = ["$x^$", "<b>&amp;", "TNF\N{GREEK SMALL LETTER ALPHA}", 'id="a#b"', "long" * 40]
 
 
@@ -75,6 +80,7 @@ def _is_drawn(text):
     return text.get_visible()
 
 
+@pytest.mark.slow
 def test_every_figure_has_whole_legible_labels_that_do_not_overlap(mammalian):
     drawn = set()
     for result in results(mammalian):
@@ -142,10 +148,55 @@ def test_a_large_state_graph_is_sampled_and_says_so():
     assert "Estimated." in notes
 
 
-def test_arcs_in_both_directions_part_and_go_round_other_genes():
-    centres, sizes = np.array([[0.0, 0], [1, 0], [2, 0]]), np.full((3, 2), 0.2)
-    there, back = routing.route(centres, sizes, [(0, 2), (2, 0)])
-    assert there[len(there) // 2, 1] * back[len(back) // 2, 1] < -0.01
+def shafts_and_boxes(network):
+    """Dense points along each arc as it is drawn, and each gene's box."""
+    axes = basinet.info(network).plot().axes[0]
+    lines = (patch.get_path() for patch in axes.findobj(PathPatch) if not patch.get_fill())
+    polylines = (part for line in lines for part in split_at_moves(line))
+    shafts = [
+        np.linspace(part[:-1], part[1:], 10).swapaxes(0, 1).reshape(-1, 2) for part in polylines
+    ]
+    return shafts, [box.get_bbox() for box in axes.findobj(FancyBboxPatch)]
+
+
+def split_at_moves(path):
+    return np.split(path.vertices, np.flatnonzero(path.codes == path.MOVETO)[1:])
+
+
+@pytest.mark.parametrize("model", ["generated", MAPK])
+def test_no_arc_crosses_an_unrelated_gene(model):
+    if model == MAPK and not MAPK.exists():
+        pytest.skip("needs the collection of models")
+    network = basinet.load(MAPK) if model == MAPK else sparse_network(50)
+    shafts, boxes = shafts_and_boxes(network)
+    assert len(shafts) == sum(arc.written for arc in network.arcs())
+    for shaft in shafts:
+        others = [box for box in boxes if not box.padded(0.1).count_contains(shaft[[0, -1]])]
+        assert len(others) >= len(boxes) - 2
+        assert not any(box.count_contains(shaft) for box in others)
+
+
+def test_arcs_in_both_directions_part():
+    (there, back), _ = shafts_and_boxes(basinet.Network({"A": "B", "B": "A"}))
+    assert np.linalg.norm(there[:, None] - back, axis=2).min() > 0.04
+
+
+@pytest.mark.slow
+def test_a_graph_too_large_to_route_says_so():
+    notes = " ".join(
+        text.get_text() for text in basinet.info(sparse_network(150)).plot().findobj(Text)
+    )
+    assert "drawn straight" in notes
+
+
+def test_a_deadline_that_passes_during_the_drawing_stops_it(mammalian, tmp_path):
+    deadline, checks = Deadline(), iter([False, False])
+    deadline.is_abandoned = lambda: next(checks, True)
+    save(
+        basinet.info(mammalian), tmp_path / "a.png", serializer=(serializer := Serializer(deadline))
+    )
+    assert serializer.was_cut
+    assert not list(tmp_path.iterdir())
 
 
 def test_names_stay_text_whatever_the_user_s_style():

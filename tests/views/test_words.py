@@ -42,3 +42,11 @@ def test_every_result_can_be_shown_and_tabulated(pair):
         assert "(exact)" in str(result).splitlines()[0]
         assert "(exact)" in result._repr_html_()
         assert len({len(row) for row in result.table_rows()}) == 1
+
+
+def test_columns_stay_aligned_when_a_letter_must_be_escaped():
+    rule = basinet.ThresholdRule({"A": 1}, 0)
+    page = basinet.info(basinet.Network({"A": rule, "NF-\u03baB": rule})).page()
+    plain, escaped = page.to_text("cp1252").splitlines()[-2:]
+    assert escaped.startswith("NF-\\u03baB")
+    assert plain.index(" A") == escaped.index(" A")

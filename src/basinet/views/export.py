@@ -9,7 +9,7 @@ from basinet.errors import InputError
 from basinet.result import Result
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.files import check_destination, replacing, replacing_bytes
-from basinet.views.figures.catalog import check_figure, draw, import_matplotlib
+from basinet.views.figures.catalog import check_figure, draw
 from basinet.views.serializer import Serializer
 
 _TEXTS = (".json", ".csv", ".html")
@@ -42,15 +42,13 @@ def save(
         try:
             with serializer.in_time():
                 drawing = draw(result, figure)
+                with replacing_bytes(path, durable=False) as picture:
+                    drawing.savefig(picture, format=suffix[1:], metadata=_PICTURES[suffix])
         except OutOfTimeError:
             logging.getLogger("basinet").warning(f"Warning: no time was left to draw {path}.")
-            return
-        with replacing_bytes(path, durable=False) as picture:
-            drawing.savefig(picture, format=suffix[1:], metadata=_PICTURES[suffix])
         return
     with replacing(path) as file:
         if suffix == ".html":
-            import_matplotlib()
             from basinet.views.html.document import page_text
 
             file.write(page_text(result, serializer))

@@ -66,7 +66,7 @@ class Serializer:
 
     @contextmanager
     def in_time(self) -> Iterator[None]:
-        """For work that is no use unfinished, as a figure is. It raises `OutOfTimeError`."""
+        """Put the deadline in force, for work that is no use unfinished, as a figure is."""
         try:
             self.deadline.check()
             with self.deadline.in_force():

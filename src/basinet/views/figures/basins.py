@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from basinet.dynamics.asynchronous.aeon import AsyncAttractors
 from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.dynamics.state_graph import state_graph
+from basinet.runtime.arrays import F64
+from basinet.runtime.deadline import check_cancelled
+from basinet.runtime.run import Certainty
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,
@@ -25,7 +27,6 @@ from basinet.views.figures.drawing import (
     Drawing,
     stroke,
 )
-from basinet.views.figures.routing import Points
 from basinet.views.figures.states import basin_label
 from basinet.views.text.words import count, rough, under
 
@@ -35,14 +36,15 @@ _COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY)
 
 
 class _Basin(NamedTuple):
-    """`rings[d]` are the states that reach the attractor in d steps, by their successors' order."""
+    """The states that lead to an attractor. Those in `rings[d]` take d steps."""
 
     rings: list[list[str]]
     size: int
 
 
-def state_space(result: Attractors | AsyncAttractors) -> Drawing:
-    if not isinstance(result, Attractors):
+def state_space(result: Attractors) -> Drawing:
+    """The largest basins, each as a tree around its attractor."""
+    if result.is_asynchronous:
         raise NothingToDrawError("asynchronous updating has no basins")
     graph = state_graph(result.network, result.schedule, result.seed or 0)
     if graph is None:
@@ -67,22 +69,18 @@ def state_space(result: Attractors | AsyncAttractors) -> Drawing:
             f"The ways from {graph.starts} random states of {rough(result.state_count)}, which "
             "may miss small basins."
         )
-    met = " met" if graph.starts else ""
-    more = (
-        f"The {len(shown)} largest of {len(basins):,} basins{met}. "
-        if len(shown) < len(basins)
-        else ""
-    )
+    if graph.starts and result.found.basins is not None:
+        note += " The shares are exact."
+    if len(shown) < len(basins):
+        met = " met" if graph.starts else ""
+        note = f"The {len(shown)} largest of {len(basins):,} basins{met}. {note}"
     key = stroke("white", "a state of the attractor", marker="o", mec=INK, mew=0.8, ls="")
-    note += " The shares are exact." * bool(graph.starts and result.found.basins is not None)
-    return drawing.finish(
-        "sampled" if graph.starts else "exact",
-        f"Under {under(result.schedule)}. {more}{note}",
-        [key],
-    )
+    certainty: Certainty = "sampled" if graph.starts else "exact"
+    return drawing.finish(certainty, f"Under {under(result.schedule)}. {note}", [key])
 
 
 def _attractor(result: Attractors, basin: _Basin, *, sampled: bool) -> CycleWithBasin:
+    check_cancelled()
     states = tuple(basin.rings[0])
     if not sampled:
         return CycleWithBasin(states, basin.size)
@@ -94,25 +92,25 @@ def _share(attractor: CycleWithBasin) -> float:
 
 
 def _basins(successors: Mapping[str, str]) -> Iterator[_Basin]:
-    before, seen = defaultdict(list), set[str]()
+    before, visited = defaultdict(list), set[str]()
     for state, following in successors.items():
         before[following].append(state)
     for state in successors:
-        if state in seen:
+        if state in visited:
             continue
         path: dict[str, int] = {}
         while state not in path:
             path[state], state = len(path), successors[state]
         rings = [list(path)[path[state] :]]
-        seen.update(rings[0])
-        while ring := [one for end in rings[-1] for one in before[end] if one not in seen]:
+        visited.update(rings[0])
+        while ring := [one for end in rings[-1] for one in before[end] if one not in visited]:
             rings.append(ring)
-            seen.update(ring)
+            visited.update(ring)
         yield _Basin(rings, sum(map(len, rings)))
 
 
 def _corners(radii: Sequence[float]) -> Iterator[tuple[float, float]]:
-    """In rows, with the labels of a row on one line."""
+    """The top left corner of each basin's panel, in rows whose labels are on one line."""
     widths = [max(2 * radius + 0.1, _LABEL_WIDTH) for radius in radii]
     room = min(max(sqrt(sum(width**2 for width in widths) * 1.8), 3.5), PAGE)
     left, top, tallest = 0.0, 0.0, max(radii)
@@ -123,14 +121,14 @@ def _corners(radii: Sequence[float]) -> Iterator[tuple[float, float]]:
         left += width
 
 
-def _positions(basin: _Basin, successors: Mapping[str, str]) -> dict[str, Points]:
-    """Distance from the middle shows steps, and a state's wedge holds all that lead to it."""
+def _positions(basin: _Basin, successors: Mapping[str, str]) -> dict[str, F64]:
+    """Each state's point: its radius shows steps, and its wedge holds all that lead to it."""
     rings, leaves = basin.rings, defaultdict[str, int](int)
     for ring in reversed(rings[1:]):
         for state in ring:
             leaves[state] = leaves[state] or 1
             leaves[successors[state]] += leaves[state]
-    spare = 1 + basin.size // (3 * len(rings[0])) * (len(rings[0]) > 1)  # It spreads a cycle out.
+    spare = 1 + basin.size // (3 * len(rings[0])) if len(rings[0]) > 1 else 1  # to spread a cycle
     edges = np.cumsum([0, *(leaves[state] + spare for state in rings[0])])
     unit = 2 * pi / edges[-1]
     angles = {state: edges[at : at + 2].mean() * unit for at, state in enumerate(rings[0])}

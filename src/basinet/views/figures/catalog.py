@@ -2,12 +2,13 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from basinet.errors import InputError, hint
+from basinet.runtime.deadline import check_cancelled
 
 if TYPE_CHECKING:
     from basinet.result import Result
@@ -19,7 +20,7 @@ class NothingToDrawError(InputError):
 
 
 class FigureEntry(NamedTuple):
-    """`function` takes the result, and is named as `module.function` within this package."""
+    """A figure's title, and the `module.function` of this package that draws it from a result."""
 
     function: str
     title: str
@@ -63,7 +64,7 @@ FIGURES: Mapping[str, Mapping[str, FigureEntry]] = {
 
 
 def check_figure(command: str, name: str | None) -> Mapping[str, FigureEntry]:
-    """The entries to try, in order."""
+    """The figures to try, in order. It refuses a name that the command does not have."""
     if not (entries := FIGURES.get(command)):
         raise InputError(f"{command} has no figure of its own")
     if name is not None and name not in entries:
@@ -71,7 +72,7 @@ def check_figure(command: str, name: str | None) -> Mapping[str, FigureEntry]:
     return entries if name is None else {name: entries[name]}
 
 
-def import_matplotlib() -> None:
+def _import_matplotlib() -> None:
     """Import it whatever MPLBACKEND names: Jupyter exports a backend that may not be installed."""
     backend = os.environ.pop("MPLBACKEND", None)
     is_new = "matplotlib" not in sys.modules
@@ -85,19 +86,18 @@ def import_matplotlib() -> None:
 
 
 def draw(result: "Result", name: str | None = None, **options: Any) -> "Drawing":
-    import_matplotlib()
+    """Draw the figure of this name, or else the first that applies to the result."""
+    _import_matplotlib()
+    check_cancelled()
     from basinet.views.figures.drawing import styled
 
     reasons = []
     for entry in check_figure(result.command, name).values():
         module, _, function = entry.function.partition(".")
+        make: Callable[..., Drawing] = getattr(import_module(f"{__package__}.{module}"), function)
         try:
             with styled():
-                drawing: Drawing = getattr(import_module(f"{__package__}.{module}"), function)(
-                    result, **options
-                )
+                return make(result, **options)
         except NothingToDrawError as reason:
             reasons.append(reason)
-        else:
-            return drawing
     raise NothingToDrawError(f"there is nothing to draw: {reasons[0]}")

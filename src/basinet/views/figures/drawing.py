@@ -1,6 +1,7 @@
 """A figure laid out in inches, so that text has one size however many genes there are."""
 
 import io
+import math
 import textwrap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -19,6 +20,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from basinet.errors import printable
+from basinet.runtime.deadline import check_cancelled
 from basinet.runtime.run import Certainty
 
 # The palette of Okabe and Ito, whose colours differ under every common colour blindness.
@@ -65,22 +67,25 @@ def styled() -> AbstractContextManager[None]:
 
 
 def short(name: str, most: int = _LONGEST_NAME) -> str:
+    """A name with its middle left out, if it is long."""
     name = printable(name)
     return name if len(name) <= most else f"{name[: most - 9]}\N{HORIZONTAL ELLIPSIS}{name[-8:]}"
 
 
 @cache
 def width_of(text: str) -> float:
-    """In inches."""
+    """The width of a text, in inches."""
     font = FontProperties(family="DejaVu Sans", size=FONT)
     return text_to_path.get_text_width_height_descent(text, font, False)[0] / POINTS
 
 
 def swatch(colour: str, label: str, **style: Any) -> Patch:
+    """A legend's entry for an area."""
     return Patch(facecolor=colour, label=label, **{"linewidth": 0.4, "edgecolor": GREY, **style})
 
 
 def stroke(colour: str, label: str, **style: Any) -> Line2D:
+    """A legend's entry for a line or a marker."""
     return Line2D([], [], color=colour, label=label, **style)
 
 
@@ -90,24 +95,27 @@ class Drawing(Figure):
     def __init__(self) -> None:
         super().__init__(figsize=(1, 1))  # Until it is finished, a fraction of it is an inch.
         FigureCanvasAgg(self)
+        self.caveat = ""
 
     def panel(self, left: float, top: float, width: float, height: float) -> Axes:
-        """`top` counts downward."""
+        """New axes, placed in inches. `top` counts downward."""
+        check_cancelled()
         return self.add_axes((left, -top - height, width, height))
 
     def finish(self, certainty: Certainty, note: str = "", keys: Sequence[Artist] = ()) -> Self:
         """Add the keys, and a note that says how certain the result is."""
+        check_cancelled()
         drawn = self.get_tightbbox()
         widest = max((width_of(str(key.get_label())) + 0.36 for key in keys), default=1)
         width = max(drawn.width, widest, COLUMN - 0.6)
         columns = min(int(width // widest), len(keys))
-        rows = -(-len(keys) // columns) if keys else 0
+        rows = math.ceil(len(keys) / columns) if keys else 0
         foot = self.panel(drawn.x0, 0.08 - drawn.y0, width, _LINE)
         foot.set_axis_off()
         if keys:
             place: dict[str, Any] = {"loc": "upper left", "borderaxespad": 0, "borderpad": 0}
-            foot.legend(handles=keys, ncols=-(-len(keys) // rows), **place)
-        text = f"{note} {_CERTAINTIES[certainty]}".strip()
+            foot.legend(handles=keys, ncols=math.ceil(len(keys) / rows), **place)
+        text = " ".join(filter(None, [note, self.caveat, _CERTAINTIES[certainty]]))
         lines = textwrap.fill(printable(text), int(width / width_of("n") * 1.15))
         foot.text(0, 1 - 1.12 * rows, lines, va="top", size=FONT - 1, color="#57606A")
         self._fit(Bbox.union([drawn, self._inches(foot)]).padded(_MARGIN))
@@ -122,11 +130,12 @@ class Drawing(Figure):
         self.set_size_inches(*whole.size)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
+        check_cancelled()
         with styled():
             super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        """Notebooks show it whether or not pyplot was imported."""
+        """The picture for a notebook, whether or not pyplot was imported."""
         self.savefig(buffer := io.BytesIO(), format="png", dpi=240)
         return buffer.getvalue(), {"width": round(120 * self.get_figwidth())}
 

@@ -32,7 +32,7 @@ def bare(drawing: Drawing, left: float, cell: tuple[float, float], shape: Sequen
 
 
 def paint(axes: Axes, values: NDArray[Any], colours: Sequence[str] | None = None) -> AxesImage:
-    """Values are places in `colours`, or else lie between -1 and 1. NaN is grey."""
+    """Colour the cells. Values are places in `colours`, or lie between -1 and 1. NaN is grey."""
     palette = DIVERGING if colours is None else ListedColormap(list(colours))
     low, high = (-1, 1) if colours is None else (-0.5, len(colours) - 0.5)
     rows, columns = values.shape
@@ -78,13 +78,14 @@ def _size(names: Sequence[str]) -> float:
 
 
 def heading(axes: Axes, text: str, **style: Any) -> None:
+    """Write a title above a panel."""
     y = 1 + 0.04 / axes.get_position().height
     style = {"weight": "bold", "va": "bottom", **style}
-    axes.text(0.5 * (style.get("ha") == "center"), y, text, transform=axes.transAxes, **style)
+    axes.text(0.5 if style.get("ha") == "center" else 0, y, text, transform=axes.transAxes, **style)
 
 
 def colour_bar(drawing: Drawing, image: AxesImage, label: str, ends: Sequence[str]) -> None:
-    """Under all that is drawn so far."""
+    """Add a colour scale under all that is drawn so far."""
     drawn = drawing.get_tightbbox()
     bar = drawing.colorbar(
         image, cax=drawing.panel(0, 0.1 - drawn.y0, 1.3, 0.07), orientation="horizontal"
@@ -100,6 +101,7 @@ def matrix(
     values: NDArray[Any],
     colours: Sequence[str] | None = None,
 ) -> tuple[Drawing, Axes, AxesImage]:
+    """A drawing with a row for each target and a column for each regulator."""
     drawing, cell = Drawing(), pitch(max(values.shape))
     axes = bare(drawing, 0, (cell, cell), values.shape)
     image = paint(axes, values, colours)
@@ -113,6 +115,7 @@ def leaning_matrix(
     leaning: NDArray[Any],
     marked: NDArray[np.bool_],
 ) -> Drawing:
+    """A matrix of activation less inhibition, with a dot on the `marked` cells."""
     drawing, axes, image = matrix(targets, regulators, leaning)
     mark(axes, marked)
     colour_bar(drawing, image, "Activates less inhibits", ["-1", "0", "1"])
@@ -126,13 +129,14 @@ def name_sides(axes: Axes, targets: Sequence[str], regulators: Sequence[str]) ->
 
 
 def mark(axes: Axes, cells: NDArray[np.bool_]) -> None:
-    """A dot that shows on every colour."""
+    """Put a dot that shows on every colour in these cells."""
     rows, columns = np.nonzero(cells)
     style: dict[str, Any] = {"color": "white", "mec": "black", "mew": 0.5, "ms": 2.6}
     axes.plot(columns + 0.5, rows + 0.5, "o", **style)
 
 
 def mark_key(label: str) -> Line2D:
+    """The legend's entry for `mark`."""
     return stroke("white", label, marker="o", mec=INK, mew=0.5, ls="")
 
 

@@ -31,7 +31,7 @@ from basinet.views.figures.drawing import (
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
 from basinet.views.text.infer import EFFECTS, ESTIMATES
-from basinet.views.text.words import whole_percent
+from basinet.views.text.words import only_if, whole_percent
 
 _COLOURS = (VERMILION, PALE, BLUE)
 _MOST_TARGETS, _MOST_REGULATORS, _MOST_LINKS = 24, 36, 150
@@ -40,7 +40,7 @@ _SURE = 0.9
 
 
 class _ConnectionGrid(NamedTuple):
-    """By target and regulator, in the order of the file. Shares are NaN where they are unknown."""
+    """The frequencies by target and regulator, in the file's order. NaN stands for unknown."""
 
     targets: list[str]
     regulators: list[str]
@@ -52,6 +52,7 @@ class _ConnectionGrid(NamedTuple):
         return self.shares[..., ACTIVATE] - self.shares[..., INHIBIT]
 
     def strongest(self, targets: int, regulators: int) -> tuple["_ConnectionGrid", str]:
+        """The rows and columns with the most evidence, and a note if any are left out."""
         evidence = np.nan_to_num(self.leaning) ** 2
         rows = grid.strongest(evidence.sum(axis=1) - np.isnan(self.leaning[:, 0]), targets)
         columns = grid.strongest(evidence[rows].sum(axis=0), regulators)
@@ -62,7 +63,7 @@ class _ConnectionGrid(NamedTuple):
         cells = np.ix_(rows, columns)
         names = [self.targets[row] for row in rows], [self.regulators[at] for at in columns]
         table = _ConnectionGrid(*names, self.shares[cells], self.determined[cells])
-        return table, note * (table.determined.size < self.determined.size)
+        return table, only_if(table.determined.size < self.determined.size, note)
 
 
 def _table(result: Inference) -> _ConnectionGrid:
@@ -94,24 +95,28 @@ def _method(result: Inference) -> str:
 
 
 def _marks(table: _ConnectionGrid) -> list[Artist]:
-    dot = grid.mark_key("determined")
-    unknown = swatch(GREY, "no row, or unsolved")
-    return [*[dot] * bool(table.determined.any()), *[unknown] * bool(np.isnan(table.shares).any())]
+    keys: list[Artist] = [grid.mark_key("determined")] if table.determined.any() else []
+    if np.isnan(table.shares).any():
+        keys.append(swatch(GREY, "no row, or unsolved"))
+    return keys
 
 
 def matrix(result: Inference) -> Drawing:
+    """The sign that each connection leans to."""
     table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
     drawing = grid.leaning_matrix(table.targets, table.regulators, table.leaning, table.determined)
     return drawing.finish(result.certainty, note + _method(result), _marks(table))
 
 
 def bars(result: Inference) -> Drawing:
+    """The frequencies of each connection, as stacked bars."""
     whole = _table(result)
     solved = int((~np.isnan(whole.leaning[:, 0])).sum())
     table, note = whole.strongest(min(solved, _MOST_TARGETS), _MOST_REGULATORS)
     drawing, axes = _stacks(table, _BAR if len(table.targets) > 3 else (_BAR[0], 0.6))
     grid.name_sides(axes, table.targets, table.regulators)
-    note += f"{len(whole.targets) - solved:,} have no frequencies. " * (solved < len(whole.targets))
+    if solved < len(whole.targets):
+        note += f"{len(whole.targets) - solved:,} have no frequencies. "
     note += f"Each bar shares out a connection's frequencies. {_method(result)}"
     return drawing.finish(result.certainty, note, _bar_keys(table))
 
@@ -139,6 +144,7 @@ def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing,
 
 
 def graph(result: Inference) -> Drawing:
+    """The connections that are narrowed down, or more likely than not."""
     if result.method == "exact":
         edges = (c for c in (*result.determined(), *result.narrowed()) if any(c.possible or ()))
         links = list(map(_narrowed, edges))
@@ -150,8 +156,9 @@ def graph(result: Inference) -> Drawing:
         note = _method(result)
     if not links:
         raise NothingToDrawError("no connection is narrowed down, or more likely than not")
-    note += f" The {_MOST_LINKS} firmest of {len(links):,}." * (len(links) > _MOST_LINKS)
-    links = links[:_MOST_LINKS]
+    if len(links) > _MOST_LINKS:
+        note += f" The {_MOST_LINKS} firmest of {len(links):,}."
+        links = links[:_MOST_LINKS]
     keys = [Pen(INK, 1.9).key(names[0]), Pen(INK, 0.6).key(names[1])]
     keys += [Pen(BLUE).key("activates", 1), Pen(VERMILION).key("inhibits", -1)]
     return draw_graph(result.genes, links).finish(result.certainty, note, keys)
@@ -169,6 +176,7 @@ def _weighed(connection: Connection) -> Link:
 
 
 def truth(result: Inference) -> Drawing:
+    """The true-positive rate along the ranking, against chance."""
     _table(result)  # It refuses a ranking of nothing.
     scores = {kind: one for kind, one in (result.scores or {}).items() if one.true_positive_rate}
     if not scores:
@@ -187,7 +195,10 @@ def truth(result: Inference) -> Drawing:
 
 
 def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Drawing:
-    """The first suggestion, or the first with this regulator or target."""
+    """A target's frequencies before and after each outcome of a test.
+
+    The test is the first suggestion, or the first with this regulator or target.
+    """
     fitting = (
         one
         for one in result.best_first()

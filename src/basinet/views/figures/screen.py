@@ -30,6 +30,7 @@ _WIDTH, _GAP = 0.72, 0.27
 
 
 def effects(result: Screen) -> Drawing:
+    """A row for each mutant, with its attractors, phenotypes and predictions."""
     if (wild := result.wild_type) is None:
         raise NothingToDrawError("the wild type was not solved")
     notable = [mutant for mutant, _ in by_effect(result, wild, None)]
@@ -39,17 +40,17 @@ def effects(result: Screen) -> Drawing:
     for name in list(result.phenotypes)[:_MOST_PHENOTYPES]:
         _reach(_panel(drawing, short(name, 13), len(rows)), rows, name)
     if result.schedules:
-        calls = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
-        _predictions(drawing, rows, calls[:_MOST_PHENOTYPES])
+        questions = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
+        _predictions(drawing, rows, questions[:_MOST_PHENOTYPES])
     grid.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
     keys = [swatch(GREY, "fixed points", lw=0), swatch(ORANGE, "limit cycles", lw=0)]
-    keys += [swatch(BLUE, "holds always", lw=0), swatch(SKY, "sometimes", lw=0)] * bool(
-        result.phenotypes
-    )
     note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"
-    note += f" (the {_MOST_MUTANTS} strongest are drawn)" * (len(notable) > _MOST_MUTANTS)
+    if len(notable) > _MOST_MUTANTS:
+        note += f" (the {_MOST_MUTANTS} strongest are drawn)"
     note += f" under {under(result.schedule)}. 0 is a knockout, and 1 an over-expression."
-    note += " Phenotypes are shares of all states." * bool(result.phenotypes)
+    if result.phenotypes:
+        keys += [swatch(BLUE, "holds always", lw=0), swatch(SKY, "sometimes", lw=0)]
+        note += " Phenotypes are shares of all states."
     return drawing.finish(result.certainty, note, keys)
 
 
@@ -61,13 +62,15 @@ def _panel(drawing: Drawing, title: str, rows: int, left: float = 0, width: floa
     return axes
 
 
-def _predictions(drawing: Drawing, mutants: Sequence[Mutant], calls: Sequence[str]) -> None:
-    """A column of text for each, which gives the prediction and then its agreement."""
+def _predictions(drawing: Drawing, mutants: Sequence[Mutant], questions: Sequence[str]) -> None:
+    """Add a column of text for each question: the prediction, and how many schedules agree."""
     left = len(drawing.axes) * (_WIDTH + _GAP)
-    for call in calls:
+    for question in questions:
         lines = [
-            printable(f"{mutant.prediction(call)}; {agreement_text(mutant.robustness[call])}")
-            if call in mutant.robustness
+            printable(
+                f"{mutant.prediction(question)}; {agreement_text(mutant.robustness[question])}"
+            )
+            if question in mutant.robustness
             else "not known"
             for mutant in mutants
         ]
@@ -104,6 +107,6 @@ def _counts(axes: Axes, lists: Sequence[Sequence[Cycle] | None]) -> None:
 
 def _reach(axes: Axes, mutants: Sequence[Mutant], phenotype: str) -> None:
     shares = (mutant.phenotypes[phenotype].shares for mutant in mutants)
-    _stacked(axes, [(one and (one[0].share, one[1].share)) or None for one in shares], (BLUE, SKY))
+    _stacked(axes, [(one[0].share, one[1].share) if one else None for one in shares], (BLUE, SKY))
     axes.set(xlim=(0, 1), xticks=[0, 1])
     axes.xaxis.set_major_formatter(PercentFormatter(1))

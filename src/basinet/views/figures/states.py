@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from basinet.dynamics.asynchronous.aeon import AsyncAttractors
 from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.dynamics.simulate import Trajectory
 from basinet.inference.binarize import Binarized
@@ -18,7 +17,7 @@ from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.figures import grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, GREY, INK, ORANGE, PALE, Drawing, swatch, width_of
-from basinet.views.text.words import count, kind, percent, rough, under, whole_percent
+from basinet.views.text.words import count, kind, only_if, percent, rough, under, whole_percent
 
 _MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
 _STEP, _GAP = 0.105, 0.07
@@ -26,75 +25,75 @@ _SYMBOLS = {"0": (PALE, "off"), "1": (BLUE, "on"), "*": (ORANGE, "oscillates")}
 
 
 class _Strip(NamedTuple):
+    """A run of states under one title."""
+
     title: str
     states: Sequence[str]
 
+    @property
+    def title_width(self) -> float:
+        return max(map(width_of, self.title.split("\n")))
+
 
 def _strips(result: Result, strips: Sequence[_Strip], total: int, note: str) -> Drawing:
-    """Side by side, as many as fit a page."""
+    """Draw strips side by side, as many as fit a page."""
     if not strips:
         raise NothingToDrawError("no attractor was found")
     ends = np.cumsum([len(strip.states) + 1 for strip in strips])
     strips = strips[: max(1, int((ends <= _MOST_COLUMNS + 1).sum()))]
-    notes = [f"The first {len(strips)} of {total:,}."] * (len(strips) < total)
-    notes += [f"Cut after {_MOST_COLUMNS} steps."] * (len(strips[0].states) > _MOST_COLUMNS)
+    note += only_if(len(strips) < total, f" The first {len(strips)} of {total:,}.")
+    note += only_if(len(strips[0].states) > _MOST_COLUMNS, f" Cut after {_MOST_COLUMNS} steps.")
     blocks = [
         np.array([list(map("01*".index, state)) for state in strip.states[:_MOST_COLUMNS]]).T
         for strip in strips
     ]
     together = np.hstack(blocks)
     rows = grid.strongest(together.std(axis=1) + (together == 2).any(axis=1), grid.MOST_NAMED)
-    notes += [f"The {len(rows)} genes that vary most."] * (len(rows) < len(result.genes))
+    note += only_if(len(rows) < len(result.genes), f" The {len(rows)} genes that vary most.")
     drawing, left = Drawing(), 0.0
-    fits = (max(map(width_of, s.title.split("\n"))) <= _STEP * len(s.states) + 0.5 for s in strips)
-    level = all(fits) and len(strips) <= 6
+    level = len(strips) <= 6 and all(s.title_width <= _STEP * len(s.states) + 0.5 for s in strips)
     for strip, block in zip(strips, blocks, strict=True):
         room = _STEP * block.shape[1]
-        spare = max(max(map(width_of, strip.title.split("\n"))) - room, 0) * level
+        spare = max(strip.title_width - room, 0) if level else 0
         axes = grid.bare(
             drawing, left + spare / 2, (_STEP, grid.pitch(len(rows))), block[rows].shape
         )
         grid.paint(axes, block[rows], [colour for colour, _ in _SYMBOLS.values()])
-        _title(axes, strip.title, level=level)
+        title = strip.title if level else strip.title.replace("\n", ", ")
+        grid.heading(axes, title, ha="center", weight="normal", rotation=0 if level else 90)
         if not left:
             grid.name_rows(axes, [result.genes[row] for row in rows])
         left += room + spare + _GAP
     keys = [swatch(*symbol) for at, symbol in enumerate(_SYMBOLS.values()) if at in together]
-    return drawing.finish(result.certainty, " ".join([note, *notes]), keys)
+    return drawing.finish(result.certainty, note, keys)
 
 
-def _title(axes: Axes, title: str, *, level: bool) -> None:
-    if level:
-        grid.heading(axes, title, ha="center", weight="normal")
-    else:
-        grid.heading(axes, title.replace("\n", ", "), ha="center", weight="normal", rotation=90)
-
-
-def attractors(result: Attractors | AsyncAttractors) -> Drawing:
-    if isinstance(result, AsyncAttractors):
+def attractors(result: Attractors) -> Drawing:
+    """The attractors with the largest basins."""
+    if result.is_asynchronous:
         found = sorted(result.attractors, key=lambda one: -one.length)[:_MOST_STRIPS]
         patterns = [_Strip(count(one.length, "state"), [one.pattern]) for one in found]
         return _strips(result, patterns, len(result.attractors), "Asynchronous attractors.")
 
     largest = result.largest(_MOST_STRIPS)
-    sized = any(one.basin or one.share for one in largest)
-    note = (
-        f"A column is a step, under {under(result.schedule)}."
-        + " Shares are of all states, the largest basin first." * sized
-    )
+    note = f"A column is a step, under {under(result.schedule)}."
+    if any(one.basin or one.share for one in largest):
+        note += " Shares are of all states, the largest basin first."
     strips = [_Strip(basin_label(result, one), one.states) for one in largest]
     return _strips(result, strips, result.found.cycles.number, note)
 
 
 def basin_label(result: Attractors, one: CycleWithBasin) -> str:
+    """An attractor's kind, over the share of its basin."""
     if one.basin:
         return f"{kind(one)}\n{percent(one.basin, result.state_count)}"
-    return kind(one) + (
-        f"\n~{whole_percent(max(one.share.share, 1e-3))}".replace("~<", "<") if one.share else ""
-    )
+    if one.share:
+        return f"{kind(one)}\n~{whole_percent(max(one.share.share, 1e-3))}".replace("~<", "<")
+    return kind(one)
 
 
 def trajectory(result: Trajectory) -> Drawing:
+    """The way to the attractor, and the attractor."""
     entry = len(result.states) - (result.attractor.length if result.attractor else 0)
     within = result.substeps or [()] * len(result.states)
     steps = [[state, *parts[:-1]] for state, parts in zip(result.states, within, strict=True)]
@@ -108,12 +107,10 @@ def trajectory(result: Trajectory) -> Drawing:
 
 
 def variants(result: Census | SampledCensus) -> Drawing:
-    varied = (
-        [cycle for cycle in result.survival if cycle.variants] if isinstance(result, Census) else []
-    )
-    if not varied:
+    """A parallel cycle beside the other cycles of its length."""
+    cycles = result.survival if isinstance(result, Census) else ()
+    if (cycle := next((one for one in cycles if one.variants), None)) is None:
         raise NothingToDrawError("no other cycle is known to have the length of a parallel one")
-    cycle = varied[0]
     strips = [_Strip(f"parallel\n{rough(cycle.identical.schedules)}", cycle.states)]
     for variant in cycle.variants[:_MOST_STRIPS]:
         title = f"variant\n{rough(variant.cycle.counts.schedules)}"
@@ -124,6 +121,7 @@ def variants(result: Census | SampledCensus) -> Drawing:
 
 
 def expression(result: Binarized) -> Drawing:
+    """The expression levels beside their binarisation."""
     data = result.levels
     samples = [sample for run in data.runs for sample in run][:_MOST_SAMPLES]
     shifted = (
@@ -138,7 +136,7 @@ def expression(result: Binarized) -> Drawing:
     bits = grid.bare(drawing, left, cell, scaled.shape)
     grid.paint(bits, result.binary.levels[samples].T[rows], [PALE, BLUE])
     _over_time(bits, "On or off", samples, ends)
-    names = [data.genes[row] + " *" * (data.genes[row] in result.flagged) for row in rows]
+    names = [data.genes[row] + only_if(data.genes[row] in result.flagged, " *") for row in rows]
     if data.is_binary:
         grid.name_rows(bits, names)
     else:
@@ -147,14 +145,15 @@ def expression(result: Binarized) -> Drawing:
         _over_time(levels, "Level", samples, ends)
         grid.name_rows(levels, names)
         grid.colour_bar(drawing, image, "Scaled for each gene", ["lower", "cut-off", "higher"])
-    notes = ["A column is a sample."] + ["Lines part the series."] * (len(ends) > 1)
-    notes += ["* marks a gene with no real two levels."] * any(n.endswith(" *") for n in names)
-    notes += [f"The {len(rows)} genes that vary most."] * (len(rows) < len(data.genes))
-    notes += [f"The first {len(samples)} samples."] * bool(len(samples) < ends[-1])
-    keys = [swatch(PALE, "off"), swatch(BLUE, "on")] + [swatch(GREY, "missing")] * bool(
-        data.missing.any()
-    )
-    return drawing.finish(result.certainty, " ".join(notes), keys)
+    note = "A column is a sample." + only_if(len(ends) > 1, " Lines part the series.")
+    if any(name.endswith(" *") for name in names):
+        note += " * marks a gene with no real two levels."
+    note += only_if(len(rows) < len(data.genes), f" The {len(rows)} genes that vary most.")
+    note += only_if(len(samples) < ends[-1], f" The first {len(samples)} samples.")
+    keys = [swatch(PALE, "off"), swatch(BLUE, "on")]
+    if data.missing.any():
+        keys.append(swatch(GREY, "missing"))
+    return drawing.finish(result.certainty, note, keys)
 
 
 def _over_time(axes: Axes, title: str, samples: Sequence[int], ends: NDArray[Any]) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 
 from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
@@ -26,7 +27,7 @@ from basinet.views.figures.drawing import (
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
 from basinet.views.text.ensemble import favoured_edges, mandatory_finding
 from basinet.views.text.orders import PHRASES
-from basinet.views.text.words import count, label, whole_percent
+from basinet.views.text.words import count, label, only_if, whole_percent
 from basinet.wiring.ensemble.edges import Edge
 from basinet.wiring.ensemble.result import Ensemble
 
@@ -36,12 +37,13 @@ _MANDATORY = "mandatory for this schedule and class"
 
 
 def _written(result: ModelResult) -> list[Arc]:
-    """A clamp cuts the arcs into its gene."""
+    """The arcs as written, but for those into a clamped gene."""
     arcs = result.arcs if isinstance(result, Info) else result.network.arcs()
     return [arc for arc in arcs if arc.written and arc.target not in result.network.fixed]
 
 
 def _best_connected(network: Network, arcs: Sequence[Arc], genes: int, most_arcs: int) -> set[str]:
+    """As many of the genes with most arcs as the two limits allow."""
     degrees = Counter(gene for arc in arcs for gene in arc[:2])
     ranked = sorted(network.genes, key=lambda gene: -degrees[gene])
     rank = {gene: place for place, gene in enumerate(ranked)}
@@ -51,10 +53,13 @@ def _best_connected(network: Network, arcs: Sequence[Arc], genes: int, most_arcs
 
 def _left_out(shown: int, network: Network) -> str:
     genes = len(network.genes)
-    return f"Only the {shown:,} best-connected of {genes:,} genes are drawn. " * (shown < genes)
+    return only_if(
+        shown < genes, f"Only the {shown:,} best-connected of {genes:,} genes are drawn."
+    )
 
 
 def network(result: ModelResult) -> Drawing:
+    """The model's genes and signed arcs, as a graph."""
     model, arcs = result.network, _written(result)
     kept = _best_connected(model, arcs, _MOST_GENES, _MOST_ARCS)
     pens = {sign: Pen(colour) for sign, colour in SIGN_COLOURS.items()}
@@ -62,12 +67,16 @@ def network(result: ModelResult) -> Drawing:
     shaded = kept.intersection([*model.inputs, *model.fixed])
     drawing = draw_graph(model.genes, links, kept, shaded)
     signs = {link.sign for link in links}
-    keys = [pens[sign].key(name, sign) for sign, name in _SIGNS.items() if sign in signs]
-    inputs = [swatch(PALE, "input or clamp" if model.fixed else "input")] * bool(shaded)
-    return drawing.finish("exact", _left_out(len(kept), model), [*keys, *inputs])
+    keys: list[Artist] = [
+        pens[sign].key(name, sign) for sign, name in _SIGNS.items() if sign in signs
+    ]
+    if shaded:
+        keys.append(swatch(PALE, "input or clamp" if model.fixed else "input"))
+    return drawing.finish("exact", _left_out(len(kept), model), keys)
 
 
 def signs(result: ModelResult) -> Drawing:
+    """The model's signed arcs, as a matrix."""
     model, arcs = result.network, _written(result)
     kept = _best_connected(model, arcs, grid.MOST_NAMED, len(arcs))
     place = {gene: at for at, gene in enumerate(filter(kept.__contains__, model.genes))}
@@ -81,6 +90,7 @@ def signs(result: ModelResult) -> Drawing:
 
 
 def orderings(result: Orders) -> Drawing:
+    """When each regulator must update to keep the first limit cycle, as a matrix."""
     pairs = [pair for cycle in result.cycles[:1] for pair in cycle.pairs]
     bound = {gene for pair in pairs if pair.allowed != PLACINGS for gene in pair[:2]}
     genes = [gene for gene in result.genes if gene in bound][: grid.MOST_NAMED]
@@ -103,9 +113,11 @@ def orderings(result: Orders) -> Drawing:
 
 
 def ensemble_edges(result: Ensemble) -> Drawing:
+    """The mandatory and the common edges, as a graph."""
     if not result.edges or not (result.size or any(edge.proof for edge in result.edges)):
         raise NothingToDrawError("the ensemble has no network")
-    (favoured, usual), has_model = favoured_edges(result), bool(result.family.model.rules)
+    favoured, usual = favoured_edges(result)
+    has_model = bool(result.family.model.rules)
     shown = favoured[: max(len(result.family.rewired) * 3 // 2, 10)]
 
     def link(edge: Edge) -> Link:
@@ -118,7 +130,8 @@ def ensemble_edges(result: Ensemble) -> Drawing:
     if not links:
         raise NothingToDrawError("no edge is mandatory, or commoner than the bounds alone make it")
     keys = [Pen(INK, 1.9).key(_MANDATORY), Pen(INK, 0.6).key("common")]
-    keys += [Pen(ORANGE, dashed=True).key("new: not in the model")] * has_model
+    if has_model:
+        keys.append(Pen(ORANGE, dashed=True).key("new: not in the model"))
     which = f"The {len(shown)} commonest of {len(favoured)} " if shown != favoured else "Common "
     note = (
         f"{mandatory_finding(result)} "
@@ -129,6 +142,7 @@ def ensemble_edges(result: Ensemble) -> Drawing:
 
 
 def ensemble_matrix(result: Ensemble) -> Drawing:
+    """The sign that each edge leans to, as a matrix."""
     if not result.size:
         raise NothingToDrawError("the ensemble has no network")
     targets, regulators = result.family.rewired, result.family.regulators

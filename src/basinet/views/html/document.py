@@ -22,7 +22,6 @@ from basinet.reporting.report import Report
 from basinet.result import Result, states_cell
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.schedules.census.exact.result import Census
-from basinet.schedules.census.exact.units import Counts
 from basinet.version import __version__
 from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
 from basinet.views.html.svg import inline
@@ -38,6 +37,8 @@ _MOST_STEPPED, _MOST_STEPS = 50, 200
 
 
 class _Picture(NamedTuple):
+    """A figure, ready for the page."""
+
     name: str
     title: str
     svg: Markup
@@ -46,6 +47,8 @@ class _Picture(NamedTuple):
 
 @dataclass
 class _Section:
+    """What the page shows of one result."""
+
     name: str
     title: str
     certainty: str
@@ -78,7 +81,6 @@ def page_text(result: Result, serializer: Serializer | None = None) -> str:
         command=result.command_line if isinstance(result, Report) else None,
         seed=result.seed,
         subjects=result.subjects if isinstance(result, Report) else [result.subject],
-        units=Counts._fields,
         table_link=_table_link,
         style=Markup(_asset("page.css")),
         script=Markup(script),
@@ -93,7 +95,7 @@ def _asset(name: str) -> str:
 def _sections(
     parts: Mapping[str, Result], notes: list[str], serializer: Serializer
 ) -> Iterator[_Section]:
-    """Whatever cannot be shown is added to the `notes`."""
+    """A section for each result. Whatever cannot be shown is added to the `notes`."""
     has_network = False
     for name, result in parts.items():
         names = [
@@ -124,7 +126,7 @@ def _pictures(
         try:
             with serializer.in_time():
                 drawing = draw(result, name)
-            svg = inline(drawing, f"{part}-{name}-", title)
+                svg = inline(drawing, f"{part}-{name}-", title)
         except NothingToDrawError:
             continue
         except OutOfTimeError:

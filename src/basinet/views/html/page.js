@@ -10,7 +10,7 @@ function numberIn(text) {
 
 function sortBy(heading) {
   const body = heading.closest("table").tBodies[0];
-  const numeric = heading.classList.contains("n");
+  const numeric = heading.style.textAlign === "right";
   const last = heading.getAttribute("aria-sort");
   const falling = last ? last === "ascending" : numeric;
   const words = new Intl.Collator(undefined, { numeric: true }).compare;
@@ -19,6 +19,13 @@ function sortBy(heading) {
   all("th", heading.parentNode).forEach((other) => other.removeAttribute("aria-sort"));
   heading.setAttribute("aria-sort", falling ? "descending" : "ascending");
   body.append(...[...body.rows].sort((a, b) => (falling ? -1 : 1) * compare(text(a), text(b))));
+}
+
+function makeSortable(heading) {
+  const button = document.createElement("button");
+  button.append(...heading.childNodes);
+  button.onclick = () => sortBy(heading);
+  heading.append(button);
 }
 
 function filter(block, query) {
@@ -35,9 +42,12 @@ function filter(block, query) {
 function showUnit(section, unit) {
   const other = (element) => Boolean(unit) && element.dataset.unit !== unit;
   all("g[data-unit]", section).forEach((mark) => (mark.style.opacity = other(mark) ? 0.12 : ""));
-  for (const heading of all("th[data-unit]", section)) {
-    for (const row of heading.closest("table").rows) {
-      row.cells[heading.cellIndex].hidden = other(heading);
+  const units = all(".units input", section).map((box) => box.value).filter(Boolean);
+  for (const table of all("table", section)) {
+    const names = all("th", table).map((heading) => heading.textContent.toLowerCase());
+    if (!units.every((one) => names.includes(one))) continue;
+    for (const row of table.rows) {
+      units.forEach((one) => (row.cells[names.indexOf(one)].hidden = Boolean(unit) && one !== unit));
     }
   }
 }
@@ -106,7 +116,7 @@ async function save(figure, format) {
   link.click();
 }
 
-all("th button").forEach((button) => (button.onclick = () => sortBy(button.parentNode)));
+all("th:not(:empty)").forEach(makeSortable);
 all(".table input").forEach((box) => (box.oninput = () => filter(box.closest(".table"), box.value)));
 all(".units input").forEach((box) => (box.onchange = () => showUnit(box.closest("section"), box.value)));
 all("[data-save]").forEach((button) => (button.onclick = () => save(button.closest("figure"), button.dataset.save)));

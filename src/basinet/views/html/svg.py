@@ -3,19 +3,21 @@
 import io
 import re
 import warnings
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 from markupsafe import Markup
 
-from basinet.views.figures.drawing import Drawing
+if TYPE_CHECKING:
+    from basinet.views.figures.drawing import Drawing
 
 _XLINK = "{http://www.w3.org/1999/xlink}"
 _HOOK = re.compile(r"(gene|unit)-(\w+)")
 _SPARE_DIGITS = re.compile(r"(?<=\.\d\d)\d+|\s+(?=\s)")
 
 
-def inline(drawing: Drawing, prefix: str, title: str) -> Markup:
-    """Ids get the `prefix`. Those that the page's script needs become `data-` attributes."""
+def inline(drawing: "Drawing", prefix: str, title: str) -> Markup:
+    """A figure as SVG whose ids have the `prefix`, or are `data-` attributes for the script."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         # A glyph that Matplotlib's font lacks is no loss: the browser draws the text.
         drawing.savefig(buffer := io.BytesIO(), format="svg", dpi=200)

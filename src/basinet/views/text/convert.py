@@ -8,8 +8,9 @@ _MOST_NAMES = 40
 
 
 def describe(result: Converted) -> Page:
+    """What was written, and which genes were renamed."""
     renamed = result.renamed
-    finding = f"Wrote {subject(result.network)} to {result.path}, as {result.format_name}."
+    finding = f"Wrote {subject(result.network)} to {result.path}, as {result.written_as}."
     if renamed:
         finding += f" The format needed {count(len(renamed), 'gene')} renamed."
     table = short_table(

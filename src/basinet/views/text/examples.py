@@ -13,6 +13,7 @@ from basinet.views.text.page import Page, Table
 
 
 def describe(examples: Sequence[Example]) -> Page:
+    """The table of bundled examples."""
     rows = [(example.name, example.description, example.citation) for example in examples]
     return Page(
         "Any of these names can stand for MODEL or SERIES. `basinet examples NAME` prints one.",
@@ -21,6 +22,7 @@ def describe(examples: Sequence[Example]) -> Page:
 
 
 def to_dict(examples: Sequence[Example]) -> Json:
+    """The object that `examples --json` prints."""
     header = {"format": FORMAT, "command": "examples", "genes": [], "certainty": "exact"}
     return header | {"provenance": provenance_of({}), "warnings": [], "examples": as_json(examples)}
 

@@ -1,12 +1,11 @@
 """Each result as the plain answer to a biologist's question."""
 
-from collections.abc import Iterable, Iterator
-from functools import singledispatch
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.asynchronous.aeon import AsyncAttractors
+from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import listing
 from basinet.inference.result import Inference
 from basinet.mutants.result import Screen
@@ -14,11 +13,12 @@ from basinet.result import Result
 from basinet.runtime.run import Certainty
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
+from basinet.views.text import module_of
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
 from basinet.views.text.ensemble import favoured_edges, mandatory_finding
 from basinet.views.text.infer import EFFECTS, assumptions
 from basinet.views.text.screen import by_effect
-from basinet.views.text.words import count, genes_with, percent_interval, whole_percent
+from basinet.views.text.words import count, genes_with, only_if, percent_interval, whole_percent
 from basinet.wiring.ensemble.result import Ensemble
 
 _MOST_NAMED = 5
@@ -26,7 +26,7 @@ _VERBS = {**EFFECTS, 0: "affects"}
 
 
 class Topic(NamedTuple):
-    """A part with no `question` has its section, but no place among the findings."""
+    """The heading of a report's part. One with no `question` has no place among the findings."""
 
     title: str
     question: str = ""
@@ -50,10 +50,13 @@ _TOPICS = {
 
 
 def topic_of(name: str) -> Topic:
-    return _TOPICS.get(name, Topic(name.capitalize()))
+    """The topic of the part with this name."""
+    return _TOPICS.get(name) or getattr(module_of(name), "TOPIC", Topic(name.capitalize()))
 
 
 class Finding(NamedTuple):
+    """A question, and the answer that a part of the report gives."""
+
     part: str
     question: str
     answer: str
@@ -61,29 +64,33 @@ class Finding(NamedTuple):
 
 
 def findings_of(name: str, result: Result) -> Iterator[Finding]:
+    """The findings of the part with this name."""
     is_exact_method = isinstance(result, Inference) and result.method == "exact"
     question = topic_of("exact" if is_exact_method else name).question
     if question and isinstance(result, Ensemble) and result.size:
         yield Finding(name, question, _mandatory(result), "exact")
         yield Finding(name, "Which other edges are likely?", _common(result), result.certainty)
     elif question:
-        answer = " ".join([unmarked(result.page().finding, result.certainty), *_more(result)])
+        answer = " ".join(
+            [unmarked(result.page().finding, result.certainty), *_further_findings(result)]
+        )
         yield Finding(name, question, answer, result.certainty)
 
 
 def unmarked(finding: str, certainty: Certainty) -> str:
-    """For a place where the certainty is shown beside it."""
+    """A finding without its certainty, for a place where that is shown beside it."""
     return finding.replace(f" ({certainty})", "")
 
 
-@singledispatch
-def _more(_: Result) -> Iterable[str]:
-    return ()
+def _further_findings(result: Result) -> Iterable[str]:
+    """What a report adds to a result's own finding."""
+    own = getattr(module_of(result.command), "further_findings", None)
+    write = own or _FURTHER_FINDINGS.get(type(result))
+    return write(result) if write else ()
 
 
-@_more.register
-def _about_asynchrony(result: AsyncAttractors) -> Iterator[str]:
-    largest = max(result.attractors, key=lambda one: one.length, default=None)
+def _about_asynchrony(result: Attractors) -> Iterator[str]:
+    largest = max(result.state_sets, key=lambda one: one.length, default=None)
     if largest and largest.length > 1:
         moving = genes_with(result.genes, largest.pattern, "*", most=12)
         yield (
@@ -92,7 +99,6 @@ def _about_asynchrony(result: AsyncAttractors) -> Iterator[str]:
         )
 
 
-@_more.register
 def _about_census(result: Census) -> Iterator[str]:
     total, cycles = result.totals.schedules, result.survival
     if result.certainty != "exact" or not cycles:
@@ -110,10 +116,9 @@ def _about_census(result: Census) -> Iterator[str]:
         yield remark
 
 
-@_more.register
 def _about_sample(result: SampledCensus) -> Iterator[str]:
     if result.survival:
-        best = max(result.survival, key=lambda cycle: cycle.same_genes.share)
+        best = max(result.survival, key=lambda cycle: cycle.same_genes.low)
         which = "The" if len(result.survival) == 1 else "The most robust"
         genes = f"its genes oscillate under {percent_interval(best.same_genes)}"
         if (best.same_genes.low, best.same_genes.high) == (0, 1):
@@ -126,21 +131,28 @@ def _about_sample(result: SampledCensus) -> Iterator[str]:
         yield remark
 
 
-@_more.register
 def _about_screen(result: Screen) -> Iterator[str]:
     notable = by_effect(result, result.wild_type, None) if result.wild_type else []
     if names := [mutant.name for mutant, _ in notable[:_MOST_NAMED]]:
         measure = "shift the phenotypes" if result.phenotypes else "change the attractors"
-        yield f"Those that {measure} most{' (sampled)' * bool(result.samples)}: {listing(names)}."
+        yield f"Those that {measure} most{only_if(result.samples, ' (sampled)')}: {listing(names)}."
 
 
-@_more.register
 def _about_inference(result: Inference) -> Iterator[str]:
     if np.isnan(result.presence).all():
         return
     yield from _determined(result) if result.method == "exact" else _likely(result)
     if assumed := assumptions(result):
         yield f"This assumes {listing(assumed)}."
+
+
+_FURTHER_FINDINGS: dict[type, Callable[[Any], Iterable[str]]] = {
+    AsyncAttractors: _about_asynchrony,
+    Census: _about_census,
+    SampledCensus: _about_sample,
+    Screen: _about_screen,
+    Inference: _about_inference,
+}
 
 
 def _determined(result: Inference) -> Iterator[str]:
@@ -190,7 +202,7 @@ def _common(result: Ensemble) -> str:
     sample = f"Among {count(result.size, 'such network')}"
     named = (
         f"{edge.regulator} {_VERBS[edge.sign]} {edge.target} ({whole_percent(edge.frequency or 0)}"
-        f"{', not in the model' * (edge.written is None)})"
+        f"{only_if(edge.written is None, ', not in the model')})"
         for edge in edges
     )
     if not edges:

@@ -8,13 +8,14 @@ from basinet.inspection.comparison import ModelComparison
 from basinet.inspection.info import Info
 from basinet.model.rules.rule import BOTH, ThresholdRule
 from basinet.views.text.page import Page, Table, short_table
-from basinet.views.text.words import count, gene_order, genes_with, subject
+from basinet.views.text.words import count, gene_order, genes_with, only_if, subject
 
 _MOST_GENES = 40
 _LONGEST_RULE = 70
 
 
 def describe(result: Info) -> Page:
+    """The model's size and its genes, or its comparison with another."""
     if result.certainty == "partial":
         return Page(
             f"Partial: time ran out in examining the rules of {subject(result.network)}.", []
@@ -29,7 +30,9 @@ def describe(result: Info) -> Page:
     )
     header = ("Gene", "Activators", "Inhibitors", "Rule")
     both = any(arc.effective and arc.sign == BOTH for arc in result.arcs)
-    note = "A regulator in both columns activates in some states and inhibits in others." * both
+    note = only_if(
+        both, "A regulator in both columns activates in some states and inhibits in others."
+    )
     genes = short_table(
         "Genes", header, "<<<<", _gene_rows(result), len(result.genes), most=_MOST_GENES, note=note
     )
@@ -41,13 +44,13 @@ def _compared(result: Info, other: ModelComparison) -> Page:
     finding = f"{models} have {'the same' if other.same else 'different'} dynamics (exact)."
     if other.same:
         finding += " Every gene has the same next value in both, in every state."
-    respelled = (f"{theirs} as {ours}" for theirs, ours in other.respelled.items())
-    parts: list[Table | str] = [
-        f"Matched despite their spelling: {listing(respelled)}." * bool(other.respelled),
-        f"Only in {result.network.name}: {listing(other.only_here)}." * bool(other.only_here),
-        f"Only in {other.name}: {listing(other.only_there)}." * bool(other.only_there),
-        f"The rules differ for {listing(other.differing)}." * bool(other.differing),
-    ]
+    name_lists = (
+        ("Matched despite their spelling:", [f"{a} as {b}" for a, b in other.respelled.items()]),
+        (f"Only in {result.network.name}:", other.only_here),
+        (f"Only in {other.name}:", other.only_there),
+        ("The rules differ for", other.differing),
+    )
+    parts: list[Table | str] = [f"{lead} {listing(names)}." for lead, names in name_lists if names]
     if other.state and other.successors:
         genes = (*result.genes, *other.only_there)
         labels = ("State", f"Next in {result.network.name}", f"Next in {other.name}")
@@ -69,11 +72,9 @@ def _gene_rows(result: Info) -> Iterator[tuple[str, ...]]:
             inhibitors[arc.target].append(arc.regulator)
     rules, fixed = result.network.rules, result.network.fixed
     for gene in result.genes:
-        rule = (
-            f"clamped to {fixed[gene]}"
-            if gene in fixed
-            else str(rules.get(gene, "holds its value"))
-        )
+        rule = str(rules.get(gene, "holds its value"))
+        if gene in fixed:
+            rule = f"clamped to {fixed[gene]}"
         shown = rule if len(rule) <= _LONGEST_RULE else rule[: _LONGEST_RULE - 3] + "..."
         yield gene, listing(activators[gene]), listing(inhibitors[gene]), shown
 
@@ -85,12 +86,8 @@ def _idle(result: Info) -> Iterator[str]:
         if effective or regulator in fixed or target in fixed:
             continue
         rule = rules[target]
-        if (
-            regulator == target
-            and sign < 0
-            and isinstance(rule, ThresholdRule)
-            and rule.tie == "keep"
-        ):
+        keeps_ties = isinstance(rule, ThresholdRule) and rule.tie == "keep"
+        if regulator == target and sign < 0 and keeps_ties:
             degrading.append(target)
         else:
             idle.append(f"{regulator} -> {target}")

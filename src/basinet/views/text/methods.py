@@ -1,8 +1,8 @@
 """How each result was obtained, in sentences fit for a paper's methods."""
 
-from functools import singledispatch
+from collections.abc import Callable
+from typing import Any
 
-from basinet.dynamics.asynchronous.aeon import AsyncAttractors
 from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import listing
 from basinet.inference.binarize import Binarized
@@ -14,6 +14,7 @@ from basinet.result import Result
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.schedules.orders.orders import Orders
+from basinet.views.text import module_of
 from basinet.views.text.ensemble import bounds_of
 from basinet.views.text.infer import assumptions
 from basinet.views.text.words import count, subject, under
@@ -36,19 +37,18 @@ _DRAWN = {
 
 
 def method_of(result: Result) -> str:
-    text = _method(result)
+    """The sentences for a result, or none."""
+    own = getattr(module_of(result.command), "methods_text", None)
+    write = own or _METHODS.get(type(result))
+    text = write(result) if write else ""
     if text and result.certainty == "partial":
         return f"The {result.command} analysis was cut short, and is incomplete."
     return text
 
 
-@singledispatch
-def _method(_: Result) -> str:
-    return ""
-
-
-@_method.register
 def _attractors(result: Attractors) -> str:
+    if result.is_asynchronous:
+        return "Asynchronous attractors were found with AEON."
     how = (
         "visiting every state"
         if result.method == "exhaustive"
@@ -63,12 +63,6 @@ def _attractors(result: Attractors) -> str:
     return text
 
 
-@_method.register
-def _asynchronous(_: AsyncAttractors) -> str:
-    return "Asynchronous attractors were found with AEON."
-
-
-@_method.register
 def _census(result: Census) -> str:
     return (
         f"The attractors of {count(result.totals.schedules, 'block-sequential update schedule')} "
@@ -77,7 +71,6 @@ def _census(result: Census) -> str:
     )
 
 
-@_method.register
 def _sampled(result: SampledCensus) -> str:
     return (
         f"Attractors were searched for under {count(result.samples, 'block-sequential schedule')} "
@@ -94,17 +87,6 @@ def _settling(result: Census | SampledCensus) -> str:
     )
 
 
-@_method.register
-def _orders(_: Orders) -> str:
-    return "The orderings that keep each limit cycle were derived from its states."
-
-
-@_method.register
-def _thresholds(_: Thresholds) -> str:
-    return "The smallest integer weights for each rule were found by integer programming."
-
-
-@_method.register
 def _ensemble(result: Ensemble) -> str:
     text = f"{bounds_of(result)} An edge is called mandatory only where that is proven."
     if not result.size:
@@ -113,7 +95,6 @@ def _ensemble(result: Ensemble) -> str:
     return f"Among threshold networks with the same attractors, {drawn}. {text}"
 
 
-@_method.register
 def _screen(result: Screen) -> str:
     text = (
         f"In each of {count(len(result.mutants), 'mutant')}, genes were clamped and the attractors "
@@ -122,13 +103,11 @@ def _screen(result: Screen) -> str:
     return text + (f" Shares come from {result.samples:,} random states." if result.samples else "")
 
 
-@_method.register
 def _binarize(result: Binarized) -> str:
     text = f"Where 0 and 1 were needed, a gene was called on above its {result.method} cut-off."
     return "" if result.levels.is_binary else text
 
 
-@_method.register
 def _infer(result: Inference) -> str:
     sampled = " Frequencies were estimated by sampling." if result.monte_carlo else ""
     if result.method != "exact":
@@ -142,7 +121,23 @@ def _infer(result: Inference) -> str:
     return f"{text}, and assumed {listing(assumed)}." if assumed else f"{text}."
 
 
-@_method.register
 def _suggest(result: Suggestions) -> str:
     by = "the entropy of their outcomes" if result.by == "information" else "their best outcome"
     return f"Tests were ranked by {by}."
+
+
+_METHODS: dict[type, Callable[[Any], str]] = {
+    Attractors: _attractors,
+    AsyncAttractors: lambda _: "Asynchronous attractors were found with AEON.",
+    Census: _census,
+    SampledCensus: _sampled,
+    Orders: lambda _: "The orderings that keep each limit cycle were derived from its states.",
+    Thresholds: lambda _: (
+        "The smallest integer weights for each rule were found by integer programming."
+    ),
+    Ensemble: _ensemble,
+    Screen: _screen,
+    Binarized: _binarize,
+    Inference: _infer,
+    Suggestions: _suggest,
+}

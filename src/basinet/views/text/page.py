@@ -15,6 +15,7 @@ from rich.text import Text
 
 MOST_ROWS, MOST_ROWS_ON_A_PAGE = 12, 300
 _GAP = "  "
+_SIDES: dict[str, rich.console.JustifyMethod] = {"<": "left", ">": "right"}
 _PLAIN_HEAD = rich.box.Box(  # Redirected text may be in any encoding.
     str(rich.box.SIMPLE_HEAD).replace("\N{BOX DRAWINGS LIGHT HORIZONTAL}", "-"), ascii=True
 )
@@ -22,7 +23,7 @@ _PLAIN_HEAD = rich.box.Box(  # Redirected text may be in any encoding.
 
 @dataclass(frozen=True)
 class Table:
-    """`align` has a character for each column: < for left and > for right.
+    """A table of text, whose `align` has a character a column: < for left and > for right.
 
     `further` has the rest of the `total` rows, made only if there is room for them.
     """
@@ -37,12 +38,26 @@ class Table:
 
     @property
     def footnote(self) -> str:
-        cut = f"Showing {len(self.rows):,} of {self.total:,}; --json and -o give all. "
-        return (cut * (self.total > len(self.rows)) + self.note).strip()
+        if self.total <= len(self.rows):
+            return self.note.strip()
+        cut = f"Showing {len(self.rows):,} of {self.total:,}; --json and -o give all."
+        return f"{cut} {self.note}".strip()
 
     def at_length(self) -> "Table":
+        """The table with as many rows as a web page shows."""
         more = islice(self.further, MOST_ROWS_ON_A_PAGE - len(self.rows))
         return replace(self, rows=[*self.rows, *more])
+
+    def to_html(self) -> str:
+        """The header and rows as a `<table>`, for notebooks and for the report's page."""
+        styles = [f' style="text-align:{_SIDES[align]}"' for align in self.align]
+
+        def line(tag: str, cells: Sequence[str]) -> str:
+            tags = (_tag(tag, cell, style) for cell, style in zip(cells, styles, strict=True))
+            return f"<tr>{''.join(tags)}</tr>"
+
+        body = "".join(line("td", row) for row in self.rows)
+        return f"<table><thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table>"
 
 
 def short_table(
@@ -62,7 +77,7 @@ def short_table(
 
 @dataclass(frozen=True)
 class Page:
-    """Every string is plain text: names from a file are never read as markup."""
+    """A finding, then tables and paragraphs. No string is ever read as markup."""
 
     finding: str
     parts: Sequence[Table | str]
@@ -79,24 +94,36 @@ class Page:
             if part.footnote:
                 console.print(Text(part.footnote, style="dim"), soft_wrap=not console.is_terminal)
 
-    def to_text(self) -> str:
-        buffer = io.StringIO()
+    def to_text(self, encoding: str = "utf-8") -> str:
+        """Plain text, whose columns stay aligned when it is written in this encoding."""
+        file = io.TextIOWrapper(io.BytesIO(), encoding, "backslashreplace")
         self.show(
-            rich.console.Console(file=buffer, width=120, force_terminal=False, force_jupyter=False)
+            rich.console.Console(file=file, width=120, force_terminal=False, force_jupyter=False)
         )
-        return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+        file.seek(0)
+        return "\n".join(line.rstrip() for line in file.read().splitlines())
 
     def to_html(self) -> str:
-        parts = (_tag("p", p) if isinstance(p, str) else _html_table(p) for p in self.filled())
-        return f"<div><p>{_tag('strong', self.finding)}</p>{''.join(parts)}</div>"
+        blocks = [f"<p>{_tag('strong', self.finding)}</p>"]
+        for part in self.filled():
+            if isinstance(part, str):
+                blocks.append(_tag("p", part))
+            else:
+                blocks += [_tag("h4", part.title), part.to_html(), _tag("p", part.footnote)]
+        return f"<div>{''.join(blocks)}</div>"
 
     def filled(self) -> list[Table | str]:
+        """The parts that are not empty."""
         return [part for part in self.parts if (part if isinstance(part, str) else part.rows)]
 
 
 def _print_table(console: rich.console.Console, table: Table) -> None:
-    """Cells wrap between words only, so that a state or a schedule can always be copied whole."""
-    columns = list(zip(table.header, *table.rows, strict=True))
+    """Print a table. Cells wrap between words only, so that a state can be copied whole."""
+    header, *rows = (
+        [cell.encode(console.encoding, "backslashreplace").decode(console.encoding) for cell in row]
+        for row in (table.header, *table.rows)
+    )
+    columns = list(zip(header, *rows, strict=True))
     widths = [max(map(cell_len, cells)) for cells in columns]
     least = [max(map(cell_len, " ".join(cells).split()), default=0) for cells in columns]
     for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - console.width):
@@ -104,23 +131,12 @@ def _print_table(console: rich.console.Console, table: Table) -> None:
         widths[roomiest] = max(widths[roomiest] - 1, least[roomiest])
     box = rich.box.SIMPLE_HEAD if console.is_terminal else _PLAIN_HEAD
     drawn = rich.table.Table(box=box, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, align, width in zip(table.header, table.align, widths, strict=True):
-        drawn.add_column(Text(name), justify="left" if align == "<" else "right", width=width)
-    for row in table.rows:
+    for name, align, width in zip(header, table.align, widths, strict=True):
+        drawn.add_column(Text(name), justify=_SIDES[align], width=width)
+    for row in rows:
         drawn.add_row(*map(Text, row))
     lines = console.render(drawn, console.options.update_width(sum(widths) + 3 * len(widths)))
     console.print(Segments(lines), crop=False)
-
-
-def _html_table(table: Table) -> str:
-    def line(tag: str, cells: Sequence[str]) -> str:
-        sides = ("left" if align == "<" else "right" for align in table.align)
-        styles = (f' style="text-align:{side}"' for side in sides)
-        return f"<tr>{''.join(_tag(tag, *cell) for cell in zip(cells, styles, strict=True))}</tr>"
-
-    body = line("th", table.header) + "".join(line("td", row) for row in table.rows)
-    note = _tag("p", table.footnote) if table.footnote else ""
-    return f"<table>{_tag('caption', table.title)}{body}</table>{note}"
 
 
 def _tag(name: str, text: str, attributes: str = "") -> str:

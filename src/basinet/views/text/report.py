@@ -6,13 +6,15 @@ from basinet.errors import listing
 from basinet.reporting.report import Report
 from basinet.views.text.findings import Finding, findings_of, topic_of
 from basinet.views.text.page import Page
+from basinet.views.text.words import only_if
 
 
 def describe(result: Report) -> Page:
+    """The findings, and what was left out."""
     answers = (
         f"{finding.question} {finding.answer} [{finding.certainty}]" for finding in findings(result)
     )
-    cut = "Partial: some parts were cut short or failed. " * (result.certainty == "partial")
+    cut = only_if(result.certainty == "partial", "Partial: some parts were cut short or failed. ")
     return Page(f"{cut}A report on {title(result)}.", [*answers, *omissions(result)])
 
 
@@ -25,6 +27,7 @@ def title(result: Report) -> str:
 
 
 def omissions(result: Report) -> Iterator[str]:
+    """Sentences on what was cut down, was left out or failed."""
     yield from result.remarks
     for verb, reasons in (("left out", result.left_out), ("failed", result.failed)):
         yield from (f"{topic_of(name).title}: {verb}, as {why}." for name, why in reasons.items())

@@ -33,6 +33,7 @@ def only_if(condition: object, text: str) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, as in `3 genes`."""
     return f"{rough(number, 10**24)} {noun if number == 1 else plural or noun + 's'}"
 
 
@@ -49,10 +50,14 @@ def percent(part: int, whole: int) -> str:
 
 
 def whole_percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    """A share to the nearest percent, but never rounded to 0% or 100%."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def share(part: int, whole: int) -> str:
+    """A count with its percentage."""
     return f"{rough(part, 10**24)} ({percent(part, whole)})"
 
 
@@ -61,6 +66,7 @@ def assignments(values: Mapping[str, int]) -> str:
 
 
 def interval(estimate: "Share") -> str:
+    """A share with its interval, as fractions."""
     return f"{estimate.share:.2f} ({estimate.low:.2f}-{estimate.high:.2f})"
 
 
@@ -77,22 +83,26 @@ def percent_interval(estimate: "Share") -> str:
     return f"{share}% ({low}-{high})"
 
 
-def rough(number: int, most_spelled: int = 10**7) -> str:
-    return f"{number:,}" if number < most_spelled else f"{Decimal(number):.1e}".replace("+", "")
+def rough(number: int, limit: int = 10**7) -> str:
+    """A whole number, in scientific notation from `limit` on."""
+    return f"{number:,}" if number < limit else f"{Decimal(number):.1e}".replace("+", "")
 
 
 def subject(network: Network, name: str = "") -> str:
+    """The network's name, with its clamps."""
     name = name or network.name
     fixed, clamps = dict(network.fixed), []
     values = {fixed.get(gene) for gene in network.inputs} if fixed else set()
     if values in ({0}, {1}) and len(network.inputs) > 2:
         clamps.append(f"its {len(network.inputs):,} inputs at {values.pop()}")
         fixed = {gene: value for gene, value in fixed.items() if gene not in network.inputs}
-    clamps += [assignments(fixed)] * bool(fixed)
+    if fixed:
+        clamps.append(assignments(fixed))
     return f"{name} with {' and '.join(clamps)}" if clamps else name
 
 
 def under(schedule: Schedule) -> str:
+    """The schedule as words that can follow `under`."""
     if schedule.is_parallel:
         return "parallel updating"
     return f"the schedule {brief(schedule)}"
@@ -108,6 +118,7 @@ def brief(schedule: Schedule) -> str:
 
 
 def kind(cycle: Cycle) -> str:
+    """`fixed point`, or `7-cycle`."""
     return "fixed point" if cycle.length == 1 else f"{cycle.length}-cycle"
 
 
@@ -119,12 +130,13 @@ def genes_with(genes: Sequence[str], pattern: str, symbol: str, most: int = 30) 
 
 def label(network: Network, cycle: Cycle) -> str:
     """A cycle by its length and the setting of the free inputs."""
-    values = dict(zip(network.genes, map(int, cycle.states[0]), strict=True))
+    values = network.levels(cycle.states[0])
     setting = {gene: values[gene] for gene in network.free_inputs}
     return f"{kind(cycle)} at {assignments(setting)}" if setting else kind(cycle)
 
 
 def steps_table(title: str, genes: Sequence[str], cycle: Cycle) -> Table:
+    """A cycle's states, with the genes that are on in each."""
     rows = (
         (str(step), state, genes_with(genes, state, "1")) for step, state in enumerate(cycle.states)
     )
