@@ -7,13 +7,16 @@ import sys
 import pytest
 
 import basinet
-from basinet.cli import running
+from basinet.cli import output
 from basinet.dynamics.circuit.core import core_for_basins
+from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.sat import unrolling
+from basinet.dynamics.sat.cnf import cnf_of
 from basinet.model.update_scheme import read_schedule
 from basinet.runtime.deadline import Deadline, OutOfTimeError
-from basinet.schedules.census.sampled import pipeline as sampled
+from basinet.schedules.census.sampled import pipeline
+from basinet.schedules.random_schedules import draw_schedule
 from basinet.views.serializer import Serializer
 
 from support import CASES, reference
@@ -53,11 +56,12 @@ def test_building_a_step_heeds_the_deadline(mammalian):
         StepCircuit.of(mammalian, read_schedule(mammalian, "parallel"))
 
 
+@pytest.mark.slow
 def test_schedules_of_a_huge_model_are_drawn_but_not_counted():
     network = basinet.Network({"x": "!x"} | {f"g{at}": "x" for at in range(1500)})
     result = basinet.orders(network)
     assert (result.schedule_count, result.cycles[0].schedules) == (None, None)
-    blocks = sampled.draw_schedule(network.free, 0, 0).blocks
+    blocks = draw_schedule(network.free, 0, 0).blocks
     assert sorted(gene for block in blocks for gene in block) == sorted(network.free)
     assert len(blocks) / 1501 == pytest.approx(0.7213, abs=0.05)  # 1 / (2 ln 2)
 
@@ -65,7 +69,7 @@ def test_schedules_of_a_huge_model_are_drawn_but_not_counted():
 def test_output_that_passes_the_deadline_ends_early_and_is_marked(run, write, monkeypatch):
     model = write("ring.bnet", "".join(f"g{at}, g{(at + 1) % 6}\n" for at in range(6)))
     assert run("attractors", model, "--timeout", 600, "--json")[0] == 0
-    monkeypatch.setattr(running, "_SECONDS_TO_SHOW", -600)
+    monkeypatch.setattr(output, "_SECONDS_TO_SHOW", -600)
     table, picture, page = (model.with_suffix(suffix) for suffix in (".csv", ".png", ".html"))
     status, printed, _ = run("attractors", model, "--timeout", 600, "--json", "-o", table)
     found = json.loads(printed)
@@ -82,6 +86,7 @@ def test_output_that_passes_the_deadline_ends_early_and_is_marked(run, write, mo
     assert "not drawn, because time ran out" in page.read_text()
 
 
+@pytest.mark.slow
 def test_a_proof_stops_at_its_default_limit_unless_there_is_a_timeout(monkeypatch):
     monkeypatch.setattr(unrolling, "MOST_WORK", 0)
     monkeypatch.setattr(unrolling, "_PLAIN_CONFLICTS", 1)
@@ -99,9 +104,10 @@ def test_orders_stop_at_their_default_limit(monkeypatch):
     assert cut.cycles == whole.cycles[:1]
 
 
+@pytest.mark.slow
 def test_a_sampled_census_stops_at_the_same_schedule_on_any_number_of_threads(monkeypatch):
-    monkeypatch.setattr(sampled, "MOST_WORK_DRAWN", 0.05)
-    monkeypatch.setattr(sampled, "MOST_WORK_MOVED", 0)
+    monkeypatch.setattr(pipeline, "MOST_WORK_DRAWN", 0.05)
+    monkeypatch.setattr(pipeline, "MOST_WORK_MOVED", 0)
     one, two = (basinet.census(tangle(24), jobs=jobs) for jobs in (1, 2))
     assert (one.certainty, one.cut_by) == ("partial", "work")
     assert 0 < one.samples < 1000
@@ -114,3 +120,11 @@ def test_the_orders_of_a_large_published_model_end(monkeypatch):
     monkeypatch.setattr(sys.modules[basinet.orders.__module__], "MOST_WORK", 0.3)
     result = basinet.orders(basinet.load(reference("data/collection/004.bnet")))
     assert (result.cut_by, bool(result.cycles)) == ("work", True)
+
+
+@pytest.mark.parametrize("stage", [CircuitSimulator, cnf_of, core_for_basins, StepCircuit.reads])
+def test_every_pass_over_a_large_circuit_heeds_the_deadline(stage):
+    network = tangle(9000)
+    step = StepCircuit.of(network, read_schedule(network, "parallel"))
+    with Deadline(0).in_force(), pytest.raises(OutOfTimeError):
+        stage(step)

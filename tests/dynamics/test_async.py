@@ -2,11 +2,13 @@ import psutil
 import pytest
 
 import basinet
-from basinet.dynamics.asynchronous import aeon as asynchronous
+from basinet.dynamics.asynchronous import aeon
 
 import oracles
 from strategies import random_network
 from support import CASES
+
+pytestmark = pytest.mark.slow  # AEON runs in a subprocess.
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -25,6 +27,8 @@ def test_the_cell_cycle(model):
         (112, "10***0****"),
     ]
     assert "112" in str(result)
+    assert type(result) is type(basinet.attractors(result.network))
+    assert (str(result.scheme), result.method, result.attractor_count) == ("async", "aeon", 2)
 
 
 def test_a_large_attractor_is_given_by_size_and_pattern():
@@ -47,6 +51,6 @@ def test_limits_make_the_result_partial():
 
 
 def test_a_missing_extra_gives_the_line_that_installs_it(monkeypatch, mammalian):
-    monkeypatch.setattr(asynchronous, "find_spec", lambda _: None)
+    monkeypatch.setattr(aeon, "find_spec", lambda _: None)
     with pytest.raises(basinet.BasinetError, match=r'pip install "biodivine_aeon'):
         basinet.attractors(mammalian, schedule="async")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 import basinet
-from basinet.dynamics.exhaustive import one_schedule as exhaustive
+from basinet.dynamics.exhaustive import one_schedule
 
 import oracles
 from strategies import networks, random_network, random_schedule
@@ -44,7 +44,7 @@ def test_attractors_equal_the_twin(pair):
 
 def test_a_table_filled_by_several_tasks(monkeypatch):
     network, model = random_network(1, 13)
-    monkeypatch.setattr(exhaustive, "_GATE_STATES_PER_TASK", 1)
+    monkeypatch.setattr(one_schedule, "_GATE_STATES_PER_TASK", 1)
     expected = oracles.basins(oracles.step_map(model, [model.free]))
     assert found(network) == {" ".join(cycle): size for cycle, size in expected.items()}
 

@@ -10,13 +10,10 @@ from hypothesis import given
 import basinet
 from basinet import Network
 from basinet.cli.main import main
-from basinet.dynamics import attractor_search as search
-from basinet.dynamics.exhaustive import functional_graph as basins
-from basinet.dynamics.exhaustive import one_schedule as exhaustive
+from basinet.dynamics import attractor_search
+from basinet.dynamics.exhaustive import functional_graph, one_schedule
 from basinet.dynamics.exhaustive.successor_table_kernels import walk_table
-from basinet.dynamics.sat import attractor_collector as explorer
-from basinet.dynamics.sat import cnf as clauses
-from basinet.dynamics.sat import unrolling
+from basinet.dynamics.sat import attractor_collector, cnf, unrolling
 
 import oracles
 from strategies import networks, random_network, random_schedule
@@ -28,11 +25,11 @@ def states(result):
 
 
 def by_the_solver_alone(patch):
-    patch.setattr(search, "_QUICKER_THAN_SAT", 0)
+    patch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     patch.setattr(unrolling, "_FIRST_DEPTH", 2)
-    patch.setattr(explorer.AttractorCollector, "explore_widely", lambda _: None)
-    patch.setattr(explorer, "_QUICK_STEPS", 0)
-    patch.setattr(explorer, "_NEIGHBOURS_PER_ROUND", 0)
+    patch.setattr(attractor_collector.AttractorCollector, "explore_widely", lambda _: None)
+    patch.setattr(attractor_collector, "_QUICK_STEPS", 0)
+    patch.setattr(attractor_collector, "_NEIGHBOURS_PER_ROUND", 0)
 
 
 def shift_register(size):
@@ -65,8 +62,8 @@ def test_sat_equals_the_twin(pair):
     schedule = random_schedule(rng, model.free)
     with pytest.MonkeyPatch.context() as patch:
         by_the_solver_alone(patch)
-        patch.setattr(clauses, "_MOST_LEAVES", rng.choice((2, 3, 8)))
-        patch.setattr(clauses, "_MOST_CLAUSES", rng.choice((4, 64)))
+        patch.setattr(cnf, "_MOST_LEAVES", rng.choice((2, 3, 8)))
+        patch.setattr(cnf, "_MOST_CLAUSES", rng.choice((4, 64)))
         result = basinet.attractors(network, schedule=schedule, method="sat")
     assert states(result) == list(oracles.basins(oracles.step_map(model, schedule)))
     assert (result.certainty, result.attractors[0].basin) == ("exact", None)
@@ -76,22 +73,22 @@ def test_sat_equals_the_twin(pair):
 def test_merging_tabulating_and_sat_agree_on_larger_networks(seed, monkeypatch):
     network = random_wiring(seed, 18) if seed % 2 else random_network(seed, 19)[0]
     schedule = random_schedule(random.Random(seed), network.free) if seed % 3 == 0 else "parallel"
-    monkeypatch.setattr(exhaustive, "_ALWAYS_TABULATED", 1 << 12)
-    monkeypatch.setattr(exhaustive, "_GATE_STATES_PER_TASK", 1 << 25)
-    monkeypatch.setattr(exhaustive, "_SMALL_IMAGE", 10)
+    monkeypatch.setattr(one_schedule, "_ALWAYS_TABULATED", 1 << 12)
+    monkeypatch.setattr(one_schedule, "_GATE_STATES_PER_TASK", 1 << 25)
+    monkeypatch.setattr(one_schedule, "_SMALL_IMAGE", 10)
     merged = basinet.attractors(network, schedule=schedule)
     assert sum(attractor.basin for attractor in merged.attractors) == merged.state_count
-    monkeypatch.setattr(exhaustive, "_ALWAYS_TABULATED", 1 << 30)
+    monkeypatch.setattr(one_schedule, "_ALWAYS_TABULATED", 1 << 30)
     assert basinet.attractors(network, schedule=schedule).attractors == merged.attractors
-    monkeypatch.setattr(search, "_QUICKER_THAN_SAT", 0)
+    monkeypatch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     assert states(basinet.attractors(network, schedule=schedule, method="sat")) == states(merged)
 
 
 def test_a_hash_table_that_fills_up_loses_nothing(monkeypatch):
     network = random_wiring(1, 20)
     expected = basinet.attractors(network).attractors
-    monkeypatch.setattr(exhaustive, "_steps_to_merge", lambda _: 1)
-    monkeypatch.setattr(exhaustive, "_MOST_SLOTS", exhaustive._FEWEST_SLOTS)
+    monkeypatch.setattr(one_schedule, "_steps_to_merge", lambda _: 1)
+    monkeypatch.setattr(one_schedule, "_MOST_SLOTS", one_schedule._FEWEST_SLOTS)
     assert basinet.attractors(network).attractors == expected
 
 
@@ -105,8 +102,11 @@ def test_a_permutation_has_every_state_on_a_cycle():
 def test_a_walk_that_keeps_only_the_end_of_a_long_path(seed):
     rng = np.random.default_rng(seed)
     table = np.where(rng.random(400) < 0.9, rng.permutation(400), rng.integers(400, size=400))
-    expected, found = oracles.basins(dict(enumerate(table.tolist()))), basins.room_for(400)
-    cycles, sizes = basins.trimmed(found, walk_table(table.astype(np.uint32), found, 8))
+    expected, found = (
+        oracles.basins(dict(enumerate(table.tolist()))),
+        functional_graph.room_for(400),
+    )
+    cycles, sizes = functional_graph.trimmed(found, walk_table(table.astype(np.uint32), found, 8))
     assert sorted(sizes) == sorted(expected.values())
     listed = {frozenset(cycles.at(at).tolist()): size for at, size in enumerate(sizes)}
     assert {frozenset(c): n for c, n in expected.items() if len(c) <= 8}.items() <= listed.items()
@@ -152,7 +152,7 @@ def test_sampled_basins_cover_the_counted_ones():
 
 @pytest.mark.parametrize("method", ["exhaustive", "sat"])
 def test_a_cut_list_never_looks_whole(method, capsys, monkeypatch):
-    monkeypatch.setattr(search, "_QUICKER_THAN_SAT", 0)
+    monkeypatch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     arguments = ["attractors", str(CASES / "many_inputs.bnet"), "--method", method, "--json"]
     assert main([*arguments, "--limit", "2047"]) == 3
     cut = json.loads(capsys.readouterr().out)

@@ -1,7 +1,6 @@
 import json
 import random
 from dataclasses import replace
-from importlib import import_module
 
 import pytest
 from hypothesis import given, settings
@@ -9,14 +8,14 @@ from hypothesis import given, settings
 import basinet
 from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
-from basinet.mutants import screen as screen_module
+from basinet.dynamics import attractor_search
+from basinet.model.intervention import Intervention
+from basinet.mutants import screen
 from basinet.mutants.result import Agreement
 from basinet.schedules.random_schedules import draw_schedule
 
 import oracles
 from strategies import networks, random_schedule
-
-screening = import_module("basinet.mutants.screen")
 
 
 def basins_of(model, clamps, schedule):
@@ -27,11 +26,11 @@ def basins_of(model, clamps, schedule):
 
 def course(model, cycle, clamps):
     """Every way to go 120 steps along the cycle, as the genes that are not clamped see it."""
-    seen = [
+    projected = [
         "".join(v for g, v in model.values(s).items() if g not in clamps for v in str(v))
         for s in cycle
     ]
-    return frozenset(tuple((seen * 200)[turn : turn + 120]) for turn in range(len(seen)))
+    return frozenset(tuple((projected * 200)[turn : turn + 120]) for turn in range(len(projected)))
 
 
 def missing(model, cycles, others, clamps):
@@ -85,7 +84,7 @@ def test_a_screen_equals_the_twin(pair):
 def test_without_counting_the_attractors_are_the_same_and_shares_are_covered(monkeypatch):
     network, phenotype = basinet.load("budding-yeast"), ["G1:Sic1=1,Cdh1=1", "stuck:SBF=1"]
     counted = basinet.screen(network, phenotype=phenotype)
-    monkeypatch.setattr(screening, "_COUNTED_ANYWAY", 0)
+    monkeypatch.setattr(screen, "_COUNTED_ANYWAY", 0)
     covered = []
     for seed in range(8):
         sampled = basinet.screen(network, phenotype=phenotype, samples=1000, seed=seed)
@@ -104,9 +103,9 @@ def test_without_counting_the_attractors_are_the_same_and_shares_are_covered(mon
 
 def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
     expected = basinet.screen(mammalian)
-    monkeypatch.setattr(screening, "_COUNTED_ANYWAY", 0)
-    monkeypatch.setattr(screening, "_FIRST_CONFLICTS", 0)
-    monkeypatch.setattr(import_module("basinet.dynamics.attractor_search"), "_QUICKER_THAN_SAT", 0)
+    monkeypatch.setattr(screen, "_COUNTED_ANYWAY", 0)
+    monkeypatch.setattr(screen, "_FIRST_CONFLICTS", 0)
+    monkeypatch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     result = basinet.screen(mammalian)
     assert result.certainty == "exact"
     assert [states(m.attractors) for m in result.mutants] == [
@@ -114,7 +113,7 @@ def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
     ]
 
 
-def test_calls_are_checked_under_other_schedules():
+def test_predictions_are_checked_under_other_schedules():
     switch = Network({"a": "!b & s", "b": "!a & s", "s": "1"})
     result = basinet.screen(switch, schedules=60, phenotype="A:a=1", start="111")
     together = sum(
@@ -160,7 +159,7 @@ def test_bad_options_are_refused(mammalian, options, message):
 
 
 def test_too_many_settings_are_refused_and_no_time_gives_a_partial_result(mammalian):
-    with pytest.raises(TooLargeError, match="--inputs"):
+    with pytest.raises(TooLargeError, match="Clamp inputs"):
         basinet.screen(Network({"out": " & ".join(f"in{i}" for i in range(30))}))
     result = basinet.screen(mammalian, timeout=1e-9)
     assert (result.certainty, len(result.unsolved)) == ("partial", 20)
@@ -175,6 +174,7 @@ def slow_counter(bits):
     return basinet.Network({"A": "A & B", "B": "A & B", **rules})
 
 
+@pytest.mark.slow
 def test_slow_states_are_not_dropped_from_a_sample():
     network = slow_counter(16)
     (slow,) = (a for a in basinet.attractors(network, method="sat", samples=1000).attractors[1:])
@@ -185,7 +185,7 @@ def test_slow_states_are_not_dropped_from_a_sample():
     assert always.low < 0.25 < always.high
 
 
-def test_a_call_that_some_schedule_left_open_does_not_survive():
+def test_a_prediction_that_some_schedule_left_open_does_not_survive():
     assert [Agreement(*counts).survives for counts in ((4, 4, 4), (3, 4, 4), (3, 3, 4))] == [
         True,
         False,
@@ -194,7 +194,7 @@ def test_a_call_that_some_schedule_left_open_does_not_survive():
 
 
 def test_a_cut_screen_does_not_report_the_unknown_as_no_effect(monkeypatch):
-    monkeypatch.setattr(screen_module, "MOST_STATES", 6)
+    monkeypatch.setattr(screen, "MOST_STATES", 6)
     text = str(basinet.screen(basinet.Network({g: "!" + g for g in "ABCD"}), genes="A"))
     assert "For 2, that is not known" in text
     assert "--fix or --inputs" in text
@@ -205,3 +205,16 @@ def test_an_input_clamped_to_its_own_value_has_no_effect_at_that_setting(mammali
     names = [[row[0] for row in table.at_length().rows] for table in (off, on)]
     assert ["CycD=0" in one for one in names] == [False, True]
     assert ["CycD=1" in one for one in names] == [True, False]
+
+
+def test_other_mutants_are_mentioned_only_if_there_are_any():
+    network = Network({"A": "1", "B": "A"})
+    assert "1 other mutant showed none." in str(basinet.screen(network, genes="A"))
+    assert "showed none" not in str(basinet.screen(network, mutants=["A=0"]))
+
+
+def test_a_mutant_is_an_intervention_that_can_be_a_key_or_be_given_as_fix(mammalian):
+    mutant = basinet.screen(mammalian, mutants=["p27=0,Rb=0"]).mutants[0]
+    assert {mutant.fix: 1}[Intervention({"p27": 0, "Rb": 0})] == 1
+    assert (mutant.fix, str(mutant.fix)) == ({"Rb": 0, "p27": 0}, "Rb=0,p27=0")
+    assert basinet.attractors(mammalian, fix=mutant.fix).attractors == mutant.attractors

@@ -1,1 +1,1 @@
-"""One schedule: trajectories, attractors and basins."""
+"""One update scheme: trajectories, attractors and basins."""

@@ -13,13 +13,13 @@ from basinet.dynamics.exhaustive.one_schedule import MOST_VARIABLES, visit_all
 from basinet.dynamics.limits import MOST_STATES_LISTED, SearchLimitError, SearchLimits
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.unrolling import find_all
-from basinet.runtime.arrays import I64, U32, U64
+from basinet.runtime.arrays import I64
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import current_run
 from basinet.runtime.task_codec import stored_as
 
-Method = Literal["exhaustive", "sat"]
+Method = Literal["exhaustive", "sat", "aeon"]
 
 _QUICKER_THAN_SAT = 20
 _MOST_GATE_STATES = 1 << 43
@@ -42,18 +42,25 @@ class SearchResult(NamedTuple):
     doublings: int = 0
     work: float = 0
 
+    @classmethod
+    def empty(cls, method: Method, bits: int, cut_by: str | None = "time") -> "SearchResult":
+        """The result of a search that has no cycle to show."""
+        return cls(method, PackedCycles.joined([], bits), cut_by)
+
     def take(self, indices: I64) -> "SearchResult":
+        """The result with only these attractors listed."""
         basins = None if self.basins is None else self.basins[indices]
         return self._replace(cycles=self.cycles.take(indices), basins=basins)
 
     def basin_sizes(self) -> list[int] | list[None]:
+        """The number of states in each basin, or None for each if they were not counted."""
         if self.basins is None:
             return [None] * self.cycles.number
         return [basin << self.doublings for basin in self.basins.tolist()]
 
 
 def limits_for(step: StepCircuit, limit: int | None, *, counting: bool = False) -> SearchLimits:
-    """Where the inputs alone make a list too long, a short one serves as well."""
+    """The limits on a search. Where the inputs alone make a list too long, a short one serves."""
     most = _MOST_COUNTED if counting else LIMITS.attractors
     most = limit or (most if 1 << len(step.held) <= most else _MOST_IF_HOPELESS)
     return SearchLimits(most, min(LIMITS.states, _MOST_DIGITS // (step.variables + 1)))
@@ -62,21 +69,16 @@ def limits_for(step: StepCircuit, limit: int | None, *, counting: bool = False) 
 def can_count(core: Core) -> bool:
     """Whether visiting every state is in reach. It depends on the model alone."""
     step = core.step
-    if 1 << len(step.held) > LIMITS.states:
-        return False
     return (
-        step.variables <= MOST_VARIABLES and len(step.gates) << step.variables <= _MOST_GATE_STATES
+        1 << len(step.held) <= LIMITS.states
+        and step.variables <= MOST_VARIABLES
+        and len(step.gates) << step.variables <= _MOST_GATE_STATES
     )
 
 
-def count_basins(step: StepCircuit, core: Core, limits: SearchLimits) -> SearchResult:
-    """`core` is that for basins."""
-    cycles, basins = visit_all(CircuitSimulator(core.step))
-    return extended(step, core, counted(cycles, basins, limits))
-
-
-def counted(cycles: PackedCycles, basins: U32 | U64, limits: SearchLimits) -> SearchResult:
-    """All the attractors, or as many as the limits allow of those with the largest basins."""
+def count_basins(core: StepCircuit, limits: SearchLimits) -> SearchResult:
+    """Attractors with their basins: all, or the largest of them that the limits allow."""
+    cycles, basins = visit_all(CircuitSimulator(core))
     total, sizes = cycles.number, basins.astype(np.int64)
     lengths = cycles.lengths()
     if total <= limits.attractors and len(cycles.states) <= limits.states and lengths.all():
@@ -89,49 +91,50 @@ def counted(cycles: PackedCycles, basins: U32 | U64, limits: SearchLimits) -> Se
 
 
 def find_attractors(step: StepCircuit, limits: SearchLimits) -> SearchResult:
-    """With no basins, at any size. If time runs out, it returns those that it has."""
+    """The attractors without basins, at any size. If time runs out, those found so far."""
     try:
         core = core_for_attractors(step)
     except OutOfTimeError:
-        return SearchResult("sat", PackedCycles.joined([], step.variables), "time")
+        return SearchResult.empty("sat", step.variables)
     return extended(step, core, search_core(core.step, limits))
 
 
 def search_core(step: StepCircuit, limits: SearchLimits) -> SearchResult:
-    """The step has no constants. The attractors come in no order."""
-    explorer: AttractorCollector | None = None
+    """The attractors, in no order, of a step that has no constants."""
+    collector: AttractorCollector | None = None
     cut_by = None
     try:
         if step.variables <= _QUICKER_THAN_SAT:
-            found = counted(*visit_all(CircuitSimulator(step)), limits)
-            return found._replace(method="sat", basins=None)
-        explorer = AttractorCollector(step, limits)
-        with Progress(partial(_status, explorer)):
-            current_run().call(partial(find_all, explorer))
+            return count_basins(step, limits)._replace(method="sat", basins=None)
+        collector = AttractorCollector(step, limits)
+        with Progress(partial(_status, collector)):
+            current_run().call(partial(find_all, collector))
     except SearchLimitError as error:
         cut_by = str(error)
     except OutOfTimeError:
         cut_by = "time"
-    cycles = PackedCycles.joined(list(explorer.found) if explorer else [], step.variables)
+    if collector is None:
+        return SearchResult.empty("sat", step.variables, cut_by)
+    cycles = PackedCycles.joined(list(collector.found), step.variables)
     total = None if cut_by else cycles.number
-    return SearchResult("sat", cycles, cut_by, total, work=explorer.work if explorer else 0)
+    return SearchResult("sat", cycles, cut_by, total, work=collector.work)
 
 
-def _status(explorer: AttractorCollector) -> str:
-    return f"Found {explorer.count:,} attractors, and searching for more (see --timeout)"
+def _status(collector: AttractorCollector) -> str:
+    return f"Found {collector.count:,} attractors, and searching for more (see --timeout)"
 
 
 def extended(
-    step: StepCircuit, core: Core, found: SearchResult, machine: CircuitSimulator | None = None
+    step: StepCircuit, core: Core, found: SearchResult, simulator: CircuitSimulator | None = None
 ) -> SearchResult:
-    """A core's attractors as those of the whole step, whose `machine` may be at hand."""
+    """A core's attractors as those of the whole step, whose `simulator` may be at hand."""
     states = found.cycles.states
     if core.kept != tuple(range(step.variables)):
         places = {**core.constants, **{at: 2 * new for new, at in enumerate(core.kept, start=1)}}
         outputs = tuple(places.get(at, 0) for at in range(step.variables))
         states = CircuitSimulator(StepCircuit(len(core.kept), (), outputs)).advance(states)
     if core.depth or len(step.outputs) < step.variables:
-        states = (machine or CircuitSimulator(step)).advance(states, core.depth)
+        states = (simulator or CircuitSimulator(step)).advance(states, core.depth)
     cycles, order = PackedCycles(states, found.cycles.bounds).canonical()
     if found.basins is None:
         return found._replace(cycles=cycles)

@@ -1,4 +1,4 @@
-"""What `attractors` finds under a deterministic schedule."""
+"""The result of `attractors`, under a schedule or asynchronous updating."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +8,12 @@ import numpy as np
 
 from basinet.dynamics.attractor_search import Method, SearchResult
 from basinet.dynamics.limits import refuse_long_list
-from basinet.json_values import Json
-from basinet.model.attractor import Cycle
+from basinet.errors import InputError
+from basinet.json_values import Json, as_json
+from basinet.model.attractor import Attractor, Cycle, StateSet
+from basinet.model.intervention import Intervention
 from basinet.model.state_space import StateSpace
-from basinet.model.update_scheme import Schedule
+from basinet.model.update_scheme import Asynchronous, Schedule, UpdateScheme
 from basinet.result import ModelResult, states_cell
 from basinet.runtime.arrays import I64
 from basinet.runtime.memory import collector_paused
@@ -22,9 +24,9 @@ _DIGITS_PER_BATCH = 1 << 20
 
 @dataclass(frozen=True)
 class CycleWithBasin(Cycle):
-    """`basin` counts the states of the free genes that end here, the cycle's own included.
+    """A cycle, and the number of states of the free genes that end on it, its own included.
 
-    Where they were not counted it is None, and `share` may estimate their share.
+    Where they were not counted, `basin` is None, and `share` may estimate their share.
     """
 
     basin: int | None
@@ -39,13 +41,12 @@ class CycleWithBasin(Cycle):
 
 
 def as_attractors(
-    space: StateSpace,
-    found: SearchResult,
-    hits: I64 | None = None,
-    samples: int | None = None,
-    unsettled: int = 0,
+    space: StateSpace, found: SearchResult, hits: I64 | None, samples: int, unsettled: int
 ) -> tuple[CycleWithBasin, ...]:
-    """`hits` of the `samples` reached each. The `unsettled` could still reach any."""
+    """Packed cycles as objects.
+
+    `hits` of the `samples` reached each. The `unsettled` could still reach any.
+    """
     refuse_long_list(len(found.cycles.states), found.cycles.number)
     shares: Sequence[Share | None] = [None] * found.cycles.number
     if hits is not None and samples:
@@ -57,90 +58,112 @@ def as_attractors(
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Attractors(ModelResult):
-    """There are `at_least` so many attractors. They become text only when they are asked for."""
+    """The attractors of a network under an update `scheme`. There are `at_least` so many.
+
+    A schedule's cycles stay packed in `found` until they are asked for. Of `samples` random
+    states, `hits` reached each, and the `unsettled` reached none in time. Asynchronous updating
+    has `state_sets` in place of cycles, and no basins.
+    """
 
     command = "attractors"
-    schedule: Schedule
+    json_fields = (
+        *("method", "state_count", "attractor_count", "at_least", "cut_by"),
+        *("samples", "unsettled", "unassigned"),
+    )
+    scheme: UpdateScheme
     found: SearchResult
     at_least: int
-    samples: int | None
-    hits: I64 | None
-    unsettled: int
+    samples: int | None = None
+    hits: I64 | None = None
+    unsettled: int | None = None
+    state_sets: tuple[StateSet, ...] = ()
+
+    @property
+    def is_asynchronous(self) -> bool:
+        return isinstance(self.scheme, Asynchronous)
+
+    @property
+    def schedule(self) -> Schedule:
+        """The scheme, for uses that need it to be a schedule."""
+        if isinstance(self.scheme, Asynchronous):
+            raise InputError("asynchronous updating has no schedule")
+        return self.scheme
 
     @property
     def method(self) -> Method:
+        """How the attractors were found."""
         return self.found.method
 
     @property
+    def cut_by(self) -> str | None:
+        """The limit that stopped the search, if attractors may be missing."""
+        return self.found.cut_by
+
+    @property
     def state_count(self) -> int:
-        return 1 << len(self.network.free)
+        """The number of states of the genes that are not clamped."""
+        return StateSpace(self.network).size
 
     @property
     def attractor_count(self) -> int | None:
-        """Of all attractors, listed or not, if that is known."""
+        """The number of all attractors, listed or not, if that is known."""
         return self.found.total
 
     @property
-    def unassigned(self) -> int:
-        """The random states that were not followed to any listed attractor."""
-        return 0 if self.hits is None else (self.samples or 0) - int(self.hits.sum())
+    def unassigned(self) -> int | None:
+        """The number of random states that were not followed to any listed attractor."""
+        if self.samples is None or self.hits is None:
+            return self.unsettled
+        return self.samples - int(self.hits.sum())
 
     @cached_property
-    def attractors(self) -> tuple[CycleWithBasin, ...]:
-        return as_attractors(
-            StateSpace(self.network), self.found, self.hits, self.samples, self.unsettled
-        )
+    def attractors(self) -> tuple[Attractor, ...]:
+        """Those that are listed, by length and then by first state."""
+        return self.state_sets or self._at(np.arange(self.found.cycles.number))
 
     def largest(self, number: int, least_length: int = 1) -> tuple[CycleWithBasin, ...]:
-        """The first few, by basin where anything is known of that."""
-        found = self.found
-        sizes = self.hits if found.basins is None else found.basins
-        order = (
-            np.arange(found.cycles.number) if sizes is None else np.argsort(-sizes, kind="stable")
-        )
-        return self._at(order[found.cycles.lengths()[order] >= least_length][:number])
+        """A schedule's first few cycles, by basin where anything is known of that."""
+        cycles = self.found.cycles
+        sizes = self.hits if self.found.basins is None else self.found.basins
+        order = np.arange(cycles.number) if sizes is None else np.argsort(-sizes, kind="stable")
+        return self._at(order[cycles.lengths()[order] >= least_length][:number])
 
     def attractor_through(self, state: str) -> CycleWithBasin | None:
-        """The one that has this state, if it is listed."""
+        """The schedule's cycle that has this state, if it is listed."""
         cycles = self.found.cycles
         places = np.flatnonzero((cycles.states == StateSpace(self.network).row(state)).all(axis=1))
         return next(iter(self._at(cycles.bounds.searchsorted(places, "right") - 1)), None)
 
-    def _in_batches(self) -> Iterator[CycleWithBasin]:
-        """`attractors`, without holding them all as text."""
+    def _cycles_in_batches(self) -> Iterator[CycleWithBasin]:
         cycles = self.found.cycles
-        per_batch = _DIGITS_PER_BATCH * cycles.number // (len(self.genes) * len(cycles.states) + 1)
-        for first in range(0, cycles.number, per_batch + 1):
-            yield from self._at(np.arange(first, min(first + per_batch + 1, cycles.number)))
+        size = 1 + _DIGITS_PER_BATCH * cycles.number // (len(self.genes) * len(cycles.states) + 1)
+        for first in range(0, cycles.number, size):
+            yield from self._at(np.arange(first, min(first + size, cycles.number)))
 
     def _at(self, places: I64) -> tuple[CycleWithBasin, ...]:
+        space, found = StateSpace(self.network), self.found.take(places)
         hits = None if self.hits is None else self.hits[places]
-        return as_attractors(
-            StateSpace(self.network), self.found.take(places), hits, self.samples, self.unsettled
-        )
+        return as_attractors(space, found, hits, self.samples or 0, self.unsettled or 0)
 
     def table_rows(self) -> Iterator[Sequence[object]]:
-        """Each row also says what its states mean, so that `ensemble` can read the table back."""
+        """One row an attractor. A cycle's says what its states mean, for `ensemble` to read."""
+        if self.is_asynchronous:
+            yield "length", "pattern", "states"
+            for each in self.state_sets:
+                states = None if each.states is None else states_cell(each.states)
+                yield each.length, states_cell([each.pattern]), states
+            return
         context = {
             "attractor_count": self.attractor_count,
-            "schedule": str(self.schedule) if not self.schedule.is_parallel else "parallel",
-            "fix": ",".join(f"{gene}={value}" for gene, value in self.network.fixed.items()),
+            "schedule": "parallel" if self.schedule.is_parallel else str(self.schedule),
+            "fix": str(Intervention(self.network.fixed)),
             "genes": ",".join(self.genes),
         }
         yield "length", "basin", *(Share._fields if self.samples else ()), "states", *context
-        for one in self._in_batches():
+        for one in self._cycles_in_batches():
             states = states_cell(one.states)
             yield one.length, one.basin, *(one.share or ()), states, *context.values()
 
     def _fields(self) -> Json:
-        return {
-            "method": self.method,
-            "state_count": self.state_count,
-            "attractor_count": self.attractor_count,
-            "at_least": self.at_least,
-            "cut_by": self.found.cut_by,
-            "samples": self.samples,
-            "unsettled": self.unsettled,
-            "unassigned": self.unassigned,
-            "attractors": map(CycleWithBasin.to_dict, self._in_batches()),
-        }
+        listed = self.state_sets or self._cycles_in_batches()
+        return super()._fields() | {"attractors": map(as_json, listed)}

@@ -16,20 +16,22 @@ _STATES_PER_TASK = 1 << 16
 
 
 def check_samples(samples: int | None) -> None:
+    """Refuse a number of random states that is out of range."""
     if samples is not None and not 1 <= samples <= MOST_SAMPLES:
         raise InputError(f"samples must be from 1 to {MOST_SAMPLES:,}, not {samples}")
 
 
 def sample_ends(
-    machine: CircuitSimulator, samples: int, random: np.random.Generator, most_steps: int = 1 << 14
+    simulator: CircuitSimulator, samples: int, most_steps: int = 1 << 14
 ) -> Counter[bytes]:
     """How many uniform starts reach each attractor, by its least state. Some may reach none yet."""
 
     def follow(task: tuple[int, np.random.Generator]) -> dict[bytes, int]:
-        starts = machine.random_states(min(_STATES_PER_TASK, samples - task[0]), task[1])
-        ends, closed = machine.settle(starts, most_steps)
-        return Counter(ends[closed].view(f"V{4 * machine.words}").ravel().tolist())
+        starts = simulator.random_states(min(_STATES_PER_TASK, samples - task[0]), task[1])
+        ends, closed = simulator.settle(starts, most_steps)
+        return Counter(ends[closed].view(f"V{4 * simulator.words}").ravel().tolist())
 
+    random = np.random.default_rng(current_run().seed)
     firsts = range(0, samples, _STATES_PER_TASK)
     counts: Counter[bytes] = Counter()
     for part in current_run().map(follow, zip(firsts, random.spawn(len(firsts)), strict=True)):
@@ -38,4 +40,5 @@ def sample_ends(
 
 
 def hits_of(cycles: PackedCycles, ends: Mapping[bytes, int]) -> I64:
+    """For each cycle, its count among the `sample_ends`."""
     return np.array([ends.get(bytes(first), 0) for first in cycles.firsts()], np.int64)

@@ -11,7 +11,7 @@ _BYTES_PER_STATE, _BYTES_PER_ATTRACTOR = 200, 3000  # As objects, and then as JS
 
 
 class SearchLimits(NamedTuple):
-    """A search stops, incomplete, rather than pass one of these."""
+    """Limits at which a search for attractors stops, incomplete."""
 
     attractors: int
     states: int
@@ -24,6 +24,7 @@ class SearchLimitError(Exception):
 
 
 def refuse_long_list(states: int, attractors: int) -> None:
+    """Refuse to list more attractors than the limit, or the memory, allows."""
     if states > MOST_STATES_LISTED:
         raise TooLargeError(
             f"the attractors hold more than {MOST_STATES_LISTED:,} states, too many to list. "

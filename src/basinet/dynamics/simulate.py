@@ -5,20 +5,23 @@ from dataclasses import dataclass
 
 from basinet.api import public
 from basinet.errors import check_at_least
-from basinet.json_values import Json
 from basinet.model.attractor import Cycle, from_smallest
-from basinet.model.intervention import Settings, clamp, read_state, state_text
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits
+from basinet.model.settings import Settings, clamp, read_state
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 from basinet.result import ModelResult
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Trajectory(ModelResult):
-    """`states` stops before the first repeat. `substeps[t]` follows `states[t]`, block by block."""
+    """The states from a start to its attractor, up to the first repeat.
+
+    `substeps[t]` follows `states[t]`, block by block.
+    """
 
     command = "simulate"
+    json_fields = ("states", "attractor", "substeps")
     schedule: Schedule
     states: tuple[str, ...]
     attractor: Cycle | None
@@ -36,13 +39,6 @@ class Trajectory(ModelResult):
         for step, done, state in self.timeline():
             yield step, *([done or 0] if self.substeps else []), *map(int, state)
 
-    def _fields(self) -> Json:
-        return {
-            "states": list(self.states),
-            "attractor": self.attractor.to_dict() if self.attractor else None,
-            "substeps": [list(states) for states in self.substeps] if self.substeps else None,
-        }
-
 
 @public
 def simulate(
@@ -57,8 +53,13 @@ def simulate(
 ) -> Trajectory:
     """Follow `start`, a bit string or the genes that are on, to its attractor.
 
-    If no state repeats within `steps`, the result is partial and has no attractor.
+    Returns
+    -------
+    Trajectory
+        If no state repeats within `steps`, the result is partial and has no attractor.
 
+    Examples
+    --------
     >>> from basinet import load
     >>> simulate(load("mammalian"), start="CycD=1").attractor.length
     7
@@ -66,16 +67,13 @@ def simulate(
     network = clamp(network, fix, inputs)
     order = read_schedule(network, schedule)
     check_at_least("steps", steps, 1)
-    values = read_state(network, start)
-    state = state_text(values)
+    levels = read_state(network, start)
+    state = network.state(levels)
     visited: dict[str, tuple[str, ...]] = {}
     while state not in visited and len(visited) < steps:
-        within = []
-        for block in order.blocks:
-            network.update(Bits(), values, block)
-            if substeps:
-                within.append(state_text(values))
-        visited[state], state = tuple(within), state_text(values)
+        blocks = order.substeps(network, Bits(), levels)
+        visited[state] = tuple(network.state(levels) for _ in blocks if substeps)
+        state = network.state(levels)
     states = tuple(visited)
     return Trajectory(
         network=network,

@@ -7,7 +7,7 @@ import numpy as np
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.network import Network
-from basinet.model.state_space import StateSpace, texts_of
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.arrays import U32
 from basinet.runtime.deadline import check_cancelled
@@ -24,28 +24,28 @@ class StateGraph(NamedTuple):
 
 
 def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph | None:
-    """None if even a few trajectories are too long."""
-    space, machine = StateSpace(network), CircuitSimulator(StepCircuit.of(network, schedule))
+    """The graph of the schedule's step, or None if even a few trajectories are too long."""
+    space, simulator = StateSpace(network), CircuitSimulator(StepCircuit.of(network, schedule))
     if space.size <= MOST_STATES:
         everything = np.arange(space.size, dtype=np.uint32)[:, None]
-        return StateGraph(_followed(space, machine, everything), None)
+        return StateGraph(_followed(space, simulator, everything), None)
     for starts in _STARTS:
-        states = machine.random_states(starts, np.random.default_rng(seed))
-        if successors := _followed(space, machine, states):
+        states = simulator.random_states(starts, np.random.default_rng(seed))
+        if successors := _followed(space, simulator, states):
             return StateGraph(successors, starts)
     return None
 
 
-def _followed(space: StateSpace, machine: CircuitSimulator, states: U32) -> dict[str, str]:
-    """Empty if the states that these lead to are too many."""
+def _followed(space: StateSpace, simulator: CircuitSimulator, states: U32) -> dict[str, str]:
+    """The successor of every state that these lead to, or nothing if those are too many."""
 
     def texts(rows: U32) -> tuple[str, ...]:
-        return texts_of(space.digits(rows), np.array([0, len(rows)], np.uint32))[0]
+        return space.texts((rows, np.array([0, len(rows)], np.uint32)))[0]
 
     successors: dict[str, str] = {}
     while len(states):
         check_cancelled()
-        following = machine.advance(states)
+        following = simulator.advance(states)
         successors.update(zip(texts(states), reached := texts(following), strict=True))
         if len(successors) > MOST_STATES:
             return {}

@@ -7,7 +7,12 @@ from typing import Any
 
 
 class Attractor(ABC):
-    """States that updating never leaves, and within which each leads to every other."""
+    """States that updating never leaves, and within which each leads to every other.
+
+    `states` is None if they are too many to list.
+    """
+
+    states: tuple[str, ...] | None
 
     @property
     @abstractmethod
@@ -18,10 +23,6 @@ class Attractor(ABC):
     @abstractmethod
     def pattern(self) -> str:
         """The states as one, with * for each gene that oscillates."""
-
-    @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The attractor as the JSON has it."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,18 @@ class Cycle(Attractor):
         return list(zip(self.states, self.states[1:] + self.states[:1], strict=True))
 
     def to_dict(self) -> dict[str, Any]:
+        """The cycle as the JSON has it."""
         return {"length": self.length, "states": list(self.states)}
+
+
+@dataclass(frozen=True)
+class StateSet(Attractor):
+    """An attractor of asynchronous updating. Its states are sorted, and it has no basin."""
+
+    length: int = 1
+    pattern: str = ""
+    states: tuple[str, ...] | None = None
+    basin: None = None
 
 
 def from_smallest(states: Sequence[str]) -> Cycle:

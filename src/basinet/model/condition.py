@@ -1,11 +1,12 @@
-"""Named conditions on genes, and whether an attractor meets them."""
+"""Conditions on genes, and how they fare on an attractor. A phenotype is a named condition."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from collections.abc import Iterable, Mapping
+from typing import Literal, TypeAlias, get_args
 
-from basinet.errors import InputError
-from basinet.model.intervention import Settings, read_settings
+from basinet.errors import InputError, TooLargeError
+from basinet.model.attractor import Attractor
 from basinet.model.network import Network
+from basinet.model.settings import Settings, read_settings
 
 Holds = Literal["always", "sometimes", "never"]
 HOLDS: tuple[Holds, ...] = get_args(Holds)
@@ -14,28 +15,38 @@ Phenotypes: TypeAlias = str | Iterable[str] | Mapping[str, Settings]
 """Text such as `Apoptosis:CASP3=1,NFkB=0`, several of those, or conditions by name."""
 
 
-class Phenotype(NamedTuple):
-    values: dict[str, int]
-    digits: tuple[tuple[int, str], ...]
+class Condition:
+    """That some genes of a network are at given `levels`."""
 
-    def holds(self, states: Sequence[str]) -> Holds:
-        met = sum(all(state[at] == digit for at, digit in self.digits) for state in states)
-        return "always" if met == len(states) else "sometimes" if met else "never"
+    def __init__(self, network: Network, levels: Settings) -> None:
+        self.levels = read_settings(network, levels)
+        self._digits = [(network.place(gene), str(level)) for gene, level in self.levels.items()]
+
+    def holds_in(self, state: str) -> bool:
+        """Whether the state meets the condition."""
+        return all(state[place] == digit for place, digit in self._digits)
+
+    def holds_on(self, attractor: Attractor) -> Holds:
+        """Whether all, some or none of the attractor's states meet the condition."""
+        if attractor.states is None:
+            raise TooLargeError("this attractor has too many states to test a condition on each")
+        met = sum(map(self.holds_in, attractor.states))
+        if met == attractor.length:
+            return "always"
+        return "sometimes" if met else "never"
 
 
-def read_phenotypes(network: Network, given: Phenotypes) -> dict[str, Phenotype]:
-    if isinstance(given, Mapping):
-        named = list(given.items())
-    else:
-        named = [_split(text) for text in ([given] if isinstance(given, str) else given)]
+def read_phenotypes(network: Network, given: Phenotypes) -> dict[str, Condition]:
+    """Each phenotype's condition, by name."""
+    if isinstance(given, str):
+        given = [given]
     phenotypes = {}
-    for name, settings in named:
+    for name, settings in given.items() if isinstance(given, Mapping) else map(_split, given):
         if name in phenotypes:
             raise InputError(f"two phenotypes are called {name}")
-        if not (values := read_settings(network, settings)):
+        phenotypes[name] = Condition(network, settings)
+        if not phenotypes[name].levels:
             raise InputError(f"the phenotype {name} names no gene")
-        digits = tuple((network.genes.index(gene), str(value)) for gene, value in values.items())
-        phenotypes[name] = Phenotype(values, digits)
     return phenotypes
 
 

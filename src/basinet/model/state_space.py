@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from basinet.runtime.arrays import I64, U8, U32
 
 
 def words_for(bits: int) -> int:
+    """The 32-bit words that hold a state of so many bits."""
     return max(1, -(-bits // 32))
 
 
@@ -24,61 +25,72 @@ def pack(bits: NDArray[Any]) -> U32:
 
 
 def unpack(states: U32, bits: int) -> U8:
+    """The inverse of `pack`."""
     rows = np.ascontiguousarray(states if states.ndim > 1 else states[:, None])
     return np.unpackbits(rows.view(np.uint8), axis=1, count=bits, bitorder="little")
 
 
-class _Cycles(Protocol):
-    @property
-    def states(self) -> U32: ...
-
-    @property
-    def bounds(self) -> U32: ...
-
-
 class StateSpace:
-    """The first free gene is the highest bit, so numbers sort as the states' strings do."""
+    """The states of a network's free genes, as numbers.
+
+    The first free gene is the highest bit, so numbers sort as the states' strings do.
+    """
 
     def __init__(self, network: Network) -> None:
         self.network = network
+        self.lowest_first = network.free[::-1]
         self.size = 1 << len(network.free)
-        self.bit = {gene: self.size >> place for place, gene in enumerate(network.free, start=1)}
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """The number of each free gene's bit, in the order of the genes."""
+        return dict(reversed([(gene, at) for at, gene in enumerate(self.lowest_first)]))
+
+    @cached_property
+    def bit(self) -> dict[str, int]:
+        """Each free gene's bit, as a mask."""
+        return {gene: 1 << at for gene, at in self.position.items()}
 
     @cached_property
     def inputs(self) -> int:
-        """The inputs that are not clamped."""
+        """The mask of the inputs that are not clamped."""
         return self.mask(self.network.free_inputs)
 
     def mask(self, genes: Iterable[str]) -> int:
+        """The bits of these free genes."""
         return sum(self.bit[gene] for gene in genes)
 
     def number(self, state: str) -> int:
-        values = zip(self.network.genes, state, strict=True)
-        return sum(self.bit.get(gene, 0) for gene, value in values if value == "1")
+        """The state as a number."""
+        levels = self.network.levels(state)
+        return self.mask(gene for gene in self.lowest_first if levels[gene])
 
     def genes_in(self, mask: int) -> tuple[str, ...]:
+        """The genes whose bits are set."""
         return tuple(gene for gene, bit in self.bit.items() if mask & bit)
 
     def row(self, state: str) -> U32:
         """The state as a row of words."""
-        values = zip(self.network.genes, state, strict=True)
-        return pack(np.array([[value == "1" for gene, value in values if gene in self.bit][::-1]]))
+        levels = self.network.levels(state)
+        return pack(np.array([[levels[gene] for gene in self.lowest_first]]))
 
     def digits(self, states: U32) -> U8:
         """By state, the value of every gene, the clamped ones included."""
         clamps, columns = self._layout
-        bits = unpack(states, len(self.bit) + 1)  # The extra bit is 0.
+        bits = unpack(states, len(self.position) + 1)  # The extra bit is 0.
         return bits.take(columns, axis=1) | clamps
 
     @cached_property
     def _layout(self) -> tuple[U8, I64]:
         """For each gene: its value if it is clamped, and its bit, or else the one past the last."""
         genes, fixed = self.network.genes, self.network.fixed
-        columns = [self.bit.get(gene, self.size).bit_length() - 1 for gene in genes]
+        columns = [self.position.get(gene, len(self.position)) for gene in genes]
         return np.array([fixed.get(gene, 0) for gene in genes], np.uint8), np.array(columns)
 
-    def texts(self, cycles: _Cycles) -> list[tuple[str, ...]]:
-        return texts_of(self.digits(cycles.states), cycles.bounds)
+    def texts(self, cycles: tuple[U32, U32]) -> list[tuple[str, ...]]:
+        """The states of packed cycles as text, given those states and the cycles' bounds."""
+        states, bounds = cycles
+        return texts_of(self.digits(states), bounds)
 
 
 def texts_of(digits: U8, bounds: U32) -> list[tuple[str, ...]]:

@@ -1,20 +1,18 @@
 """The attractors of many mutants of one network, under one schedule."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
 
-import numpy as np
-
-from basinet.dynamics.attractor_search import SearchResult, counted, extended, search_core
+from basinet.dynamics.attractor_search import SearchResult, count_basins, extended, search_core
 from basinet.dynamics.basin_sampling import hits_of, sample_ends
 from basinet.dynamics.circuit.core import Core, core_for_attractors, core_for_basins, lasting_values
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.exhaustive.one_schedule import visit_all
 from basinet.dynamics.limits import SearchLimits
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
@@ -22,36 +20,33 @@ from basinet.runtime.arrays import I64
 from basinet.runtime.deadline import OutOfTimeError, check_cancelled
 from basinet.runtime.task_codec import stored_as
 
-Clamps = Mapping[str, int]
-
 
 class ScreenPlan(NamedTuple):
-    """Basins are counted if `counting`, or else estimated from any `samples`."""
+    """How each mutant is solved. Basins are counted, or else estimated from any `samples`."""
 
     limits: SearchLimits
     counting: bool = False
     samples: int = 0
-    seed: int = 0
     start: str | None = None
 
 
 @stored_as("Solved")
 class MutantAttractors(NamedTuple):
-    """States are over the wild type's free genes. `fate` is where the start ends."""
+    """One mutant's attractors, over the wild type's free genes. The start ends in `fate`."""
 
     found: SearchResult
     hits: I64 | None
     fate: PackedCycles | None
 
-
-def unsettled(solved: MutantAttractors, samples: int) -> int:
-    """The random states whose way to an attractor was too long to follow."""
-    return 0 if solved.hits is None else samples - int(solved.hits.sum())
+    def unsettled(self, samples: int) -> int:
+        """The number of random states whose way to an attractor was too long to follow."""
+        return 0 if self.hits is None else samples - int(self.hits.sum())
 
 
 class MutantSolver:
-    """One circuit serves all mutants: a clamp turns on a gene's switch, and sets its value.
+    """Finds the attractors of a network's mutants.
 
+    One circuit serves all mutants: a clamp turns on a gene's switch, and sets its value.
     The constants that follow are found for all at once. Many mutants then come down to the same
     core, which is searched only once.
     """
@@ -59,12 +54,13 @@ class MutantSolver:
     def __init__(self, network: Network, schedule: Schedule, plan: ScreenPlan) -> None:
         self._space, self._plan = StateSpace(network), plan
         self._step = StepCircuit.of(network, schedule, switches=True)
-        self._machine, self._size = CircuitSimulator(self._step), len(network.free)
+        self._simulator, self._size = CircuitSimulator(self._step), len(network.free)
         self._reads = self._step.reads()
         self._by_surroundings: dict[tuple[tuple[int, ...], int], tuple[Core, SearchResult]] = {}
         self._by_core: dict[StepCircuit, SearchResult] = {}
 
-    def solve_all(self, mutants: Sequence[Clamps]) -> list[MutantAttractors]:
+    def solve_all(self, mutants: Sequence[Intervention]) -> list[MutantAttractors]:
+        """The attractors of each mutant, in order."""
         settings = list(map(self._setting, mutants))
         if self._plan.counting:
             found = map(self._count, settings)
@@ -72,11 +68,11 @@ class MutantSolver:
             found = map(self._search, self._lasting(settings))
         return list(map(self._follow, settings, found))
 
-    def _setting(self, clamps: Clamps) -> dict[int, int]:
+    def _setting(self, clamps: Intervention) -> dict[int, int]:
         """The values of all switches, and of the clamped genes."""
         setting = dict.fromkeys(range(self._size, 2 * self._size), 0)
         for gene, value in clamps.items():
-            at = self._space.bit[gene].bit_length() - 1
+            at = self._space.position[gene]
             setting[at], setting[self._size + at] = value, 1
         return setting
 
@@ -93,9 +89,8 @@ class MutantSolver:
 
     def _count(self, setting: dict[int, int]) -> SearchResult:
         core = core_for_basins(self._step.restricted(range(self._size), setting))
-        cycles, basins = visit_all(CircuitSimulator(core.step))
-        found = counted(cycles, basins, self._plan.limits)
-        return extended(self._step, core._replace(constants=setting), found, self._machine)
+        found = count_basins(core.step, self._plan.limits)
+        return extended(self._step, core._replace(constants=setting), found, self._simulator)
 
     def _search(self, constants: dict[int, int]) -> SearchResult:
         changing = tuple(at for at in range(self._size) if at not in constants)
@@ -106,7 +101,7 @@ class MutantSolver:
             self._by_surroundings[surroundings] = core, self._search_core(core.step)
         core, found = self._by_surroundings[surroundings]
         core = core._replace(constants=core.constants | constants)
-        return extended(self._step, core, found, self._machine)
+        return extended(self._step, core, found, self._simulator)
 
     def _search_core(self, step: StepCircuit) -> SearchResult:
         if (found := self._by_core.get(step)) is None:
@@ -121,14 +116,13 @@ class MutantSolver:
         check_cancelled()
         if not plan.samples and plan.start is None:
             return MutantAttractors(found, None, None)
-        machine = CircuitSimulator(self._step.restricted(range(self._size), setting))
+        simulator = CircuitSimulator(self._step.restricted(range(self._size), setting))
         hits = fate = None
         if plan.samples and not found.cut_by:  # A cut list gives no shares.
-            random = np.random.default_rng(plan.seed)
-            ends = sample_ends(machine, plan.samples, random, plan.limits.cycle_length)
+            ends = sample_ends(simulator, plan.samples, plan.limits.cycle_length)
             hits = hits_of(found.cycles, ends)
         if plan.start is not None:
             start = self._space.row(plan.start)
-            end, closed = machine.settle(start, plan.limits.cycle_length)
-            fate = machine.trace(end[closed], plan.limits.states)
+            end, closed = simulator.settle(start, plan.limits.cycle_length)
+            fate = simulator.trace(end[closed], plan.limits.states)
         return MutantAttractors(found, hits, fate)

@@ -1,49 +1,42 @@
-"""What is concluded about a mutant, in terms that mean the same under any schedule."""
+"""Whether the predictions about mutants hold under other schedules."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from basinet.model.condition import Phenotype
+from basinet.model.condition import Condition
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network
-from basinet.mutants.mutant_solver import Clamps, MutantSolver, ScreenPlan
+from basinet.mutants.mutant_solver import MutantSolver, ScreenPlan
 from basinet.mutants.result import Agreement, Mutant
 from basinet.mutants.wild_type_comparison import WildTypeComparer
+from basinet.runtime.run import current_run
 from basinet.schedules.random_schedules import draw_schedule
 
-Calls = Mapping[str, Mapping[str, str]]
-
-
-def calls_of(mutant: Mutant) -> Calls:
-    return mutant.predictions
+Predictions = Mapping[str, Mapping[str, str]]
+"""One mutant's `predictions`."""
 
 
 def compare_under_drawn(
     network: Network,
-    mutants: Sequence[Clamps],
-    phenotypes: Mapping[str, Phenotype],
-    expected: Sequence[Calls],
+    expected: Mapping[Intervention, Predictions],
+    phenotypes: Mapping[str, Condition],
     plan: ScreenPlan,
     number: int,
 ) -> list[dict[str, bool]]:
-    """For each mutant and call, whether it is the same under a random schedule.
+    """For each mutant and prediction, whether it is the same under a random schedule.
 
-    The first mutant is the wild type.
+    The first mutant is the wild type. Predictions that the schedule leaves unknown are left out.
     """
-    solver = MutantSolver(network, draw_schedule(network.free, plan.seed, number), plan)
-    solved = solver.solve_all(mutants)
-    made = map(
-        calls_of, map(WildTypeComparer(network, solved[0], phenotypes, 0).mutant, mutants, solved)
-    )
-    return [
-        {call: theirs[call] == value for call, value in ours.items() if call in theirs}
-        for ours, theirs in zip(expected, made, strict=True)
-    ]
+    schedule = draw_schedule(network.free, current_run().seed, number)
+    solved = MutantSolver(network, schedule, plan).solve_all(list(expected))
+    comparer = WildTypeComparer(network, solved[0], phenotypes, 0)
+    verdicts = []
+    for mutant in map(comparer.mutant, expected, solved):
+        ours, theirs = expected[mutant.fix], mutant.predictions
+        verdicts.append({name: theirs[name] == ours[name] for name in ours if name in theirs})
+    return verdicts
 
 
-def agreements(
-    expected: Sequence[Calls], trials: Sequence[Sequence[Mapping[str, bool]]]
-) -> Iterator[dict[str, Agreement]]:
-    for number, calls in enumerate(expected):
-        verdicts = {call: [t[number][call] for t in trials if call in t[number]] for call in calls}
-        yield {
-            call: Agreement(sum(same), len(same), len(trials)) for call, same in verdicts.items()
-        }
+def agreements(mutant: Mutant, verdicts: Sequence[Mapping[str, bool]]) -> dict[str, Agreement]:
+    """For each of the mutant's predictions, how many schedules agree, given each one's verdicts."""
+    same = {name: [one[name] for one in verdicts if name in one] for name in mutant.predictions}
+    return {name: Agreement(sum(each), len(each), len(verdicts)) for name, each in same.items()}

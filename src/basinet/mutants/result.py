@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from basinet.dynamics.attractors_result import CycleWithBasin
-from basinet.json_values import Json
+from basinet.json_values import Json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.model.condition import HOLDS, Holds
-from basinet.model.intervention import settings_text
+from basinet.model.intervention import Intervention
 from basinet.model.update_scheme import Schedule
 from basinet.result import ModelResult, states_cell
 from basinet.statistics import Share
@@ -21,6 +21,8 @@ _REACHES = {
 }
 _HOLDS = {"always": "with {}", "sometimes": "with {} for part of a cycle", "never": "without {}"}
 _MOST_SETTINGS_NAMED = 2
+_CHECKS = ("predicted", "agree", "decided")
+_CHANGES = ("attractors", "lost", "gained", "phenotypes")
 
 
 class PhenotypeShares(NamedTuple):
@@ -46,14 +48,11 @@ class PhenotypeShares(NamedTuple):
         return any(share.low < share.high for share in self.shares or ())
 
     def to_dict(self) -> Json:
-        ends = zip(HOLDS, self.shares or (), strict=False)
-        return {
-            **{holds: getattr(self, holds) for holds in HOLDS},
-            "intervals": {holds: list(share[1:]) for holds, share in ends}
-            if self.sampled
-            else None,
-            "possible": list(self.possible),
-        }
+        intervals = None
+        if self.shares and self.sampled:
+            intervals = {how: list(one[1:]) for how, one in zip(HOLDS, self.shares, strict=True)}
+        shares: Json = {how: getattr(self, how) for how in HOLDS}
+        return {**shares, "intervals": intervals, "possible": list(self.possible)}
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class Fate(Cycle):
 
 
 class Agreement(NamedTuple):
-    """Of the schedules `tried`, a call could be `decided` under some, and so many `agree`."""
+    """How a prediction fares under the schedules `tried`: of those `decided`, so many `agree`."""
 
     agree: int
     decided: int
@@ -84,7 +83,10 @@ class Agreement(NamedTuple):
 
     @property
     def survives(self) -> bool | None:
-        return False if self.agree < self.decided else True if self.agree == self.tried else None
+        """Whether every schedule agrees, or None if that rests on the undecided ones."""
+        if self.agree < self.decided:
+            return False
+        return True if self.agree == self.tried else None
 
     def to_dict(self) -> Json:
         share = Share.of(self.agree, self.decided)._asdict() if self.decided else {}
@@ -95,39 +97,33 @@ class Agreement(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class _AttractorChanges:
-    """`lost` are the wild type's attractors. Either list is None where a search was incomplete."""
+    """A mutant's attractors, with those of the wild type that it has `lost` and those `gained`.
+
+    Either is None where a search was incomplete.
+    """
 
     attractors: tuple[CycleWithBasin, ...]
     lost: tuple[CycleWithBasin, ...] | None
     gained: tuple[CycleWithBasin, ...] | None
     phenotypes: Mapping[str, PhenotypeShares]
 
-    def to_dict(self) -> Json:
-        lists = {"attractors": self.attractors, "lost": self.lost, "gained": self.gained}
-        return {
-            **{
-                k: None if part is None else [a.to_dict() for a in part]
-                for k, part in lists.items()
-            },
-            "phenotypes": {name: reach.to_dict() for name, reach in self.phenotypes.items()},
-        }
-
 
 @dataclass(frozen=True, kw_only=True)
 class InputCase(_AttractorChanges):
-    """Under one setting of the inputs that are not clamped."""
+    """A mutant under one setting of the inputs that are not clamped."""
 
-    inputs: Mapping[str, int]
-
-    def to_dict(self) -> Json:
-        return {"inputs": dict(self.inputs), **super().to_dict()}
+    json_fields = ("inputs", *_CHANGES)
+    inputs: Intervention
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mutant(_AttractorChanges):
-    """Over all settings of the inputs. `cut_by` names the limit, if attractors may be missing."""
+    """A mutant over all settings of the inputs.
 
-    fix: Mapping[str, int]
+    If attractors may be missing, `cut_by` says why.
+    """
+
+    fix: Intervention
     by_inputs: tuple[InputCase, ...]
     fate: Fate | None
     cut_by: str | None
@@ -136,7 +132,7 @@ class Mutant(_AttractorChanges):
 
     @property
     def name(self) -> str:
-        return settings_text(self.fix) or "wild type"
+        return str(self.fix) or "wild type"
 
     @cached_property
     def predictions(self) -> dict[str, dict[str, str]]:
@@ -146,9 +142,9 @@ class Mutant(_AttractorChanges):
         Those that an incomplete search leaves unknown are left out.
         """
         found: dict[str, dict[str, str]] = {}
-        for outcome in self.by_inputs if self.cut_by is None else ():
-            for name, words in _predictions(outcome):
-                found.setdefault(name, {})[settings_text(outcome.inputs)] = words
+        for case in self.by_inputs if self.cut_by is None else ():
+            for name, words in _predictions(case):
+                found.setdefault(name, {})[str(case.inputs)] = words
         if self.fate:
             found["fate"] = {"": self.fate.prediction}
         return found
@@ -168,40 +164,39 @@ class Mutant(_AttractorChanges):
         )
 
     def to_dict(self) -> Json:
-        return {
-            "fix": dict(self.fix),
-            **super().to_dict(),
-            "by_inputs": [outcome.to_dict() for outcome in self.by_inputs],
-            "fate": self.fate and self.fate.to_dict(),
-            "cut_by": self.cut_by,
-            "unsettled": self.unsettled,
-            "robustness": {
-                call: {"predicted": self.prediction(call), **one.to_dict()}
-                for call, one in self.robustness.items()
-            },
+        names = ("fix", *_CHANGES, "by_inputs", "fate", "cut_by", "unsettled")
+        robustness = {
+            name: {"predicted": self.prediction(name), **agreement.to_dict()}
+            for name, agreement in self.robustness.items()
         }
+        return attributes_as_json(self, names) | {"robustness": robustness}
 
 
-def _predictions(outcome: InputCase) -> Iterator[tuple[str, str]]:
-    yield "loses", "loses an attractor" if outcome.lost else "loses no attractor"
-    if outcome.gained is not None:
-        yield "gains", "gains an attractor" if outcome.gained else "gains no attractor"
-    cycles = outcome.attractors[-1].length > 1
+def _predictions(case: InputCase) -> Iterator[tuple[str, str]]:
+    yield "loses", "loses an attractor" if case.lost else "loses no attractor"
+    if case.gained is not None:
+        yield "gains", "gains an attractor" if case.gained else "gains no attractor"
+    cycles = case.attractors[-1].length > 1
     yield "oscillates", "has a limit cycle" if cycles else "has no limit cycle"
-    for name, reach in outcome.phenotypes.items():
-        yield f"reaches_{name}", _REACHES[reach.possible[0]].format(name)
+    for name, shares in case.phenotypes.items():
+        yield f"reaches_{name}", _REACHES[shares.possible[0]].format(name)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Screen(ModelResult):
-    """`unsolved` are those that time did not reach. Calls were made again under `schedules`."""
+    """The mutants of a network beside its wild type.
+
+    Time did not reach the `unsolved`. Predictions were made again under so many `schedules`.
+    """
 
     command = "screen"
+    json_fields = ("phenotypes", "samples", "schedules", "unsolved", "wild_type")
+    long_json_fields = ("mutants",)
     schedule: Schedule
     phenotypes: Mapping[str, Mapping[str, int]]
     wild_type: Mutant | None
     mutants: tuple[Mutant, ...]
-    unsolved: tuple[Mapping[str, int], ...]
+    unsolved: tuple[Intervention, ...]
     samples: int | None
     schedules: int
 
@@ -216,58 +211,39 @@ class Screen(ModelResult):
     def table_rows(self) -> Iterator[Sequence[object]]:
         """One for each mutant and setting of the inputs."""
         everyone = [*filter(None, [self.wild_type]), *self.mutants]
-        calls = list(dict.fromkeys(call for mutant in everyone for call in mutant.robustness))
+        checked = list(dict.fromkeys(name for mutant in everyone for name in mutant.robustness))
         ends = ("", "_low", "_high") if self.samples else ("",)
-        shares = [
-            f"{name}_{holds}{end}" for name in self.phenotypes for holds in HOLDS for end in ends
-        ]
-        fates = ["fate", *(f"fate_{name}" for name in self.phenotypes)] * bool(
-            self.options["start"]
-        )
-        no_fate: Sequence[object] = [None] * len(fates)
+        shares = [f"{name}_{how}{end}" for name in self.phenotypes for how in HOLDS for end in ends]
+        fates = []
+        if self.options["start"]:
+            fates = ["fate", *(f"fate_{name}" for name in self.phenotypes)]
         counts = ("fixed_points", "limit_cycles", "lost", "gained")
-        checks = [f"survives_{call}" for call in calls]
-        checks += [f"{part}_{call}" for call in calls for part in ("predicted", "agree", "decided")]
+        checks = [f"survives_{name}" for name in checked]
+        checks += [f"{part}_{name}" for name in checked for part in _CHECKS]
         yield "mutant", "inputs", *counts, *shares, *fates, *checks
         for mutant in everyone:
-            fate = mutant.fate and [
-                states_cell(mutant.fate.states),
-                *mutant.fate.phenotypes.values(),
-            ]
-            survives = [getattr(mutant.robustness.get(call), "survives", None) for call in calls]
-            for outcome in mutant.by_inputs:
-                yield (
-                    mutant.name,
-                    *_cells(outcome, len(ends)),
-                    *(fate or no_fate),
-                    *survives,
-                    *(cell for call in calls for cell in _checked(mutant, outcome, call)),
-                )
-
-    def _fields(self) -> Json:
-        return {
-            "phenotypes": {name: dict(values) for name, values in self.phenotypes.items()},
-            "samples": self.samples,
-            "schedules": self.schedules,
-            "unsolved": list(map(dict, self.unsolved)),
-            "wild_type": self.wild_type and self.wild_type.to_dict(),
-            "mutants": (mutant.to_dict() for mutant in self.mutants),
-        }
+            fate: Sequence[object] = [None] * len(fates)
+            if mutant.fate:
+                fate = [states_cell(mutant.fate.states), *mutant.fate.phenotypes.values()]
+            survives = [getattr(mutant.robustness.get(name), "survives", None) for name in checked]
+            for case in mutant.by_inputs:
+                details = [cell for name in checked for cell in _checked(mutant, case, name)]
+                yield mutant.name, *_cells(case, len(ends)), *fate, *survives, *details
 
 
-def _checked(mutant: Mutant, outcome: InputCase, call: str) -> Sequence[object]:
+def _checked(mutant: Mutant, case: InputCase, name: str) -> Sequence[object]:
     """The prediction at this setting, and the schedules that agree at every setting."""
-    if (agreement := mutant.robustness.get(call)) is None:
+    if (agreement := mutant.robustness.get(name)) is None:
         return None, None, None
-    setting = "" if call == "fate" else settings_text(outcome.inputs)
-    return mutant.predictions[call][setting], agreement.agree, agreement.decided
+    setting = "" if name == "fate" else str(case.inputs)
+    return mutant.predictions[name][setting], agreement.agree, agreement.decided
 
 
-def _cells(outcome: InputCase, numbers_per_share: int) -> Iterator[object]:
-    cycles = sum(attractor.length > 1 for attractor in outcome.attractors)
-    yield settings_text(outcome.inputs)
-    yield from (len(outcome.attractors) - cycles, cycles)
-    yield from (None if part is None else len(part) for part in (outcome.lost, outcome.gained))
-    for reach in outcome.phenotypes.values():
-        for share in reach.shares or [[None] * 3] * len(HOLDS):
+def _cells(case: InputCase, numbers_per_share: int) -> Iterator[object]:
+    cycles = sum(attractor.length > 1 for attractor in case.attractors)
+    yield str(case.inputs)
+    yield from (len(case.attractors) - cycles, cycles)
+    yield from (None if part is None else len(part) for part in (case.lost, case.gained))
+    for phenotype in case.phenotypes.values():
+        for share in phenotype.shares or [[None] * 3] * len(HOLDS):
             yield from share[:numbers_per_share]

@@ -17,18 +17,13 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
 from basinet.errors import InputError, TooLargeError
 from basinet.formats.tables.mutants import Mutants, read_mutants
-from basinet.model.condition import Phenotype, Phenotypes, read_phenotypes
-from basinet.model.intervention import Settings, clamp, read_state, split_names, state_text
+from basinet.model.condition import Condition, Phenotypes, read_phenotypes
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp, read_state, split_names
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
-from basinet.mutants.mutant_solver import (
-    Clamps,
-    MutantAttractors,
-    MutantSolver,
-    ScreenPlan,
-    unsettled,
-)
-from basinet.mutants.predictions import agreements, calls_of, compare_under_drawn
+from basinet.mutants.mutant_solver import MutantAttractors, MutantSolver, ScreenPlan
+from basinet.mutants.predictions import agreements, compare_under_drawn
 from basinet.mutants.result import Mutant, Screen
 from basinet.mutants.wild_type_comparison import WildTypeComparer
 from basinet.runtime.deadline import check_cancelled, work_limit
@@ -69,8 +64,16 @@ def screen(
 ) -> Screen:
     """Clamp each gene to 0 and to 1, and compare the attractors with the wild type's.
 
-    The options are those of the command.
+    Attractors are compared on the genes that are not clamped, at each setting of the inputs.
 
+    Returns
+    -------
+    Screen
+        Its `wild_type` and each of its `mutants` have their `attractors`, those `lost` and
+        `gained`, and the shares of states that reach each of the `phenotypes`.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> knockout = screen(load("mammalian"), phenotype="arrest:Rb=1").mutant(Rb=0)
     >>> [a.length for a in knockout.lost], knockout.phenotypes["arrest"].never
@@ -86,35 +89,36 @@ def screen(
         checkpoint=checkpoint,
     )
     network = clamp(network, fix, inputs)
-    order, phenotypes = read_schedule(network, schedule), read_phenotypes(network, phenotype)
+    order = read_schedule(network, schedule)
+    phenotypes = read_phenotypes(network, phenotype)
+    conditions = {name: one.levels for name, one in phenotypes.items()}
     check_samples(samples)
     check_schedule_count(schedules)
     wanted = _wanted(network, mutants, split_names(genes), double=double)
-    first = None if start is None else state_text(read_state(network, start))
-    plan = ScreenPlan(LIMITS, seed=seed, start=first)
+    first = None if start is None else network.state(read_state(network, start))
     options = {
         "schedule": str(order),
         "double": double,
         "genes": split_names(genes),
-        "phenotype": {name: one.values for name, one in phenotypes.items()},
+        "phenotype": conditions,
         "start": first,
         "schedules": schedules,
         "samples": samples,
     }
-    pipeline = _ScreenPipeline(network, order, wanted, phenotypes, plan)
+    pipeline = _ScreenPipeline(network, order, wanted, phenotypes, ScreenPlan(LIMITS, start=first))
     with run:
-        run.connect("screen", network.digest, {**options, "mutants": wanted})
-        pipeline.plan = _fitted(plan, network, order, len(wanted), bool(phenotypes), samples)
+        run.connect("screen", network.digest, {**options, "mutants": list(map(dict, wanted))})
+        pipeline.choose_method(samples)
         pipeline.solve()
         pipeline.vary_schedule(schedules or 0)
     found = pipeline.findings()
     return Screen(
         network=network,
-        certainty=run.certainty(_certainty(pipeline)),
+        certainty=run.certainty(pipeline.certainty()),
         options=options,
         seed=seed,
         schedule=order,
-        phenotypes={name: one.values for name, one in phenotypes.items()},
+        phenotypes=conditions,
         wild_type=found[0] if found else None,
         mutants=tuple(found[1:]),
         unsolved=pipeline.unsolved(),
@@ -126,7 +130,8 @@ def screen(
 
 def _wanted(
     network: Network, listed: Mutants | None, genes: list[str], *, double: bool
-) -> list[Clamps]:
+) -> list[Intervention]:
+    """The distinct mutants that the options ask for."""
     if listed is not None and (genes or double):
         raise InputError("--mutants lists them all, so it takes neither --genes nor --double")
     mutants = [] if listed is None else read_mutants(listed, network)
@@ -134,9 +139,9 @@ def _wanted(
         if gene in network.fixed:
             raise InputError(f"{gene} is clamped in the wild type too, so it cannot be mutated")
     chosen = [gene for gene in network.free if not genes or gene in genes]
-    number = (
-        len(mutants) if listed is not None else 2 * len(chosen) + 4 * comb(len(chosen), 2) * double
-    )
+    most_clamped = 2 if double else 1
+    sizes = range(1, most_clamped + 1) if listed is None else ()
+    number = len(mutants) + sum(comb(len(chosen), size) << size for size in sizes)
     free_inputs = len(network.free_inputs)
     if number << free_inputs > MOST_OUTCOMES:
         raise TooLargeError(
@@ -144,66 +149,56 @@ def _wanted(
             f"than the limit of {MOST_OUTCOMES:,} cases. Clamp inputs with --inputs or --fix, or "
             "choose --genes"
         )
-    for size in range(1, 2 + double) if listed is None else ():
+    for size in sizes:
         for names, values in product(combinations(chosen, size), product((0, 1), repeat=size)):
             mutants.append(dict(zip(names, values, strict=True)))
     distinct = dict.fromkeys(network.check_values(mutant) for mutant in mutants if mutant)
     if not distinct:
         raise InputError("there is no mutant to try")
-    return list(map(dict, distinct))
-
-
-def _fitted(
-    plan: ScreenPlan,
-    network: Network,
-    schedule: Schedule,
-    mutants: int,
-    phenotypes: bool,
-    samples: int | None,
-) -> ScreenPlan:
-    """Basins are counted if that is cheap or, where phenotypes need them, affordable."""
-    step = StepCircuit.of(network, schedule)
-    core, states = core_for_basins(step), MOST_STATES // (mutants + 1)
-    limits = SearchLimits(
-        attractors=min(states, 100_000), states=states, conflicts=_FIRST_CONFLICTS
-    )
-    most = _COUNTED_FOR_PHENOTYPES if phenotypes and not samples else _COUNTED_ANYWAY
-    if can_count(core) and mutants << core.step.variables <= most:
-        return plan._replace(limits=limits, counting=True)
-    needed = max(_SAMPLES, _SAMPLES_PER_SETTING << len(step.held)) if phenotypes else 0
-    return plan._replace(limits=limits, samples=samples or needed)
+    return list(map(Intervention, distinct))
 
 
 class _ScreenPipeline:
-    """The wild type is mutant 0. What is solved stays usable if time runs out."""
+    """The stages of a screen. The wild type is mutant 0. What is solved outlasts a timeout."""
 
     def __init__(
         self,
         network: Network,
         schedule: Schedule,
-        mutants: Sequence[Clamps],
-        phenotypes: Mapping[str, Phenotype],
+        mutants: Sequence[Intervention],
+        phenotypes: Mapping[str, Condition],
         plan: ScreenPlan,
     ) -> None:
         self._network, self._schedule, self._phenotypes = network, schedule, phenotypes
-        self._mutants: list[Clamps] = [{}, *mutants]
+        self._mutants = [Intervention(), *mutants]
         self.plan = plan
         self.solved: dict[int, MutantAttractors] = {}
         self.trials: list[list[dict[str, bool]]] = []
         self._comparison: WildTypeComparer | None = None
         self._compared: dict[int, Mutant] = {}
 
+    def choose_method(self, samples: int | None) -> None:
+        """Plan to count basins if that is cheap or, where phenotypes need them, affordable."""
+        step = StepCircuit.of(self._network, self._schedule)
+        core = core_for_basins(step)
+        states = MOST_STATES // len(self._mutants)
+        limits = SearchLimits(min(states, LIMITS.attractors), states, _FIRST_CONFLICTS)
+        most = _COUNTED_FOR_PHENOTYPES if self._phenotypes and not samples else _COUNTED_ANYWAY
+        if can_count(core) and (len(self._mutants) - 1) << core.step.variables <= most:
+            self.plan = self.plan._replace(limits=limits, counting=True)
+            return
+        needed = max(_SAMPLES, _SAMPLES_PER_SETTING << len(step.held)) if self._phenotypes else 0
+        self.plan = self.plan._replace(limits=limits, samples=samples or needed)
+
     def solve(self) -> None:
-        """The hard ones wait until all the others are done, and then have a wider limit."""
+        """Solve every mutant. The hard ones wait for the others, and then have a wider limit."""
         numbers = range(len(self._mutants))
         size = _MUTANTS_PER_TASK
         if self.plan.counting:
             size = min(size, max(_STATES_PER_TASK >> len(self._network.free), 4))
         # The first tasks are short, so that even a run that is soon cut short has an answer.
-        firsts = sorted(
-            {first for first in (1, 2, 4, 8, 16) if first < min(size, len(numbers))}
-            | {*numbers[::size]}
-        )
+        early = {first for first in (1, 2, 4, 8, 16) if first < min(size, len(numbers))}
+        firsts = sorted(early.union(numbers[::size]))
         runs = list(starmap(range, pairwise([*firsts, len(numbers)])))
         for task, solved in self._pass(f"mutants-{size}", "Mutants", runs, self.plan):
             self._record(runs[task], solved)
@@ -226,13 +221,12 @@ class _ScreenPipeline:
         return tracked(results, label, len(runs))
 
     def vary_schedule(self, schedules: int) -> None:
+        """Make the predictions again under so many random schedules."""
         if not schedules:
             return
         plan = self.plan._replace(counting=False, samples=0)
-        expected = list(map(calls_of, self.findings()))
-        trial = partial(
-            compare_under_drawn, self._network, self._mutants, self._phenotypes, expected, plan
-        )
+        expected = {mutant.fix: mutant.predictions for mutant in self.findings()}
+        trial = partial(compare_under_drawn, self._network, expected, self._phenotypes, plan)
         results = current_run().distribute("schedules", trial, range(schedules))
         for _, verdicts in tracked(results, "Other schedules", schedules):
             self.trials.append(verdicts)
@@ -252,23 +246,20 @@ class _ScreenPipeline:
                     self._compared[at] = self._comparison.mutant(self._mutants[at], self.solved[at])
 
     def findings(self) -> list[Mutant]:
+        """The mutants that were solved and compared, the wild type first."""
         compared = [self._compared[at] for at in sorted(self._compared)]
         if not self.trials:
             return compared
-        robustness = agreements(list(map(calls_of, compared)), self.trials)
-        return [
-            replace(mutant, robustness=its)
-            for mutant, its in zip(compared, robustness, strict=True)
-        ]
+        by_mutant = zip(compared, zip(*self.trials, strict=True), strict=True)
+        return [replace(one, robustness=agreements(one, verdicts)) for one, verdicts in by_mutant]
 
-    def unsolved(self) -> tuple[Clamps, ...]:
+    def unsolved(self) -> tuple[Intervention, ...]:
         return tuple(one for at, one in enumerate(self._mutants) if at and at not in self._compared)
 
-
-def _certainty(pipeline: _ScreenPipeline) -> Certainty:
-    solved = pipeline.solved.values()
-    fateless = any(one.fate is not None and not one.fate.number for one in solved)
-    cut = any(one.found.cut_by or unsettled(one, pipeline.plan.samples) for one in solved)
-    if fateless or cut:
-        return "partial"
-    return "sampled" if pipeline.plan.samples or pipeline.trials else "exact"
+    def certainty(self) -> Certainty:
+        """The screen's mark, if its run was not cut short."""
+        for one in self.solved.values():
+            lacks_fate = one.fate is not None and not one.fate.number
+            if lacks_fate or one.found.cut_by or one.unsettled(self.plan.samples):
+                return "partial"
+        return "sampled" if self.plan.samples or self.trials else "exact"

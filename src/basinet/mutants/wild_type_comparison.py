@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from basinet.dynamics.attractors_result import CycleWithBasin, as_attractors
-from basinet.model.attractor import without_places
-from basinet.model.condition import HOLDS, Phenotype
+from basinet.model.attractor import Cycle, without_places
+from basinet.model.condition import HOLDS, Condition
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
-from basinet.mutants.mutant_solver import Clamps, MutantAttractors, unsettled
+from basinet.mutants.mutant_solver import MutantAttractors
 from basinet.mutants.result import Fate, InputCase, Mutant, PhenotypeShares
 from basinet.statistics import Share
 
@@ -16,30 +17,29 @@ _States = tuple[str, ...]
 
 
 class WildTypeComparer:
-    """With `samples`, basins were estimated from so many states."""
+    """Compares mutants with the wild type. Any basins were estimated from so many `samples`."""
 
     def __init__(
         self,
         network: Network,
         wild: MutantAttractors,
-        phenotypes: Mapping[str, Phenotype],
+        phenotypes: Mapping[str, Condition],
         samples: int,
     ) -> None:
         self._network, self._phenotypes, self._samples = network, phenotypes, samples
         self._space = StateSpace(network)
-        self._wild = as_attractors(
-            self._space, wild.found, wild.hits, samples, unsettled(wild, samples)
-        )
+        self._wild = self._attractors(wild)
         self._wild_is_whole = not wild.found.cut_by
-        self._inputs = network.free_inputs
 
-    def mutant(self, clamps: Clamps, solved: MutantAttractors) -> Mutant:
-        genes, space = self._network.genes, self._space
-        attractors = as_attractors(
-            space, solved.found, solved.hits, self._samples, unsettled(solved, self._samples)
-        )
-        states = space.size >> len(clamps)
-        clamped = sorted(map(genes.index, clamps))
+    def _attractors(self, solved: MutantAttractors) -> tuple[CycleWithBasin, ...]:
+        unsettled = solved.unsettled(self._samples)
+        return as_attractors(self._space, solved.found, solved.hits, self._samples, unsettled)
+
+    def mutant(self, clamps: Intervention, solved: MutantAttractors) -> Mutant:
+        """What the mutant loses and gains, and how its phenotypes and fate come out."""
+        network, attractors = self._network, self._attractors(solved)
+        states = self._space.size >> len(clamps)
+        clamped = sorted(map(network.place, clamps))
         comparable = self._wild_is_whole or not solved.found.cut_by
         theirs, ours = (
             [without_places(a.states, clamped) for a in side if comparable]
@@ -49,44 +49,46 @@ class WildTypeComparer:
         gained = _missing(attractors, ours, set(theirs)) if self._wild_is_whole else None
         sizes = solved.found.basin_sizes() if solved.hits is None else solved.hits.tolist()
         size_of = dict(zip(attractors, sizes, strict=True))
-        inputs = [gene for gene in self._inputs if gene not in clamps]
-        by_setting = [_by_setting(part or (), genes, inputs) for part in (attractors, lost, gained)]
+        inputs = [gene for gene in network.free_inputs if gene not in clamps]
+        places = list(map(network.place, inputs))
+        by_setting = [_by_setting(part or (), places) for part in (attractors, lost, gained)]
 
-        def outcome(setting: _States) -> InputCase:
+        def case(setting: _States) -> InputCase:
             own, its_lost, its_gained = (tuple(part[setting]) for part in by_setting)
             return InputCase(
-                inputs=dict(zip(inputs, map(int, setting), strict=True)),
+                inputs=Intervention(zip(inputs, map(int, setting), strict=True)),
                 attractors=own,
                 lost=None if lost is None else its_lost,
                 gained=None if gained is None else its_gained,
-                phenotypes=self._reach(own, size_of, solved, states >> len(inputs)),
+                phenotypes=self._phenotype_shares(own, size_of, solved, states >> len(inputs)),
             )
 
         return Mutant(
-            fix=dict(clamps),
+            fix=clamps,
             attractors=attractors,
             lost=lost,
             gained=gained,
-            phenotypes=self._reach(attractors, size_of, solved, states),
-            by_inputs=tuple(map(outcome, sorted(by_setting[0].keys() | by_setting[1].keys()))),
-            fate=self._fate(space, solved),
+            phenotypes=self._phenotype_shares(attractors, size_of, solved, states),
+            by_inputs=tuple(map(case, sorted(by_setting[0].keys() | by_setting[1].keys()))),
+            fate=self._fate(solved),
             cut_by=solved.found.cut_by,
-            unsettled=unsettled(solved, self._samples),
+            unsettled=solved.unsettled(self._samples),
         )
 
-    def _reach(
+    def _phenotype_shares(
         self,
         attractors: Sequence[CycleWithBasin],
         size_of: Mapping[CycleWithBasin, int | None],
         solved: MutantAttractors,
         states: int,
     ) -> dict[str, PhenotypeShares]:
-        reach = {}
+        by_name = {}
         for name, phenotype in self._phenotypes.items():
             sizes: defaultdict[str, int] = defaultdict(int)
             for attractor in attractors:
-                sizes[phenotype.holds(attractor.states)] += size_of[attractor] or 0
-            possible, total = tuple(holds for holds in HOLDS if holds in sizes), sum(sizes.values())
+                sizes[phenotype.holds_on(attractor)] += size_of[attractor] or 0
+            possible = tuple(holds for holds in HOLDS if holds in sizes)
+            total = sum(sizes.values())
             shares = None
             if solved.found.cut_by:
                 pass  # States that reach no listed attractor could do anything.
@@ -96,16 +98,17 @@ class WildTypeComparer:
                     for holds in HOLDS
                 )
                 shares = tuple(Share(share, share, share) for share in exact)
-            elif total and not unsettled(solved, self._samples):  # They would be no fair loss.
+            elif total and not solved.unsettled(self._samples):  # Dropping them would bias.
                 shares = tuple(Share.of(sizes[holds], total) for holds in HOLDS)
-            reach[name] = PhenotypeShares(possible, shares)
-        return reach
+            by_name[name] = PhenotypeShares(possible, shares)
+        return by_name
 
-    def _fate(self, space: StateSpace, solved: MutantAttractors) -> Fate | None:
+    def _fate(self, solved: MutantAttractors) -> Fate | None:
         if solved.fate is None or not solved.fate.number:
             return None
-        (states,) = space.texts(solved.fate)
-        return Fate(states, {name: one.holds(states) for name, one in self._phenotypes.items()})
+        (states,) = self._space.texts(solved.fate)
+        cycle = Cycle(states)
+        return Fate(states, {name: one.holds_on(cycle) for name, one in self._phenotypes.items()})
 
 
 def _missing(
@@ -115,9 +118,10 @@ def _missing(
 
 
 def _by_setting(
-    attractors: Iterable[CycleWithBasin], genes: Sequence[str], inputs: Sequence[str]
+    attractors: Iterable[CycleWithBasin], places: Sequence[int]
 ) -> defaultdict[_States, list[CycleWithBasin]]:
-    places, groups = list(map(genes.index, inputs)), defaultdict(list)
+    """The attractors by the levels of the inputs, which are at these places."""
+    groups = defaultdict(list)
     for attractor in attractors:
         groups[tuple(map(attractor.states[0].__getitem__, places))].append(attractor)
     return groups

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from functools import reduce
@@ -10,6 +11,7 @@ from typing import Any
 
 
 def main() -> None:
+    """Answer the question on standard input."""
     import biodivine_aeon as aeon
 
     aeon.LOG_LEVEL = aeon.LOG_NOTHING
@@ -20,13 +22,8 @@ def main() -> None:
     network = aeon.BooleanNetwork(list(names.values()))
     for target, steps in zip(names.values(), question["rules"], strict=True):
         for regulator in dict.fromkeys(step for step in steps if isinstance(step, str)):
-            arc: Any = {
-                "source": names[regulator],
-                "target": target,
-                "essential": False,
-                "sign": None,
-            }
-            network.add_regulation(arc)
+            arc: Any = {"source": names[regulator], "target": target}
+            network.add_regulation(arc | {"essential": False, "sign": None})
         network.set_update_function(target, _function(aeon.UpdateFunction, network, names, steps))
     graph = aeon.AsynchronousGraph(network)
     inputs = [names[gene] for gene in question["inputs"]]
@@ -37,9 +34,7 @@ def main() -> None:
 
 
 def _end_with_the_parent() -> None:
-    """AEON attends to signals, though not to other threads."""
-    import signal
-
+    """Exit if the parent does. AEON attends to signals, though not to other threads."""
     parent = os.getppid()
     if hasattr(signal, "setitimer"):
         signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os._exit(1))
@@ -65,10 +60,9 @@ def _function(make: Any, network: Any, names: dict[str, str], steps: list[Any]) 
 
 
 def _attractors(aeon: Any, graph: Any, setting: dict[str, bool]) -> Iterator[Any]:
-    """Genes that the setting makes constant are so on every attractor."""
+    """The attractors at one setting of the inputs, in the subspace of the constants it forces."""
     space = graph.mk_subspace(aeon.Percolation.percolate_subspace(graph, setting))
-    for attractor in aeon.Attractors.attractors(graph, space):
-        yield attractor.vertices()
+    return (attractor.vertices() for attractor in aeon.Attractors.attractors(graph, space))
 
 
 def _described(states: Any, names: Any, most: int) -> tuple[int, str, list[str] | None]:

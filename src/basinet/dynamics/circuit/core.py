@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from operator import or_
 from typing import NamedTuple
 
-from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.circuit.step_circuit import StepCircuit, cancellable
 from basinet.runtime.deadline import check_cancelled
 
 
@@ -23,12 +23,15 @@ class Core(NamedTuple):
 
 def core_for_basins(step: StepCircuit) -> Core:
     """Leave out the variables that feed no loop. Each of them doubles every basin."""
-    readers = Counter(literal >> 1 for _, *operands in step.gates for literal in operands)
+    readers = Counter(
+        literal >> 1 for _, *operands in cancellable(step.gates) for literal in operands
+    )
     readers.update(literal >> 1 for literal in step.outputs)
     unread = [node for node in range(1, 1 + step.variables + len(step.gates)) if not readers[node]]
     depth = 0
     while followers := _unread_variables(step, unread, readers):
-        unread, depth = _released([step.outputs[at] for at in followers], readers), depth + 1
+        unread = _released([step.outputs[at] for at in followers], readers)
+        depth += 1
     kept = [at for at in range(step.variables) if readers[1 + at]]
     # With inputs in the highest bits, a run of states has few successors.
     kept.sort(key=set(step.held).__contains__)

@@ -17,19 +17,24 @@ _STATE_BYTES = 4
 
 @stored_as("Cycles")
 class PackedCycles(NamedTuple):
-    """Cycle c is `states[bounds[c] : bounds[c + 1]]`. A state is a word, or a row of words."""
+    """Cycles end to end: cycle c is `states[bounds[c] : bounds[c + 1]]`.
+
+    A state is a word, or a row of words.
+    """
 
     states: U32
     bounds: U32
 
     @classmethod
     def from_keys(cls, keys: Collection[bytes]) -> "PackedCycles":
+        """The inverse of `keys`, for states of one word."""
         states = np.frombuffer(b"".join(keys), ">u4").astype(np.uint32)
         ends = np.cumsum([0, *map(len, keys)]) // _STATE_BYTES
         return cls(states, ends.astype(np.uint32))
 
     @classmethod
     def joined(cls, parts: Sequence["PackedCycles"], bits: int) -> "PackedCycles":
+        """The cycles of all the parts, whose states have so many bits."""
         states = [np.empty((0, words_for(bits)), np.uint32), *(part.states for part in parts)]
         ends = np.concatenate([[0], *(part.lengths() for part in parts)]).cumsum()
         return cls(np.concatenate(states), ends.astype(np.uint32))
@@ -42,6 +47,7 @@ class PackedCycles(NamedTuple):
         return np.diff(self.bounds).astype(np.int64)
 
     def firsts(self) -> U32:
+        """Each cycle's first state."""
         return self.states[self.bounds[:-1]]
 
     def numbers(self) -> NDArray[Any]:
@@ -56,6 +62,7 @@ class PackedCycles(NamedTuple):
         return [data[size * start : size * end] for start, end in pairwise(self.bounds.tolist())]
 
     def at(self, index: int) -> U32:
+        """The states of one cycle."""
         return self.states[self.bounds[index] : self.bounds[index + 1]]
 
     def take(self, indices: I64 | U32, firsts: I64 | None = None) -> "PackedCycles":

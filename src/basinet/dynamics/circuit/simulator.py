@@ -10,7 +10,7 @@ from basinet.dynamics.circuit.simulator_kernels import (
     CycleDetectionPlanes,
     GateArrays,
 )
-from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.circuit.step_circuit import StepCircuit, cancellable
 from basinet.model.state_space import words_for
 from basinet.runtime.arrays import U32, U64, Flags
 from basinet.runtime.deadline import check_cancelled
@@ -22,7 +22,7 @@ _ALIGNMENT = 64
 
 
 class CircuitSimulator:
-    """Threads may share a machine."""
+    """A step circuit compiled to run on many states at once. Threads may share one."""
 
     def __init__(self, step: StepCircuit) -> None:
         self.variables, self.words = step.variables, words_for(step.variables)
@@ -37,17 +37,21 @@ class CircuitSimulator:
         return self._program, _planes(self._wires + 1, width), _planes(planes, width)
 
     def advance(self, states: U32, steps: int = 1) -> U32:
+        """The states so many steps later."""
         out = np.empty((len(states), words_for(len(self._program.outputs))), np.uint32)
         kernels.evaluate(*self._scratch(len(states)), steps, np.ascontiguousarray(states), out)
         return out
 
     def tabulate(self, first: int, table: U32) -> None:
+        """Fill the table with the successors of the states from `first` on."""
         kernels.tabulate(*self._scratch(), first, table)
 
     def count_arrivals(self, steps: int, first: int, last: int, slots: U64) -> int:
+        """Count where states are after `steps`, in a hash table. Return the first not counted."""
         return kernels.count_arrivals(*self._scratch(), steps, first, last, slots)
 
     def random_states(self, number: int, random: np.random.Generator) -> U32:
+        """States drawn uniformly."""
         states = random.integers(1 << 32, size=(number, self.words), dtype=np.uint32)
         states[:, -1] &= (1 << self.variables - 32 * (self.words - 1)) - 1
         return states
@@ -104,14 +108,14 @@ def _planes(count: int, width: int) -> U32:
 def _compile(step: StepCircuit) -> tuple[GateArrays, int]:
     """Give each gate a wire whose last value is no longer needed. Also return their number."""
     wires = 1 + step.variables
-    last_use = {
-        node >> 1: gate for gate, (_, *operands) in enumerate(step.gates) for node in operands
-    }
+    last_use = {}
+    for gate, (_, a, b) in enumerate(cancellable(step.gates)):
+        last_use[a >> 1] = last_use[b >> 1] = gate
     last_use |= {literal >> 1: -1 for literal in step.outputs}
     wire_of = list(range(wires))
     gates: list[int] = []
     free: list[int] = []
-    for gate, (kind, a, b) in enumerate(step.gates):
+    for gate, (kind, a, b) in enumerate(cancellable(step.gates)):
         wire_of.append(free.pop() if free else wires)
         wires += wire_of[-1] == wires
         gates += kind, 2 * wire_of[a >> 1] + (a & 1), 2 * wire_of[b >> 1] + (b & 1), wire_of[-1]

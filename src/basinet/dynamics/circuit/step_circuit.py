@@ -1,17 +1,37 @@
 """One step of a network under a schedule, as a circuit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import TypeVar
 
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Circuit
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
+from basinet.runtime.deadline import check_cancelled
+
+_Item = TypeVar("_Item")
+_GATES_PER_CHECK = 1 << 13
+
+
+def cancellable(gates: Sequence[_Item]) -> Iterable[_Item]:
+    """The gates in order, with a cancellation check every few thousand."""
+
+    def batches() -> Iterator[Sequence[_Item]]:
+        for first in range(0, len(gates), _GATES_PER_CHECK):
+            check_cancelled()
+            yield gates[first : first + _GATES_PER_CHECK]
+
+    return gates if len(gates) <= _GATES_PER_CHECK else chain.from_iterable(batches())
 
 
 @dataclass(frozen=True)
 class StepCircuit:
-    """Variable i is bit i of a state. Gates and literals are those of a `Circuit`."""
+    """A circuit that maps a state to the next.
+
+    Variable i is bit i of a state. Gates and literals are those of a `Circuit`.
+    """
 
     variables: int
     gates: tuple[tuple[int, int, int], ...]
@@ -19,20 +39,19 @@ class StepCircuit:
 
     @classmethod
     def of(cls, network: Network, schedule: Schedule, *, switches: bool = False) -> "StepCircuit":
-        """Over the free genes, the first being the highest bit.
+        """The step of the free genes, whose bits are those of the `StateSpace`.
 
         With `switches`, as many variables again follow. Each, if on, holds its gene's value.
         """
-        lowest_first = network.free[::-1]
+        lowest_first = StateSpace(network).lowest_first
         circuit = Circuit(len(lowest_first) * (1 + switches))
         values = dict(zip(lowest_first, circuit.variables, strict=False))
         switch_of = dict(zip(lowest_first, circuit.variables[len(values) :], strict=False))
         values |= {g: circuit.true if on else circuit.false for g, on in network.fixed.items()}
-        for block in schedule.blocks:
-            before = {gene: values[gene] for gene in block if gene in switch_of}
-            network.update(circuit, values, block)
-            for gene, old in before.items():
-                held = circuit.and_(switch_of[gene], old)
+        before = dict(values)
+        for block in schedule.substeps(network, circuit, values):
+            for gene in filter(switch_of.__contains__, block):
+                held = circuit.and_(switch_of[gene], before[gene])
                 values[gene] = circuit.or_(held, circuit.and_(switch_of[gene] ^ 1, values[gene]))
         outputs = tuple(values[gene] for gene in lowest_first)
         return cls(len(circuit.variables), tuple(circuit.gates), outputs)
@@ -51,7 +70,7 @@ class StepCircuit:
         circuit = Circuit(len(kept))
         known = {**dict(zip(kept, circuit.variables, strict=True)), **constants}
         literals = [circuit.false, *(known.get(at, circuit.false) for at in range(self.variables))]
-        for (kind, a, b), used in zip(self.gates, self._used(kept), strict=True):
+        for (kind, a, b), used in zip(cancellable(self.gates), self._used(kept), strict=True):
             operation = circuit.xor if kind else circuit.and_
             literals.append(used and operation(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
         outputs = (literals[self.outputs[at] >> 1] ^ self.outputs[at] & 1 for at in kept)
@@ -63,7 +82,7 @@ class StepCircuit:
         Each bit of the numbers is a case of its own.
         """
         sure = [0, -1, *chain.from_iterable(zip(on, off, strict=True))]  # by literal
-        for kind, a, b in self.gates:
+        for kind, a, b in cancellable(self.gates):
             if kind:
                 sure.append(sure[a] & sure[b ^ 1] | sure[a ^ 1] & sure[b])
                 sure.append(sure[a] & sure[b] | sure[a ^ 1] & sure[b ^ 1])
@@ -77,7 +96,7 @@ class StepCircuit:
         used = bytearray(first + len(self.gates))
         for at in variables:
             used[self.outputs[at] >> 1] = True
-        for node in range(len(used) - 1, first - 1, -1):
+        for node in cancellable(range(len(used) - 1, first - 1, -1)):
             if used[node]:
                 _, a, b = self.gates[node - first]
                 used[a >> 1] = used[b >> 1] = True
@@ -86,6 +105,6 @@ class StepCircuit:
     def reads(self) -> list[int]:
         """For each variable, those that its next value is computed from, as a bit mask."""
         masks = [0, *(1 << at for at in range(self.variables))]
-        for _, a, b in self.gates:
+        for _, a, b in cancellable(self.gates):
             masks.append(masks[a >> 1] | masks[b >> 1])
         return [masks[literal >> 1] for literal in self.outputs]

@@ -15,12 +15,13 @@ def cycles_of(graph: FunctionalGraph, size: int) -> tuple[PackedCycles, U32]:
 
 
 def room_for(states: int, basins: DTypeLike = np.uint32) -> CycleBuffers:
-    """Memory is touched only as far as it is filled."""
+    """Buffers for cycles of so many states. Memory is touched only as far as it is filled."""
     found = CycleBuffers(*(np.empty(states + 1, kind) for kind in (np.uint32, np.uint32, basins)))
     found.bounds[0] = 0
     return found
 
 
 def trimmed(found: CycleBuffers, count: int) -> tuple[PackedCycles, U32]:
+    """The first `count` cycles in the buffers, and their basins."""
     bounds = found.bounds[: count + 1]
     return PackedCycles(found.states[: bounds[-1]], bounds), found.basins[:count]

@@ -23,17 +23,17 @@ MOST_GENES = 24
 _NODES_PER_BATCH, _NETWORKS_PER_BATCH = 1 << 16, 2048
 _LOW_BITS = 6
 _BYTES_PER_STATE = 100
-_SECONDS_PER_BATCH, _SECONDS_PER_PROBE, _SECONDS_PER_NODE = 5e-5, 1.25e-7, 1e-8
+_WORK_PER_BATCH, _WORK_PER_PROBE, _WORK_PER_NODE = 5e-5, 1.25e-7, 1e-8
 _PROBES_BEFORE_STRAYING = 40
-_SECONDS_PER_TABULATED, _SECONDS_PER_FOLLOWED = 5e-10, 1.5e-9  # for each state
+_WORK_PER_TABULATED, _WORK_PER_FOLLOWED = 5e-10, 1.5e-9  # for each state
 
 
 @dataclass(frozen=True)
 class BatchAttractors:
-    """Of the `networks` that passed the sieve. Valid only until the solver's next batch."""
+    """The attractors of the `networks` that passed the prefilter, valid until the next batch."""
 
     networks: I64
-    seconds: float  # estimated from the work done, and so the same on every machine
+    work: float  # estimated from the operations, and so the same on every machine
     _cycles: PackedCycles  # of nodes
     _basins: U32
     _kept: KeptNetworks
@@ -60,7 +60,10 @@ class BatchAttractors:
 
 
 class NetworkBatchSolver:
-    """A gene is on when its sum is above its threshold. Threads may share a solver."""
+    """Finds the attractors of threshold networks, a batch at a time. Threads may share one.
+
+    A gene is on when its sum is above its threshold.
+    """
 
     def __init__(
         self,
@@ -82,30 +85,30 @@ class NetworkBatchSolver:
     def solve(
         self, rows: I8, *, probes: int = 0, most_fixed: int | None = None, first_only: bool = False
     ) -> Iterator[BatchAttractors]:
-        """Rows are as for `lay_out`. `first_only` stops at the first to pass the `Prefilter`."""
-        scratch, graph, kept = self._workspace()
-        most_kept = 1 if first_only else _NETWORKS_PER_BATCH
-        sieve = Prefilter(probes, self.size if most_fixed is None else most_fixed, most_kept)
-        rows, first = np.ascontiguousarray(rows), 0
-        while first < rows.shape[1]:
-            end, count, tabulated = lay_out(rows, first, self._frame, sieve, scratch, graph, kept)
-            nodes = int(kept.firsts[count])
-            per_state = tabulated * _SECONDS_PER_TABULATED + count * _SECONDS_PER_FOLLOWED * (
-                1 + len(self._frame.blocks) // 2
-            )
-            seconds = _SECONDS_PER_BATCH + self.size * per_state + nodes * _SECONDS_PER_NODE
-            seconds += (end - first) * _SECONDS_PER_PROBE * min(probes, _PROBES_BEFORE_STRAYING)
-            found = cycles_of(graph, nodes)
-            yield BatchAttractors(
-                kept.networks[:count], seconds, *found, kept, graph.successors[:nodes]
-            )
-            first = rows.shape[1] if first_only else end
+        """The attractors of networks whose rows are as for `lay_out`.
 
-    def _workspace(self) -> tuple[BatchScratch, FunctionalGraph, KeptNetworks]:
+        `first_only` stops at the first to pass the `Prefilter`.
+        """
         if not hasattr(self._local, "workspace"):
             self._local.workspace = self._new_workspace()
-        workspace: tuple[BatchScratch, FunctionalGraph, KeptNetworks] = self._local.workspace
-        return workspace
+        scratch, graph, kept = self._local.workspace
+        most_kept = 1 if first_only else _NETWORKS_PER_BATCH
+        prefilter = Prefilter(probes, self.size if most_fixed is None else most_fixed, most_kept)
+        rows, first = np.ascontiguousarray(rows), 0
+        while first < rows.shape[1]:
+            end, count, tabulated = lay_out(
+                rows, first, self._frame, prefilter, scratch, graph, kept
+            )
+            nodes = int(kept.firsts[count])
+            followed = count * (1 + len(self._frame.blocks) // 2)
+            per_state = tabulated * _WORK_PER_TABULATED + followed * _WORK_PER_FOLLOWED
+            work = _WORK_PER_BATCH + self.size * per_state + nodes * _WORK_PER_NODE
+            work += (end - first) * _WORK_PER_PROBE * min(probes, _PROBES_BEFORE_STRAYING)
+            found = cycles_of(graph, nodes)
+            yield BatchAttractors(
+                kept.networks[:count], work, *found, kept, graph.successors[:nodes]
+            )
+            first = rows.shape[1] if first_only else end
 
     def _new_workspace(self) -> tuple[BatchScratch, FunctionalGraph, KeptNetworks]:
         require_memory(_BYTES_PER_STATE * self.size, f"visiting {self.size:,} states")

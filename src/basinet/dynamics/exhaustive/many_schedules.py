@@ -21,7 +21,7 @@ from basinet.runtime.memory import require_memory
 
 
 class ScheduleAttractors(NamedTuple):
-    """Schedule s has attractors `firsts[s]` up to `firsts[s + 1]` of `cycles`."""
+    """The attractors of many schedules: s has `cycles` from `firsts[s]` up to `firsts[s + 1]`."""
 
     cycles: PackedCycles
     basins: U32
@@ -45,8 +45,11 @@ class ScheduleSolver:
         self._local = PerThread()
 
     def solve(self, fine: U32, coarse: U32) -> ScheduleAttractors:
-        """See `ScheduleBatch` for the two forms of the schedules."""
-        images, graph = self._workspace()
+        """The attractors of schedules, which are given in the two forms of `ScheduleBatch`."""
+        if not hasattr(self._local, "workspace"):
+            arrays = (_zeros(self._size + UNROLL) for _ in FunctionalGraph._fields)
+            self._local.workspace = self._new_images(), FunctionalGraph(*arrays)
+        images, graph = self._local.workspace
         rows = len(fine)
         batch = ScheduleBatch(
             fine, coarse, _zeros(rows), _zeros(rows + 1), np.empty((rows, 2), np.uint64)
@@ -54,24 +57,11 @@ class ScheduleSolver:
         found, done = room_for(self._size + 16 * rows), 0
         while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
-            found = CycleBuffers(
-                *(np.concatenate([array, np.empty_like(array)]) for array in found)
-            )
+            found = CycleBuffers(*(np.concatenate([part, np.empty_like(part)]) for part in found))
+        cycles, basins = trimmed(found, int(batch.firsts[-1]))
         return ScheduleAttractors(
-            *trimmed(found, int(batch.firsts[-1])),
-            batch.firsts,
-            batch.fingerprints,
-            images.sizes.copy(),
+            cycles, basins, batch.firsts, batch.fingerprints, images.sizes.copy()
         )
-
-    def _workspace(self) -> tuple[PrefixImages, FunctionalGraph]:
-        if not hasattr(self._local, "workspace"):
-            self._local.workspace = (
-                self._new_images(),
-                FunctionalGraph(*(_zeros(self._size + UNROLL) for _ in FunctionalGraph._fields)),
-            )
-        workspace: tuple[PrefixImages, FunctionalGraph] = self._local.workspace
-        return workspace
 
     def _new_images(self) -> PrefixImages:
         # Rows are touched only as far as they are filled. The padding keeps them from all

@@ -19,29 +19,30 @@ class AttractorCollector:
 
     def __init__(self, step: StepCircuit, limits: SearchLimits) -> None:
         self.step, self.limits = step, limits
-        self.machine = CircuitSimulator(step)
+        self.simulator = CircuitSimulator(step)
         self.found: list[PackedCycles] = []
         self._known: set[bytes] = set()
         self._states, self.work = 0, 0.0
         self._random = np.random.default_rng(0)
-        self._mix = self._random.integers(1 << 63, size=self.machine.words, dtype=np.uint64)
+        self._mix = self._random.integers(1 << 63, size=self.simulator.words, dtype=np.uint64)
 
     @property
     def count(self) -> int:
         return len(self._known)
 
     def explore_widely(self) -> None:
-        self.explore(self.machine.random_states(512, self._random), _QUICK_STEPS)
+        """Follow some random states."""
+        self.explore(self.simulator.random_states(512, self._random), _QUICK_STEPS)
 
     def explore(self, starts: U32, most_steps: int) -> bool:
         """Follow the starts, and then the neighbours of new attractors. Did every start arrive?"""
-        ends, closed = self.machine.settle(starts, most_steps)
+        ends, closed = self.simulator.settle(starts, most_steps)
         waiting = self._add(ends[closed])
-        flips = pack(np.eye(self.machine.variables, dtype=np.uint8))
+        flips = pack(np.eye(self.simulator.variables, dtype=np.uint8))
         share = _NEIGHBOURS_PER_ROUND // len(flips) + 1
         while len(waiting):
             neighbours = (waiting[:share, None] ^ flips).reshape(-1, flips.shape[1])
-            ends, arrived = self.machine.settle(neighbours, _QUICK_STEPS)
+            ends, arrived = self.simulator.settle(neighbours, _QUICK_STEPS)
             waiting = np.concatenate([waiting[share:], self._add(ends[arrived])])
         return bool(closed.all())
 
@@ -53,7 +54,7 @@ class AttractorCollector:
         if not len(new):
             return new
         listed = new[: self.limits.attractors - self.count]
-        cycles = self.machine.trace(listed, self.limits.states - self._states)
+        cycles = self.simulator.trace(listed, self.limits.states - self._states)
         self.found.append(cycles)
         self._known.update(map(bytes, cycles.firsts()))
         self._states += len(cycles.states)

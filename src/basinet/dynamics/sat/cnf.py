@@ -6,27 +6,32 @@ rule is then one function, from which unit propagation draws every conclusion.
 
 from typing import NamedTuple
 
-from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.circuit.step_circuit import StepCircuit, cancellable
 from basinet.model.rules.algebra import truth_columns
 from basinet.model.rules.sum_of_products import cover
+from basinet.runtime.deadline import check_cancelled
 
 _MOST_LEAVES = 8
 _MOST_CLAUSES = 64
 
 
 class StepCnf(NamedTuple):
-    """Variables count from 1: the next state's, then `inner` ones, then the present state's."""
+    """The clauses of one step.
+
+    Variables count from 1: the next state's, then `inner` ones, then the present state's.
+    """
 
     clauses: list[list[int]]
     inner: int
 
 
 def cnf_of(step: StepCircuit) -> StepCnf:
+    """Encode the step as clauses."""
     return _CnfEncoder(step).clauses()
 
 
 class _CnfEncoder:
-    """Each node is a function of its `leaves`, which are nodes that have a variable."""
+    """Writes a step as clauses. Each node is a function of its `leaves`, which have variables."""
 
     def __init__(self, step: StepCircuit) -> None:
         self._step, self._first = step, 1 + step.variables
@@ -39,7 +44,7 @@ class _CnfEncoder:
                 self._copies.append((variable, literal))
         self._inner = 0
         self._leaves = [frozenset[int](), *(frozenset([node]) for node in range(1, self._first))]
-        for _, a, b in step.gates:
+        for _, a, b in cancellable(step.gates):
             self._leaves.append(self._gather(a >> 1, b >> 1))
 
     def _gather(self, *operands: int) -> frozenset[int]:
@@ -57,11 +62,12 @@ class _CnfEncoder:
     def clauses(self) -> StepCnf:
         functions, pending = [], list(self._named)
         while pending:
+            check_cancelled()
             node = pending.pop()
             leaves = sorted(self._leaves[node])
             on = self._table(node, dict(zip(leaves, truth_columns(len(leaves)), strict=True)))
-            covers = [cover(on & (1 << (1 << len(leaves))) - 1, len(leaves))]
-            covers.append(cover(~on & (1 << (1 << len(leaves))) - 1, len(leaves)))
+            all_rows = (1 << (1 << len(leaves))) - 1
+            covers = [cover(table & all_rows, len(leaves)) for table in (on, ~on)]
             if sum(map(len, covers)) <= _MOST_CLAUSES:
                 functions.append((node, leaves, covers))
             else:  # Such as a parity, which is better left as gates.
@@ -72,14 +78,12 @@ class _CnfEncoder:
                 self._leaves[node] = frozenset(operands)
                 pending.append(node)
         clauses = []
-        for node, leaves, covers in functions:
+        for node, leaves, covers in cancellable(functions):
             names = [0, *map(self._literal, leaves)]
-            for cubes, result in zip(
-                covers, (self._literal(node), -self._literal(node)), strict=True
-            ):
-                clauses += [
-                    [result, *(-names[v] if v > 0 else names[-v] for v in c)] for c in cubes
-                ]
+            output = self._literal(node)
+            for cubes, result in zip(covers, (output, -output), strict=True):
+                for cube in cubes:
+                    clauses.append([result, *(-names[v] if v > 0 else names[-v] for v in cube)])
         for variable, literal in self._copies:
             if literal >> 1:
                 source = self._literal(literal >> 1) * (-1 if literal & 1 else 1)

@@ -30,13 +30,12 @@ _MOST_LITERALS = 100_000_000
 _CLAUSES_PER_CALL = 10_000
 
 
-def find_all(explorer: AttractorCollector) -> None:
-    """Go on until the explorer has every attractor."""
-    explorer.explore_widely()
-    spare = explorer.limits.conflicts - _PLAIN_CONFLICTS
-    with _Unrolling(
-        explorer, _FIRST_DEPTH, min(explorer.limits.conflicts, _PLAIN_CONFLICTS)
-    ) as paths:
+def find_all(collector: AttractorCollector) -> None:
+    """Go on until the collector has every attractor."""
+    collector.explore_widely()
+    spare = collector.limits.conflicts - _PLAIN_CONFLICTS
+    first_budget = min(collector.limits.conflicts, _PLAIN_CONFLICTS)
+    with _Unrolling(collector, _FIRST_DEPTH, first_budget) as paths:
         try:
             while paths.find_transient():
                 paths.deepen(int(_DEEPENING * paths.depth))
@@ -44,7 +43,8 @@ def find_all(explorer: AttractorCollector) -> None:
         except SearchLimitError as error:
             if str(error) != "conflicts" or spare <= 0:
                 raise
-    with _Unrolling(explorer, max(int(_WINDOW_SHARE * paths.depth), _LEAST_WINDOW), spare) as paths:
+    window = max(int(_WINDOW_SHARE * paths.depth), _LEAST_WINDOW)
+    with _Unrolling(collector, window, spare) as paths:
         while paths.find_transient():
             paths.rule_out_a_source()
             if len(paths.lemmas) % _LEMMAS_PER_WINDOW == 0:
@@ -52,14 +52,15 @@ def find_all(explorer: AttractorCollector) -> None:
 
 
 class _Unrolling:
-    """The solver's first variables are the last state. Each earlier state has the next ones.
+    """Paths of `depth` steps, in a SAT solver.
 
+    The solver's first variables are the last state. Each earlier state has the next ones.
     `lemmas` are clauses over one state, which hold on every attractor that is not yet known.
     """
 
-    def __init__(self, explorer: AttractorCollector, depth: int, conflicts: float) -> None:
-        self._explorer, self._variables = explorer, explorer.step.variables
-        clauses, inner = cnf_of(explorer.step)
+    def __init__(self, collector: AttractorCollector, depth: int, conflicts: float) -> None:
+        self._collector, self._variables = collector, collector.step.variables
+        clauses, inner = cnf_of(collector.step)
         by_length: dict[int, list[list[int]]] = {}
         for clause in clauses:
             by_length.setdefault(len(clause), []).append(clause)
@@ -77,7 +78,7 @@ class _Unrolling:
 
     def __exit__(self, *_: object) -> None:
         literals = _MOST_LITERALS - self._literals
-        self._explorer.work += self._solver.work + _WORK_PER_LITERAL * literals
+        self._collector.work += self._solver.work + _WORK_PER_LITERAL * literals
         self._solver.__exit__()
 
     def deepen(self, depth: int) -> None:
@@ -91,19 +92,19 @@ class _Unrolling:
 
     def find_transient(self) -> bool:
         """Whether there is a path whose end lies on no attractor. New attractors are recorded."""
-        explorer = self._explorer
+        collector = self._collector
         while True:
             self._avoid_known()
             if not self._solve([]):
                 return False
             last = pack(self._state_at(0)[None] > 0)
-            if not explorer.explore(last, explorer.limits.cycle_length):
+            if not collector.explore(last, collector.limits.cycle_length):
                 raise SearchLimitError("cycle_length")
-            if len(explorer.found) == self._avoided:
+            if len(collector.found) == self._avoided:
                 return True
 
     def rule_out_a_source(self) -> None:
-        """Go back from the last path found to a state that no path runs through, and ban its like.
+        """Go back from the last path found to a state that no path runs through, and block it.
 
         The path ends on no attractor, so no state before it lies on one, and the way back ends.
         """
@@ -121,18 +122,16 @@ class _Unrolling:
             literal = untried.pop()
             if self._solver.try_briefly(needed + untried, _CONFLICTS_TO_SHORTEN) is False:
                 core = set(self._solver.core())
-                untried, needed = (
-                    [one for one in part if one in core] for part in (untried, needed)
-                )
+                untried = [one for one in untried if one in core]
+                needed = [one for one in needed if one in core]
             else:
                 needed.append(literal)
         return needed or impossible[:1]
 
     def _state_at(self, place: int) -> I64:
         first = self._stride * place
-        return self._shifted(
-            np.array(self._solver.model()[first : first + self._variables]), -place
-        )
+        literals = np.array(self._solver.model()[first : first + self._variables])
+        return self._shifted(literals, -place)
 
     def _shifted(self, literals: I64, places: int | I64) -> I64:
         shifted: I64 = literals + np.sign(literals) * self._stride * places
@@ -143,11 +142,11 @@ class _Unrolling:
         self._add(copies.reshape(-1, clauses.shape[1]))
 
     def _avoid_known(self) -> None:
-        for cycles in self._explorer.found[self._avoided :]:
+        for cycles in self._collector.found[self._avoided :]:
             for first in range(0, len(cycles.states), _CLAUSES_PER_CALL):
                 bits = unpack(cycles.states[first : first + _CLAUSES_PER_CALL], self._variables)
                 self._add(np.where(bits, -1, 1) * np.arange(1, self._variables + 1))
-        self._avoided = len(self._explorer.found)
+        self._avoided = len(self._collector.found)
 
     def _add(self, clauses: I64) -> None:
         self._literals -= clauses.size

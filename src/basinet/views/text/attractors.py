@@ -1,9 +1,9 @@
 """How `attractors` reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from basinet.dynamics.asynchronous.aeon import AsyncAttractors
 from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
+from basinet.model.attractor import Attractor
 from basinet.statistics import Share
 from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
@@ -13,6 +13,7 @@ from basinet.views.text.words import (
     genes_with,
     kind,
     label,
+    only_if,
     percent,
     percent_interval,
     rough,
@@ -31,28 +32,27 @@ _METHODS = {
 }
 
 
-def describe(result: Attractors | AsyncAttractors) -> Page:
-    if isinstance(result, AsyncAttractors):
+def describe(result: Attractors) -> Page:
+    """The number of attractors, a table of the largest, and the steps of a few cycles."""
+    if result.is_asynchronous:
         return _describe_async(result)
-    found, shown = result.found, result.largest(_MOST_LISTED)
-    cycles = int((found.cycles.lengths() > 1).sum())
-    kinds = (
-        f"{count(found.cycles.number - cycles, 'fixed point')} and {count(cycles, 'limit cycle')}"
-    )
-    finding = _finding(result, kinds, under(result.schedule), found.cut_by)
-    if shown and shown[0].basin is not None and not found.cut_by:
+    shown, lengths = result.largest(_MOST_LISTED), result.found.cycles.lengths()
+    cycles = int((lengths > 1).sum())
+    kinds = f"{count(len(lengths) - cycles, 'fixed point')} and {count(cycles, 'limit cycle')}"
+    finding = _finding(result, kinds, under(result.schedule))
+    if shown and shown[0].basin is not None and not result.cut_by:
         finding += (
             f" The largest basin holds {percent(shown[0].basin, result.state_count)} of the "
             f"{count(result.state_count, 'state')}."
         )
-    elif shown and shown[0].share and not found.cut_by:
+    elif shown and shown[0].share and not result.cut_by:
         finding += f" The largest basin holds {_estimate(shown[0].share)}."
     steps = [
         steps_table(_title(result, cycle), result.genes, cycle)
         for cycle in result.largest(_MOST_CYCLES_SHOWN, least_length=2)
         if len(result.genes) <= _WIDEST_STATE // 2
     ]
-    order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(shown))
+    order = only_if(shown and _fits(result.genes), gene_order(result.genes))
     return Page(finding, [_table(result, shown), *steps, " ".join(_remarks(result)), order])
 
 
@@ -62,13 +62,11 @@ def _estimate(basin: Share) -> str:
     return f"{percent_interval(basin)} of the states, by a sample of them"
 
 
-def _finding(
-    result: Attractors | AsyncAttractors, kinds: str, updating: str, cut_by: str | None
-) -> str:
+def _finding(result: Attractors, kinds: str, updating: str) -> str:
     model = subject(result.network)
     if result.certainty == "sampled":
         return f"Under {updating}, {model} has {kinds}. That list is exact; the basins are sampled."
-    if cut_by is None:
+    if result.cut_by is None:
         return f"Under {updating}, {model} has {kinds} (exact)."
     number = result.attractor_count or result.at_least
     total = f"{'exactly' if result.attractor_count else 'at least'} {rough(number, 10**15)}"
@@ -79,10 +77,10 @@ def _finding(
             f"Each setting of its {count(inputs, 'free input')} has its own: narrow them with "
             "--inputs 0, --inputs 1 or --fix."
         )
-    advice += " --limit N lists more." * (cut_by == "attractors")
+    advice += only_if(result.cut_by == "attractors", " --limit N lists more.")
     return (
-        f"Partial: {CAUSES[cut_by]}. Under {updating}, {model} has {total} "
-        f"attractor{'s' * (number > 1)}, of which {kinds} are listed. {advice}"
+        f"Partial: {CAUSES[result.cut_by]}. Under {updating}, {model} has {total} "
+        f"attractor{only_if(number > 1, 's')}, of which {kinds} are listed. {advice}"
     )
 
 
@@ -101,65 +99,67 @@ def _table(result: Attractors, shown: tuple[CycleWithBasin, ...]) -> Table:
         yield from shown
         yield from result.largest(MOST_ROWS_ON_A_PAGE)[len(shown) :]
 
-    sized = bool(shown and basin(shown[0]))
+    title, header, align = "Attractors", ["Attractor"], "<<<"
+    if shown and basin(shown[0]):
+        title, align = "Attractors, largest basin first", "<><<"
+        header.append("Basin (95%)" if result.samples else "Basin")
     return short_table(
-        "Attractors, largest basin first" if sized else "Attractors",
-        (
-            "Attractor",
-            *["Basin (95%)" if result.samples else "Basin"] * sized,
-            *_columns(result.genes),
-        ),
-        "<" + ">" * sized + "<<",
+        title,
+        (*header, *_columns(result.genes, "State")),
+        align,
         ((kind(one), *basin(one), *_cells(result.genes, one.pattern)) for one in listed()),
         result.found.cycles.number,
         most=_MOST_LISTED,
-        note=_stars(result.genes) * any(one.length > 1 for one in shown),
+        note=_stars(result.genes, shown),
     )
 
 
-def _columns(genes: tuple[str, ...]) -> tuple[str, str]:
-    return ("State", "Always on") if len(genes) <= _WIDEST_STATE else ("Always on", "Oscillating")
+def _fits(genes: tuple[str, ...]) -> bool:
+    return len(genes) <= _WIDEST_STATE
+
+
+def _columns(genes: tuple[str, ...], state: str) -> tuple[str, str]:
+    return (state, "Always on") if _fits(genes) else ("Always on", "Oscillating")
 
 
 def _cells(genes: tuple[str, ...], pattern: str) -> tuple[str, str]:
-    if len(genes) <= _WIDEST_STATE:
+    if _fits(genes):
         return pattern, genes_with(genes, pattern, "1")
     return genes_with(genes, pattern, "1", most=12), genes_with(genes, pattern, "*", most=8)
 
 
-def _stars(genes: tuple[str, ...]) -> str:
-    return "* marks a gene that oscillates." * (len(genes) <= _WIDEST_STATE)
+def _stars(genes: tuple[str, ...], shown: Iterable[Attractor]) -> str:
+    oscillates = any(one.length > 1 for one in shown)
+    return only_if(oscillates and _fits(genes), "* marks a gene that oscillates.")
 
 
 def _remarks(result: Attractors) -> Iterator[str]:
-    if not result.found.cut_by:
+    if not result.cut_by:
         yield _METHODS[result.method]
     if result.samples and result.hits is not None:
         yield f"Basins are sampled, from {count(result.samples, 'random state')}."
         if result.unassigned:
             yield f"Of those, {result.unassigned:,} were not followed to any listed attractor."
-    elif result.method == "sat" and not result.found.cut_by:
+    elif result.method == "sat" and not result.cut_by:
         yield "--samples N estimates them."
 
 
-def _describe_async(result: AsyncAttractors) -> Page:
+def _describe_async(result: Attractors) -> Page:
     found = sorted(result.attractors, key=lambda attractor: -attractor.length)
     larger = sum(attractor.length > 1 for attractor in found)
     kinds = f"{count(len(found) - larger, 'fixed point')} and {count(larger, 'larger attractor')}"
     table = short_table(
         "Attractors, largest first",
-        ("States", *(name.replace("State", "Pattern") for name in _columns(result.genes))),
+        ("States", *_columns(result.genes, "Pattern")),
         "><<",
         ((rough(one.length, 10**15), *_cells(result.genes, one.pattern)) for one in found),
         len(found),
         most=_MOST_LISTED,
-        note=_stars(result.genes) * bool(larger),
+        note=_stars(result.genes, found),
     )
     remark = (
         "Genes update one at a time, in any order, so a state may reach several attractors and "
         "there are no basins. AEON did the search."
     )
-    order = gene_order(result.genes) * (len(result.genes) <= _WIDEST_STATE and bool(found))
-    return Page(
-        _finding(result, kinds, "asynchronous updating", result.cut_by), [table, remark, order]
-    )
+    order = only_if(found and _fits(result.genes), gene_order(result.genes))
+    return Page(_finding(result, kinds, "asynchronous updating"), [table, remark, order])

@@ -13,6 +13,7 @@ from basinet.views.text.words import (
     count,
     genes_with,
     kind,
+    only_if,
     percent,
     percent_interval,
     subject,
@@ -23,6 +24,7 @@ _MOST_MUTANTS, _MOST_SETTINGS, _MOST_PREDICTIONS = 40, 2, 120
 
 
 def describe(result: Screen) -> Page:
+    """How many mutants have an effect, with tables of effects, fates and predictions."""
     wild, model = result.wild_type, subject(result.network)
     if wild is None:
         return Page(f"Partial: time ran out before {model} itself was solved.", [])
@@ -38,12 +40,8 @@ def describe(result: Screen) -> Page:
     if len(settings) > _MOST_SETTINGS:
         settings = [None]
     tables = [_effects(result, wild, setting) for setting in settings]
-    parts = [
-        " ".join(_remarks(result, wild)),
-        *tables,
-        _fates(result, wild),
-        _robustness(result, wild),
-    ]
+    remarks = " ".join(_remarks(result, wild))
+    parts = [remarks, *tables, _fates(result, wild), _robustness(result, wild)]
     return Page(" ".join([*_cut_short(result, wild), finding]), parts)
 
 
@@ -66,19 +64,16 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
     yield "Partial:"
     if result.unsolved:
         yield f"Time ran out with {count(len(result.unsolved), 'mutant')} unsolved."
-    if cut := [mutant for mutant in (wild, *result.mutants) if mutant.cut_by]:
+    everyone = (wild, *result.mutants)
+    if cut := [mutant for mutant in everyone if mutant.cut_by]:
         cause = CAUSES[cut[0].cut_by or ""]
         yield f"Attractors may be missing for {listing((m.name for m in cut), 4)}: {cause}."
         yield "Clamp more genes with --fix or --inputs, or choose mutants with --genes."
-    if any(
-        not m.cut_by and not r.shares
-        for m in (wild, *result.mutants)
-        for r in m.phenotypes.values()
-    ):
+    if any(not one.shares for m in everyone if not m.cut_by for one in m.phenotypes.values()):
         yield "Some random states took too long to settle, so some shares are not known."
     if result.schedules != (result.options["schedules"] or 0):
         yield f"Time ran out after {count(result.schedules, 'other schedule')}."
-    if result.options["start"] and not all(mutant.fate for mutant in (wild, *result.mutants)):
+    if result.options["start"] and not all(mutant.fate for mutant in everyone):
         yield "Some fates were too long to follow."
 
 
@@ -105,16 +100,16 @@ def _kinds(attractors: Sequence[Cycle] | None) -> str:
     return ", ".join(count(*part) for part in parts if part[0])
 
 
-def _reach(reach: PhenotypeShares) -> str:
-    if reach.shares is None:
+def _shares(phenotype: PhenotypeShares) -> str:
+    if phenotype.shares is None:
         return "not known"
     always, sometimes = (
         percent_interval(share)
-        if reach.sampled and holds in reach.possible
+        if phenotype.sampled and holds in phenotype.possible
         else _percent(share.share)
-        for share, holds in zip(reach.shares, ("always", "sometimes"), strict=False)
+        for share, holds in zip(phenotype.shares, ("always", "sometimes"), strict=False)
     )
-    return f"{always} ~{sometimes}" if "sometimes" in reach.possible else always
+    return f"{always} ~{sometimes}" if "sometimes" in phenotype.possible else always
 
 
 def _percent(share: float) -> str:
@@ -122,7 +117,10 @@ def _percent(share: float) -> str:
 
 
 def _at(mutant: Mutant, setting: InputCase | None) -> Mutant | InputCase | None:
-    """A mutant that clamps an input can lose only what the wild type has at this setting."""
+    """The mutant's findings at one setting of the inputs, or at all of them.
+
+    A mutant that clamps an input can lose only what the wild type has at this setting.
+    """
     if setting is None:
         return mutant
     found = next((o for o in mutant.by_inputs if o.inputs.items() <= setting.inputs.items()), None)
@@ -134,7 +132,7 @@ def _at(mutant: Mutant, setting: InputCase | None) -> Mutant | InputCase | None:
 def by_effect(
     result: Screen, wild: Mutant, setting: InputCase | None
 ) -> list[tuple[Mutant, Mutant | InputCase]]:
-    """The mutants that have one, the strongest first, each with its findings at this setting."""
+    """The mutants with an effect, the strongest first, each with its findings at this setting."""
     usual = setting or wild
 
     def shift(found: Mutant | InputCase) -> float:
@@ -157,14 +155,14 @@ def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
     rows = (
         (
             mutant.name,
-            "at least " * bool(mutant.cut_by) + _kinds(found.attractors),
+            only_if(mutant.cut_by, "at least ") + _kinds(found.attractors),
             _kinds(found.lost),
             _kinds(found.gained),
-            *map(_reach, found.phenotypes.values()),
+            *map(_shares, found.phenotypes.values()),
         )
         for mutant, found in [(wild, setting or wild), *notable]
     )
-    doubt = ", or are not known" * (result.certainty == "partial")
+    doubt = only_if(result.certainty == "partial", ", or are not known")
     where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
     return short_table(
         f"Mutants with an effect{where}, the strongest first",
@@ -173,7 +171,7 @@ def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
         rows,
         len(notable) + 1,
         most=_MOST_MUTANTS,
-        note=f"{count(others, 'other mutant')} showed none{doubt}.",
+        note=only_if(others, f"{count(others, 'other mutant')} showed none{doubt}."),
     )
 
 
@@ -182,7 +180,7 @@ def _fates(result: Screen, wild: Mutant) -> Table | str:
         return ""
 
     def differs(mutant: Mutant) -> bool:
-        clamped = sorted(map(result.genes.index, mutant.fix))
+        clamped = sorted(map(result.network.place, mutant.fix))
         return mutant.fate is None or (
             without_places(mutant.fate.states, clamped) != without_places(usual.states, clamped)
             or mutant.fate.phenotypes != usual.phenotypes
@@ -190,20 +188,17 @@ def _fates(result: Screen, wild: Mutant) -> Table | str:
 
     other = list(filter(differs, result.mutants))
     other.sort(key=lambda m: m.fate is not None and m.fate.phenotypes == usual.phenotypes)
-    rows = (
-        (
-            m.name,
-            kind(m.fate),
-            *m.fate.phenotypes.values(),
-            genes_with(result.genes, m.fate.pattern, "1", 8),
-        )
-        if m.fate
-        else (m.name, "not reached", *[""] * (len(result.phenotypes) + 1))
-        for m in (wild, *other)
-    )
+    rows = (_fate_row(result, mutant) for mutant in (wild, *other))
     header = ("Mutant", "Ends in", *result.phenotypes, "Always on")
     title = "Mutants in which the start has another fate"
     return short_table(title, header, "<" * len(header), rows, len(other) + 1, most=_MOST_MUTANTS)
+
+
+def _fate_row(result: Screen, mutant: Mutant) -> tuple[str, ...]:
+    if (fate := mutant.fate) is None:
+        return mutant.name, "not reached", *[""] * (len(result.phenotypes) + 1)
+    always_on = genes_with(result.genes, fate.pattern, "1", 8)
+    return mutant.name, kind(fate), *fate.phenotypes.values(), always_on
 
 
 def agreement_text(agreement: Agreement) -> str:
@@ -216,13 +211,13 @@ def agreement_text(agreement: Agreement) -> str:
 
 
 def _prediction_rows(mutant: Mutant, wild: Mutant) -> Iterator[tuple[str, str, str]]:
-    """Each about a phenotype has its own row. The others share one, if as many agree with them."""
+    """A row for each prediction about a phenotype. Others share one if as many schedules agree."""
     others: dict[Agreement, list[str]] = {}
-    for call, agreement in mutant.robustness.items():
-        if call.startswith("reaches_") or call == "fate":
-            yield mutant.name, mutant.prediction(call), agreement_text(agreement)
-        elif mutant is not wild or call == "oscillates":  # It cannot differ from itself.
-            others.setdefault(agreement, []).append(mutant.prediction(call))
+    for name, agreement in mutant.robustness.items():
+        if name.startswith("reaches_") or name == "fate":
+            yield mutant.name, mutant.prediction(name), agreement_text(agreement)
+        elif mutant is not wild or name == "oscillates":  # It cannot differ from itself.
+            others.setdefault(agreement, []).append(mutant.prediction(name))
     for agreement, predictions in others.items():
         yield mutant.name, "; ".join(predictions), agreement_text(agreement)
 

@@ -11,17 +11,14 @@ _MOST_ROWS = 200
 
 
 def describe(result: Trajectory) -> Page:
-    start = (
-        f"Under {under(result.schedule)}, {subject(result.network)} goes from {result.states[0]}"
-    )
+    """Where the start leads, and a table of the states on the way."""
+    start = f"{under(result.schedule)}, {subject(result.network)} goes from {result.states[0]}"
     if result.attractor is None:
-        finding = (
-            f"Partial: {start[0].lower()}{start[1:]} for {count(len(result.states), 'step')} "
-            "with no repeat. Raise --steps to go on."
-        )
+        steps = count(len(result.states), "step")
+        finding = f"Partial: under {start} for {steps} with no repeat. Raise --steps to go on."
     else:
         steps = count(len(result.states) - result.attractor.length, "step")
-        finding = f"{start} to a {kind(result.attractor)} in {steps} (exact)."
+        finding = f"Under {start} to a {kind(result.attractor)} in {steps} (exact)."
     total = len(result.states) + sum(map(len, result.substeps or ()))
     header = ("Step", "State", "Genes on", "")
     table = short_table("Trajectory", header, "><<<", _rows(result), total, most=_MOST_ROWS)
