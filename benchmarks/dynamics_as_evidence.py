@@ -29,7 +29,7 @@ for options in FILTERS:
         samples=20_000 if options else None,
         **options,
     )
-    pairs, directed, kept = result.scores["undirected"], result.scores["directed"], result.selection
+    pairs, directed, kept = result.scores["undirected"], result.scores["directed"], result.dynamics
     print(
         f"| {' '.join(f'--{k} {v}' for k, v in options.items()).replace('_', '-') or 'none'} "
         f"| {kept.accepted / kept.tried if kept else 1:.1%} "

@@ -15,10 +15,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["basinet.formats", "basinet.model"]):
-    from basinet.formats.expression import read as series  # noqa: F401
-
     import basinet
-    from basinet.formats import ginml, load, mutants, records, sbml  # noqa: F401
+    from basinet.formats.models import ginml, sbml  # noqa: F401
+    from basinet.formats.tables import mutants, records
+    from basinet.formats.tables.expression import read  # noqa: F401
     from basinet.wiring.ensemble.targets import read_targets
 
 KIND = sys.argv.pop(1)

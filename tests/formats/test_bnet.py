@@ -4,7 +4,6 @@ import pytest
 
 import basinet
 from basinet import InputError, ModelWarning
-from basinet.formats import text as text_files
 from basinet.model.rules.algebra import Bits
 
 from support import CASES, reference
@@ -184,7 +183,7 @@ def test_an_ordinary_input_does_not_warn(write):
     ],
 )
 def test_unusable_files(write, monkeypatch, name, content, message):
-    monkeypatch.setattr(text_files, "MOST_BYTES", 1000)
+    monkeypatch.setattr("basinet.formats.text.MOST_BYTES", 1000)
     with pytest.raises(InputError, match=message):
         basinet.load(write(name, content))
 
@@ -199,3 +198,12 @@ def test_real_exports_mean_the_bundled_model(mammalian, name):
 
 def test_the_threshold_model_equals_the_logical_one(mammalian):
     assert list(transitions(basinet.load("mammalian-threshold"))) == list(transitions(mammalian))
+
+
+@pytest.mark.parametrize(
+    ("gene", "encoding"), [("TNF\u03b1", "utf-8"), ("TNF\u03b1", "utf-16"), ("Œµ", "cp1252")]
+)
+@pytest.mark.parametrize("before", ["", "# plain text\n" * 20_000], ids=["first", "late"])
+def test_one_foreign_name_is_read_wherever_it_stands(write, gene, encoding, before):
+    path = write("m.bnet", f"{before}{gene}, {gene}\n".encode(encoding))
+    assert basinet.load(path).genes == (gene,)

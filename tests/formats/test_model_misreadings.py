@@ -91,10 +91,14 @@ def test_columns_that_r_renamed_match_their_rows(write):
 @pytest.mark.parametrize(
     ("model", "options", "message"),
     [
-        ("mammalian", {"rule": "or"}, "--rule has no effect"),
-        ("fission-yeast", {"rule": KEEP}, "--rule has no effect"),
-        (MODELS / "bare_matrix.csv", {"rule": KEEP, "targets_in": "columns"}, "-in has no effect"),
-        (CASES / "and_gate.sif", {"rule": "or", "targets_in": "rows"}, "-in has no effect"),
+        ("mammalian", {"rule": "or"}, "rule` has no effect"),
+        ("fission-yeast", {"rule": KEEP}, "rule` has no effect"),
+        (
+            MODELS / "bare_matrix.csv",
+            {"rule": KEEP, "targets_in": "columns"},
+            "targets_in` has no effect",
+        ),
+        (CASES / "and_gate.sif", {"rule": "or", "targets_in": "rows"}, "targets_in` has no effect"),
         (MODELS / "bare_matrix.csv", {"rule": "or"}, "is for a SIF file"),
         (MODELS / "adjacency.csv", {"rule": KEEP, "targets_in": "colums"}, "mean columns"),
     ],
@@ -117,7 +121,7 @@ def test_the_options_serve_whichever_of_two_models_needs_them(tmp_path):
     assert means(basinet.load(copy), CASCADE)
     for first, second in [(matrix, copy), (copy, matrix)]:
         assert '"same": true' in run("info", first, "--against", second, *options).stdout
-    with pytest.raises(InputError, match="no effect without a MODEL"):
+    with pytest.raises(InputError, match=r"no effect without (a )?MODEL"):
         run("report", "--series", "budding-yeast-series", *options)
 
 
@@ -260,3 +264,61 @@ def test_adjusted_names_never_merge_two_nodes(write):
     assert basinet.load(write("m.sif", "2,3-BPG 1 Hb\n"), rule="or").genes == ("Hb", "2_3-BPG")
     with pytest.raises(InputError, match="would both be IP_3"):
         basinet.load(write("m.sif", "IP(3) 1 IP_3\n"), rule="or")
+
+
+@pytest.mark.parametrize("corner", ["", "gene"])
+def test_thresholds_do_not_say_which_way_the_arcs_run(write, corner):
+    path = write("m.csv", f"{corner},Lig,Kin,threshold,tie\nLig,0,2,0,keep\nKin,0,0,1,on\n")
+    with pytest.raises(basinet.InputError, match="targets_in"):
+        basinet.load(path)
+    for where, rows in {"rows": ("0,2", "0,0"), "columns": ("0,0", "2,0")}.items():
+        plain = "target,Lig,Kin,threshold,tie\nLig,{},0,keep\nKin,{},1,on\n".format(*rows)
+        expected = basinet.load(write("plain.csv", plain))
+        assert basinet.load(path, targets_in=where).digest == expected.digest
+
+
+@pytest.mark.parametrize(
+    "text", [",A,In,threshold,tie\nA,0,1,0,off\n", "gene,A,In,rule\nA,,,In\nIn,,,In\n"]
+)
+def test_an_input_column_or_a_rule_shows_that_rows_are_targets(write, text):
+    assert list(basinet.load(write("m.csv", text)).effective_regulators("A")) == ["In"]
+
+
+@pytest.mark.parametrize("header", ["TF,Lig,Kin", "Lig,Kin"])
+def test_a_matrix_with_any_corner_or_none_is_asked_for_its_direction(write, header):
+    path = write("m.csv", f"{header}\nLig,0,1\nKin,0,0\n")
+    with pytest.raises(basinet.InputError, match="which way its arcs run"):
+        basinet.load(path, rule="threshold-off")
+    network = basinet.load(path, rule="threshold-off", targets_in="columns")
+    assert network.effective_regulators("Kin") == {"Lig": 1}
+
+
+def two_genes(a, b):
+    return f"target,{a},{b},threshold,tie\n{a},0,1,0,off\n{b},1,0,0,off\n"
+
+
+def test_a_date_serial_among_gene_symbols_is_refused(write):
+    with pytest.raises(basinet.InputError, match="45537 looks like a date"):
+        basinet.load(write("m.csv", two_genes("TP53", 45537)))
+
+
+@pytest.mark.parametrize("genes", [("MDM2", "7157"), ("7157", "45537"), ("42445", "45537")])
+def test_genes_may_be_numbers(write, genes):
+    assert basinet.load(write("m.csv", two_genes(*genes))).genes == genes
+
+
+def test_written_weights_open_even_with_a_gene_like_a_date_serial(write, tmp_path):
+    network = basinet.load(write("m.sif", "A 1 45537\n45537 1 A\n"), rule="threshold-off")
+    basinet.convert(network, tmp_path / "m.csv")
+    assert basinet.load(tmp_path / "m.csv").genes == network.genes
+
+
+@pytest.mark.parametrize("node", ["A AND B", "A OR B", "A && B", "A&!B"])
+def test_logic_in_a_sif_node_is_refused_even_if_its_parts_are_no_nodes(write, node):
+    with pytest.raises(basinet.InputError, match="logic on other nodes"):
+        basinet.load(write("m.sif", f"{node}\t1\tC\n"), rule="or")
+
+
+def test_a_phrase_may_name_a_sif_node(write):
+    network = basinet.load(write("m.sif", "Heat and drought\t1\tC\n"), rule="or")
+    assert "Heat and drought" in network.genes

@@ -165,7 +165,7 @@ BOMB = '<?xml version="1.0"?><!DOCTYPE gxl [<!ENTITY a "aa"><!ENTITY b "&a;&a;">
     [
         ("m.csv", "target;A;B\nB;1e501;5", "too large"),
         ("m.csv", "target,A,B\nA,1,0\x1b[2J\n", r"\\x1b\[2J"),
-        ("m.sif", "a 1 b\n", "Name its rule with --rule"),
+        ("m.sif", "a 1 b\n", "Name its rule with `rule`"),
         ("m.aeon", "a -> b\n", "no rule for b. It is a partly specified"),
         ("m.aeon", "a -> b\n$b: f(a)\n", "line 2: the unknown function f.. makes this a partly"),
         ("m.aeon", "a -> b\n$b: a & typo\n", "typo is no gene"),

@@ -99,7 +99,7 @@ def test_a_first_column_that_may_be_a_clock_warns(write):
 def test_a_dataframe_with_a_column_of_genes():
     frame = pd.read_csv(io.StringIO(AS_SAVED["genes in rows"]))
     assert read(basinet.load_series(frame))[:2] == (("A", "B"), LEVELS)
-    with pytest.raises(InputError, match="--genes-in"):
+    with pytest.raises(InputError, match="genes_in"):
         basinet.load_series(frame.rename(columns={"gene": "name"}))
 
 
@@ -115,7 +115,7 @@ def test_uneven_steps_warn(write):
 
 def test_an_unclear_layout_names_the_option(write):
     path = write("s.csv", ",early,late\nA,1,2\nB,3,4\n")
-    with pytest.raises(InputError, match="--genes-in rows"):
+    with pytest.raises(InputError, match="genes_in='rows'"):
         basinet.load_series(path)
     assert basinet.load_series(path, genes_in="rows").levels.tolist() == [[1, 3], [2, 4]]
 
@@ -133,7 +133,7 @@ def test_an_unclear_layout_names_the_option(write):
         ("time,A\n2,1\n1,2\n0,3\n", "Sort the samples"),
         ("Zeit,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
         ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "do not show which form one series"),
-        ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "--genes-in"),
+        ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "genes_in"),
         (CLEAN.replace("1.5", "1e501"), "line 3, gene A: .*too large"),
         (BODY, "a header must name the genes"),
         ("time,A\n0,1\n0,2\n1,3\n1,4\n", "add a column called replicate"),
@@ -150,3 +150,27 @@ def test_several_files_are_matched_by_gene(write):
     assert basinet.binarize([first, swapped]).levels.levels[3:].tolist() == [[7, 1], [8, 2]]
     with pytest.raises(InputError, match="only one has B, C"):
         basinet.binarize([first, write("c.csv", "A,C\n1,2\n3,4\n")])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "times"),
+    [
+        ("time,A\n0,1\n10,3\n20,2\n", {}, (0, 10, 20)),
+        ("gene,0h,120min,1h\nA,1,3,2\nB,2,1,3\n", {}, (0, 2, 1)),
+        ("sample,A\nWT_0h,1\nWT_2h,3\nWT_4h,2\n", {}, (0, 2, 4)),
+        ("time,A\n0,1\n0,3\n5,2\n5,4\n", {"replicates": "mean"}, (0, 5)),
+        ("A,B\n1,2\n3,1\n2,2\n", {"times": "0,3,6"}, (0, 3, 6)),
+        ("sample,A\n1,1\n2,3\n3,2\n", {}, (None,) * 3),
+    ],
+)
+def test_samples_keep_the_times_that_the_table_gave(write, text, options, times):
+    assert basinet.load_series(write("s.csv", text), **options).times == times
+
+
+def test_times_last_through_selecting_cutting_and_joining(write):
+    timed = basinet.load_series(write("t.csv", "time,A,B\n0,1,2\n10,3,1\n20,2,2\n"))
+    untimed = basinet.load_series(write("u.csv", "A,B\n1,2\n3,1\n2,2\n"))
+    assert timed.digest == untimed.digest
+    both = basinet.binarize([untimed, timed], genes="B", segments="5-6").binary
+    assert both.times == (None, None, None, 0, 10, 20)
+    assert [both.times[sample] for sample in both.runs[0]] == [10, 20]

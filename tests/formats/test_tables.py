@@ -53,7 +53,7 @@ def test_workbooks_and_gzip(write):
     check(basinet.load_series(write("s.csv.gz", gzip.compress(text.encode()))), *expected)
     path = write("two.xlsx", workbook(raw=[TABLE[0], [0, 9, 9]], scaled=TABLE))
     check(basinet.load_series(path, sheet="scaled"), *expected)
-    with pytest.raises(InputError, match=r"sheets raw, scaled.*--sheet"):
+    with pytest.raises(InputError, match=r"sheets raw, scaled.*`sheet`"):
         basinet.load_series(path)
 
 
@@ -90,7 +90,7 @@ def test_geo_samples_are_put_in_order(write, titles, key, options):
 
 def test_geo_without_times_names_the_option(write):
     path = write("GSE1.txt", GEO.format("a\tb\tc\td", key="dose"))
-    with pytest.raises(InputError, match=r"no time course.*--times"):
+    with pytest.raises(InputError, match=r"no time course.*`times`"):
         basinet.load_series(path)
     assert basinet.load_series(path, times="3,0,1,2").runs == ((1, 2, 3, 0),)
     damaged = write("GSE2.txt", GEO.format("a\tb\tc\td", key="time").replace("null", "nu?l"))
@@ -118,7 +118,7 @@ def test_repeated_genes(write):
 
 def test_replicates(write):
     path = write("s.csv", "time,A\n0,1\n0,3\n5,4\n5,8\n9,7\n")
-    with pytest.raises(InputError, match="--replicates"):
+    with pytest.raises(InputError, match="replicates="):
         basinet.load_series(path)
     check(basinet.load_series(path, replicates="mean"), "A", [[2], [6], [7]], ((0, 1, 2),))
     assert basinet.load_series(path, replicates="series").runs == ((0, 2, 4), (1, 3))

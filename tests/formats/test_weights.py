@@ -80,7 +80,7 @@ def test_a_gene_may_be_called_tie(write):
         ("threshold", "bias", "line 1: .*Did you mean threshold"),
         (CLEAN, "target,A\nA,1\nthreshold,1\n", "line 3: threshold must be a column"),
         (CLEAN, ",V1,V2\n1,0,1\n2,-1,0\n", "no column has the name of a row"),
-        ("target", "time", "not a weights file"),
+        ("target", "time", "which way its arcs run"),
     ],
 )
 def test_broken_files_name_the_cause(write, old, new, message):

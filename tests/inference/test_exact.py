@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.rows import counting as count
-from basinet.rows import summary as survey
+from basinet.rows import counting, summary
 from basinet.runtime.deadline import OutOfWorkError
 
 from strategies import studies
@@ -192,7 +191,7 @@ def test_most_hela_genes_have_no_row_over_all_samples():
 
 def test_beyond_counting_statuses_are_still_proved(monkeypatch):
     counted = exact(YEAST)
-    monkeypatch.setattr(count, "_MOST_ENTRIES", 0)
+    monkeypatch.setattr(counting, "_MOST_ENTRIES", 0)
     sampled = exact(YEAST)
     assert (sampled.certainty, sampled.unconverged) == ("sampled", [])
     assert set(sampled.row_counts.values()) == {None}
@@ -205,15 +204,15 @@ def test_beyond_counting_statuses_are_still_proved(monkeypatch):
 
 
 def test_a_pooled_series_that_is_not_settled_leaves_the_gene_unsolved(monkeypatch):
-    sample = survey._sample
+    sample = summary._sample
 
     def undecided_if_long(system, *others):
         if len(system.needs) > 5:
             raise OutOfWorkError
         return sample(system, *others)
 
-    monkeypatch.setattr(count, "_MOST_ENTRIES", 0)
-    monkeypatch.setattr(survey, "_sample", undecided_if_long)
+    monkeypatch.setattr(counting, "_MOST_ENTRIES", 0)
+    monkeypatch.setattr(summary, "_sample", undecided_if_long)
     result = exact(YEAST, segments="1-4,5-13", pool=True, target="MBF")
     assert (result.certainty, result.connection("Cln3", "MBF").none) == ("partial", None)
 

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 
 import basinet
 from basinet import InputError
-from basinet.inference.methods import sparse_prior as weighing
+from basinet.inference.methods import sparse_prior
 from basinet.inference.scoring import Truth, score
-from basinet.rows import counting as count
+from basinet.rows import counting
 
 from strategies import studies
 
@@ -25,8 +25,8 @@ LEVELS = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 5)).cumsum(0), co
 @pytest.mark.parametrize("method", METHODS)
 def test_no_result_depends_on_the_order_of_columns_or_on_jobs(monkeypatch, method, sampled):
     if sampled:
-        monkeypatch.setattr(weighing, "_SECONDS_PER_GENE", 1e-9)
-        monkeypatch.setattr(count, "_MOST_ENTRIES", 0)
+        monkeypatch.setattr(sparse_prior, "_WORK_PER_GENE", 1e-9)
+        monkeypatch.setattr(counting, "_MOST_ENTRIES", 0)
     for analysis in (basinet.infer, basinet.suggest):
         one = analysis(LEVELS, method=method, jobs=1).to_dict()
         other = analysis(LEVELS[list("ADCEB")], method=method, jobs=2).to_dict()

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from inspect import signature
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ import pytest
 import basinet
 from basinet.cli.main import main
 from basinet.inference import ranking
-from basinet.inference.methods import dispatch as methods
-from basinet.inference.methods import sparse_prior as weighing
+from basinet.inference.methods import dispatch, sparse_prior
 
 YEAST = "budding-yeast-series"
 ANALYSES = [basinet.infer, basinet.suggest]
@@ -58,7 +58,7 @@ def test_a_star_is_no_gene_of_a_group():
 
 
 def test_suggestions_carry_the_caveats_of_their_inference(monkeypatch):
-    monkeypatch.setattr(weighing, "_SECONDS_PER_GENE", 1e-9)
+    monkeypatch.setattr(sparse_prior, "_WORK_PER_GENE", 1e-9)
     result = basinet.suggest(noise(4), method="noisy")
     suggested, inferred = result.to_dict(), result.inference.to_dict()
     assert suggested["estimates"]
@@ -78,7 +78,7 @@ def test_a_warning_about_a_table_is_in_the_json(write, capsys, command):
 
 @pytest.mark.parametrize("method", ["exact", "noisy", "graded"])
 def test_a_result_out_of_time_does_no_work_for_the_genes_that_it_does_not_list(monkeypatch, method):
-    solver, asked = getattr(methods, method.capitalize()), []
+    solver, asked = getattr(dispatch, f"{method.capitalize()}Method"), []
     baseline = solver.baseline
     monkeypatch.setattr(solver, "baseline", lambda *given: asked.append(1) or baseline(*given))
     result = basinet.infer(noise(400), method=method, timeout=1e-9)
@@ -106,3 +106,17 @@ def test_ranking_the_best_first_gives_the_order_of_a_whole_sort(monkeypatch):
     first, second = np.random.default_rng(0).integers(0, 12, (2, 100)).astype(float)
     expected = sorted(range(100), key=lambda at: (-first[at], -second[at]))
     assert list(ranking.descending(first, second)) == expected
+
+
+@pytest.mark.parametrize("analysis", [basinet.binarize, basinet.infer, basinet.suggest])
+def test_every_json_field_is_an_attribute(analysis):
+    result = analysis(YEAST)
+    assert [name for name in result.to_dict() if not hasattr(result, name)] == []
+
+
+def test_suggest_takes_the_options_of_infer_with_the_same_defaults():
+    inferring, suggesting = (
+        dict(signature(f).parameters) for f in (basinet.infer, basinet.suggest)
+    )
+    del suggesting["by"]
+    assert suggesting == inferring

@@ -9,10 +9,8 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.inference.methods import graded, noisy
-from basinet.inference.methods import sparse_prior as weighing
+from basinet.inference.methods import graded, noisy, sparse_prior
 from basinet.inference.problem import chance_of_edge
-from basinet.rows import posterior as sparse
 from basinet.rows.posterior import EMPTY, RowPrior, weigh_all, weigh_by_chains
 
 from strategies import studies
@@ -46,11 +44,11 @@ def test_the_noisy_likelihood_equals_a_sum_over_all_true_values(case):
     frames, options, study = case
     problem, target = basinet.infer(frames, method="exact", **options).problem, len(study.steps) % 3
     likelihood = noisy.NoisyLikelihood(problem, target, noisy.Noise(0.1, 0.03, 0.2), cap=3)
-    unruly = noisy.UNRULY_ODDS * np.exp(noisy._as_markov_chain(problem, target))
+    driven = noisy.DRIVEN_ODDS * np.exp(noisy._as_markov_chain(problem, target))
 
     def expected(row):
         by_basal = [study.noisy_likelihood(target, row, basal, 0.1, 0.03) for basal in (-1, 0, 1)]
-        return np.log(np.dot(by_basal, [0.1, 0.8, 0.1]) + unruly)
+        return np.log(np.dot(by_basal, [0.1, 0.8, 0.1]) + driven)
 
     check_extensions(likelihood, list(product((-1, 0, 1), repeat=3))[::2], expected, 1e-9)
 
@@ -134,7 +132,7 @@ def arbitrary_case(seed, entries=4):
 @pytest.mark.parametrize("cells", [1, 10_000])
 @pytest.mark.parametrize("seed", range(20))
 def test_weighing_all_rows_equals_a_direct_sum(monkeypatch, seed, cells):
-    monkeypatch.setattr(sparse, "_CELLS_PER_CALL", cells)
+    monkeypatch.setattr("basinet.rows.posterior._CELLS_PER_CALL", cells)
     likelihood, prior, posterior, before = arbitrary_case(seed)
     assert weigh_all(likelihood, prior, carry_on).frequencies.shares == pytest.approx(posterior)
     baseline = chance_of_edge(prior.odds.sum(axis=1), prior.required, prior.cap)
@@ -142,8 +140,8 @@ def test_weighing_all_rows_equals_a_direct_sum(monkeypatch, seed, cells):
 
 
 def test_typical_rows_are_drawn_from_the_posterior(monkeypatch):
-    monkeypatch.setattr(sparse, "_CELLS_PER_CALL", 30)
-    monkeypatch.setattr(sparse, "_TYPICAL_ROWS", 4000)
+    monkeypatch.setattr("basinet.rows.posterior._CELLS_PER_CALL", 30)
+    monkeypatch.setattr("basinet.rows.posterior._TYPICAL_ROWS", 4000)
     likelihood, prior, posterior, _ = next(
         c for c in map(arbitrary_case, range(99)) if c[1].room == 3
     )
@@ -170,7 +168,7 @@ def test_the_chains_agree_with_a_direct_sum():
 @pytest.mark.parametrize("sampled", [False, True])
 def test_graded_finds_signed_edges_in_log_ratios(monkeypatch, sampled):
     if sampled:
-        monkeypatch.setattr(weighing, "_SECONDS_PER_GENE", 1e-9)
+        monkeypatch.setattr(sparse_prior, "_WORK_PER_GENE", 1e-9)
     result = basinet.infer(linear_series(1))
     assert (result.method, result.certainty, result.monte_carlo) == ("graded", "sampled", sampled)
     assert result.connection("g0", "g1").activate > 0.95

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
-from basinet.model.intervention import settings_text
+from basinet.model.intervention import Intervention
 
 
 def as_arguments(options: Mapping[str, object]) -> Iterator[str]:
@@ -13,7 +13,7 @@ def as_arguments(options: Mapping[str, object]) -> Iterator[str]:
         if value is True:
             yield flag
         elif isinstance(value, Mapping):
-            yield from as_arguments({name: settings_text(value)})
+            yield from as_arguments({name: str(Intervention(value))})
         elif isinstance(value, list | tuple):
             yield from as_arguments({name: ",".join(map(str, value))})
         elif value is not None and value is not False and value != "":

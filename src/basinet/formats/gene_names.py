@@ -1,7 +1,7 @@
 """Checks on gene names that hold in every model format."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from basinet.errors import InputError, listing
@@ -18,11 +18,13 @@ DATE = re.compile(  # Oct-4 and sep-1 are genes, and no spreadsheet writes a dat
     rf"|\d\d?(-|\. ?){_MONTH}(-\d+)?|{_MONTH}-0\d",
     re.I,
 )
+_DATE_SERIALS = range(36_526, 49_675)  # 2000 to 2035, as spreadsheets count days
 
 _VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
 
 
 def check_name(name: str) -> str:
+    """Return the name, or refuse one that no gene can have."""
     if not name:
         raise InputError("a gene has no name")
     if _UNUSABLE_NAME.search(name):
@@ -37,6 +39,20 @@ def check_name(name: str) -> str:
     if len(name) > MOST_NAME_LENGTH:
         raise InputError(f"the name {name[:60]!r}... is over {MOST_NAME_LENGTH} characters long")
     return name
+
+
+def refuse_date_serials(genes: Collection[str]) -> None:
+    """Refuse a few numbers among gene symbols, if every one is a spreadsheet's recent date.
+
+    Any other number shows that the genes go by ids, such as Entrez's.
+    """
+    numbers = [gene for gene in genes if gene.isdecimal()]
+    if 0 < 2 * len(numbers) <= len(genes) and all(int(one) in _DATE_SERIALS for one in numbers):
+        raise InputError(
+            f"{numbers[0]} looks like a date's serial number: a spreadsheet turns genes such as "
+            f"SEPT2 and OCT4 into dates. Type the gene's name again as text, or ID{numbers[0]} "
+            "if it is an id"
+        )
 
 
 def usable_name(label: str) -> str:
@@ -67,6 +83,7 @@ def replaced_names(names: Iterable[tuple[str, str]]) -> Iterator[Note]:
 
 
 def multi_valued(source: str, genes: Iterable[str]) -> InputError:
+    """The refusal of a model in which these genes have more than two levels."""
     return InputError(
         f"{source} is a multi-valued model: {listing(genes)} can be above 1. Only Boolean models "
         "are supported. GINsim and bioLQM can booleanise it"
@@ -106,7 +123,10 @@ def claim_gene(lines: dict[str, int], gene: str, line: int) -> None:
 
 
 def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
-    """`A+B` is a legal name, but when A or B is a gene it probably means `A | B`."""
+    """Refuse regulators' names that are unusable or ambiguous.
+
+    `A+B` is a legal name, but when A or B is a gene it probably means `A | B`.
+    """
     for name in map(check_name, rule.regulators):
         if name not in genes and (level := re.fullmatch(r"(.+):[2-9]", name)) and level[1] in genes:
             raise multi_valued("this", [level[1]])
@@ -124,15 +144,15 @@ def likely_typos(rules: Mapping[str, Rule], declared: Container[str] = ()) -> It
     unruled = [name for name in dict.fromkeys(named) if name not in rules and name not in declared]
     if not unruled:
         return
-    spelled_like: dict[str, list[str]] = {}
+    by_pattern: dict[str, list[str]] = {}
     for gene in [*rules, *unruled]:
         for pattern in _patterns(gene):
-            spelled_like.setdefault(pattern, []).append(gene)
+            by_pattern.setdefault(pattern, []).append(gene)
     reported: set[str] = set()
     by_case = {gene.casefold() for gene in rules}
     for name in sorted(unruled, key=lambda name: name.casefold() not in by_case):  # Surest first.
         reported.add(name)
-        alike = (g for key in _patterns(name) for g in spelled_like[key][:_MOST_ALIKE])
+        alike = (g for key in _patterns(name) for g in by_pattern[key][:_MOST_ALIKE])
         near = [gene for gene in alike if gene not in reported]
         if near:
             nearest = min(

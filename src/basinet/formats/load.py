@@ -1,4 +1,4 @@
-"""Find a model or a series by path or by name, and hand it to the reader for its format."""
+"""Find a file by path or by name, and hand a model to the reader for its format."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from basinet.api import public
 from basinet.bundled import EXAMPLES, Kind
@@ -19,14 +19,9 @@ from basinet.formats.models.options import ModelOptions, refuse_unused
 from basinet.formats.models.sif import read_sif
 from basinet.formats.models.weights import read_weights
 from basinet.formats.models.xml import root_name
-from basinet.formats.tables.table import TableFile, open_file
+from basinet.formats.tables.table import TableFile
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
 from basinet.model.network import Network, Note
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from basinet.model.experiment import Series
 
 _MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
 _WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
@@ -39,21 +34,12 @@ def load(
 ) -> Network:
     """Read a model from a file in any of the formats, or by the name of a bundled example.
 
-    Parameters
-    ----------
-    model
-        The file's path, or the example's name.
-    rule
-        The dynamics of a SIF file or a bare matrix, which state none. With `threshold-off`,
-        `threshold-on` or `threshold-keep`, a gene goes on if its active regulators' weights add up
-        to more than 0, and at 0 goes off, goes on or keeps its value. A SIF file also takes `or`.
-    targets_in
-        `rows` or `columns`: where the regulated genes are, in a matrix that does not say.
+    An option that the file needs and lacks, or that has no effect on it, raises `InputError`.
 
     Returns
     -------
     Network
-        An option that the file needs and lacks, or that has no effect on it, raises `InputError`.
+        The genes and their rules, with `notes` on how the file was read.
 
     Examples
     --------
@@ -70,40 +56,38 @@ def load_each(models: Sequence[str | os.PathLike[str]], **options: str | None) -
     networks = list(map(_load, names, readings))
     refuse_unused(readings, " or ".join(names))
     for network in networks:
-        _warn(network.notes, stacklevel=4)
+        warn_of(network.notes, stacklevel=4)
     return networks
 
 
 def _load(name: str, reading: ModelOptions) -> Network:
-    path = _locate(name, "model")
-    network = read_model(read_bytes(path, name), _suffix(path), name, reading)
-    return network.replace(
-        notes=_without_folder(network.notes, name), **_read(path, name, reading.used)
-    )
-
-
-def _read(path: Path, name: str, options: dict[str, Any]) -> dict[str, Any]:
-    """Results get passed on, so they never name a file's folder, which may name its owner."""
-    name = Path(name).name
-    return {"name": name, "sources": (path.absolute(),), "origin": (name, *as_arguments(options))}
-
-
-def _without_folder(notes: Sequence[Note], name: str) -> tuple[Note, ...]:
-    return tuple(replace(note, text=note.text.replace(name, Path(name).name)) for note in notes)
-
-
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def read_model(data: bytes, suffix: str, source: str, reading: ModelOptions) -> Network:
+    path = locate(name, "model")
+    data = read_bytes(path, name)
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".bnd", ".cfg"):
-        raise _maboss(source)
+        raise _maboss(name)
     if suffix not in _READERS:
         raise InputError(
-            f"{source} is not in a format that basinet reads. Models end in {' '.join(_READERS)}"
+            f"{name} is not in a format that basinet reads. Models end in {' '.join(_READERS)}"
         )
-    return _READERS[suffix](data, source, reading)
+    network = _READERS[suffix](data, name, reading)
+    return network.replace(**origin_fields(path, name, reading.used, network.notes))
+
+
+def origin_fields(
+    path: Path, name: str, options: dict[str, Any], notes: Sequence[Note]
+) -> dict[str, Any]:
+    """The fields of a network or series that tell where it came from.
+
+    Results get passed on, so they never name a file's folder, which may name its owner.
+    """
+    short = Path(name).name
+    return {
+        "name": short,
+        "notes": tuple(replace(note, text=note.text.replace(name, short)) for note in notes),
+        "sources": (path.absolute(),),
+        "origin": (short, *as_arguments(options)),
+    }
 
 
 def _by_content(data: bytes, source: str, reading: ModelOptions) -> Network:
@@ -128,16 +112,10 @@ _READERS: dict[str, Callable[[bytes, str, ModelOptions], Network]] = {
 
 
 def _graph_in(archive: bytes, source: str) -> bytes:
-    members = unzipped(archive, source)
-    if not (
-        graphs := [
-            name
-            for name in members
-            if name.rpartition("/")[2] in ("regulatoryGraph.ginml", "ginml")
-        ]
-    ):
-        raise InputError(f"{source} is a zip archive with no regulatory graph of GINsim in it")
-    return members[graphs[0]]
+    for name, content in unzipped(archive, source).items():
+        if name.rpartition("/")[2] in ("regulatoryGraph.ginml", "ginml"):
+            return content
+    raise InputError(f"{source} is a zip archive with no regulatory graph of GINsim in it")
 
 
 def _read_xml(text: str, source: str) -> Network:
@@ -153,7 +131,7 @@ def _read_xml(text: str, source: str) -> Network:
 
 
 def _read_lines(text: str, source: str, reading: ModelOptions) -> Network:
-    """No line of one of these formats could be a line of another."""
+    """Tell the format from the first line that can belong to only one."""
     for _, line in islice(content_lines(text), _LINES_SNIFFED):
         if booleannet.RULE.match(line):
             return booleannet.read_booleannet(text, source)
@@ -173,35 +151,8 @@ def _maboss(source: str) -> InputError:
     )
 
 
-@public
-def load_series(series: "str | os.PathLike[str] | pd.DataFrame", **options: Any) -> "Series":
-    """Read expression over time from a table, a DataFrame, or the name of a bundled example.
-
-    The options settle what a table leaves open: `genes_in`, `gene_column`, `sheet`, `times`,
-    `replicates` and `repeated_genes`.
-
-    >>> load_series("budding-yeast-series")
-    <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
-    """
-    from basinet.formats.tables.expression import read as reader  # It needs NumPy.
-
-    reading = reader.TableOptions(**options)
-    if isinstance(series, str | os.PathLike):
-        name = os.fspath(series)
-        path = _locate(name, "series")
-        loaded = reader.read_file(open_file(path, name), reading)
-        loaded = replace(
-            loaded, notes=_without_folder(loaded.notes, name), **_read(path, name, options)
-        )
-    elif hasattr(series, "columns"):
-        loaded = reader.read_frame(series, reading)
-    else:
-        raise InputError(f"expected a path or a DataFrame, not {type(series).__name__}")
-    _warn(loaded.notes)
-    return loaded
-
-
-def _locate(name: str, kind: Kind) -> Path:
+def locate(name: str, kind: Kind) -> Path:
+    """The path of a bundled example of this kind, or else the name as a path."""
     if example := EXAMPLES.get(name):
         if example.kind != kind:
             raise InputError(f"{name} is a {example.kind}, and a {kind} is needed here")
@@ -212,7 +163,8 @@ def _locate(name: str, kind: Kind) -> Path:
     return Path(name)
 
 
-def _warn(notes: Sequence[Note], stacklevel: int = 3) -> None:
+def warn_of(notes: Sequence[Note], stacklevel: int = 3) -> None:
+    """Issue one `ModelWarning` if any of the notes is suspicious."""
     if doubts := [note.text for note in notes if note.suspicious]:
         more = f" The result, or `info`, lists {len(doubts) - 1} more." if doubts[1:] else ""
         warnings.warn(doubts[0] + more, ModelWarning, stacklevel=stacklevel)

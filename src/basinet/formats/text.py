@@ -1,5 +1,6 @@
 """What every format shares: reading within limits, decoding, and errors that name their place."""
 
+import codecs
 import gzip
 import re
 import unicodedata
@@ -9,14 +10,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
-from bs4 import UnicodeDammit
+import webencodings
 
 from basinet.errors import InputError
 
 MOST_BYTES = 50_000_000
 _GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _DAMAGED = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
+# As browsers read it: the five bytes that it leaves undefined are control characters.
+_WINDOWS_1252 = "".join(
+    bytes([code]).decode("cp1252", "ignore") or chr(code) for code in range(256)
+)
 
 
 def read_bytes(path: Path, name: str) -> bytes:
@@ -53,6 +59,7 @@ def unzipped(data: bytes, name: str, most_bytes: int = MOST_BYTES) -> dict[str, 
 
 @contextmanager
 def unpacking(name: str) -> Iterator[None]:
+    """Turn the errors of a damaged archive into a refusal."""
     try:
         yield
     except InputError:
@@ -61,13 +68,20 @@ def unpacking(name: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be unpacked: it is damaged, cut short or locked") from None
 
 
+def _rest_as_windows_1252(error: Any) -> tuple[str, int]:
+    rest = error.object[error.start :]
+    return codecs.charmap_decode(rest, "strict", _WINDOWS_1252)[0], len(error.object)
+
+
+codecs.register_error("basinet-windows-1252", _rest_as_windows_1252)
+
+
 def decode(data: bytes, name: str) -> str:
-    """Text by its byte-order mark, else as UTF-8, else as Windows-1252."""
-    encodings = ["utf-8", "cp1252", "latin-1"]
-    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup if data else ""
-    if "\0" in (text or ""):
+    """Text by its byte-order mark, or else as UTF-8. From any invalid byte on, as Windows-1252."""
+    text, _ = webencodings.decode(data, "utf-8", errors="basinet-windows-1252")
+    if "\0" in text:
         raise InputError(f"{name} is not a text file. Unpack it, or export it as UTF-8 text")
-    return unicodedata.normalize("NFC", text or "")
+    return unicodedata.normalize("NFC", text)
 
 
 def split_lines(text: str) -> list[str]:

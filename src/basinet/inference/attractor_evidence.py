@@ -9,7 +9,6 @@ import numpy as np
 
 from basinet.dynamics.exhaustive.many_networks import MOST_GENES, NetworkBatchSolver
 from basinet.errors import InputError, TooLargeError, check_at_least
-from basinet.inference.methods.dispatch import InferenceJob
 from basinet.inference.methods.exact import system_for
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import VALUES
@@ -27,7 +26,10 @@ DEFAULT_NETWORKS = 2000
 
 @dataclass(frozen=True)
 class Selection:
-    """Of `wanted` networks, `found` have so few attractors and so many states in each basin."""
+    """The outcome of choosing networks by their dynamics.
+
+    Of `wanted` networks, `found` have so few attractors and so many states in each basin.
+    """
 
     max_attractors: int | None
     min_basin: int | None
@@ -43,7 +45,10 @@ class Selection:
 
 
 class DynamicsFilter:
-    """It keeps what it has drawn if time runs out."""
+    """Draws consistent networks, and keeps those with few attractors or large basins.
+
+    What it has drawn stays if time runs out.
+    """
 
     def __init__(
         self,
@@ -71,21 +76,22 @@ class DynamicsFilter:
         self._least = ceil(min_basin * (states if min_basin <= 1 else 1)) if min_basin else None
         self._sample, self._counted = NetworkSample(), True
 
-    def run(self, job: InferenceJob) -> None:
+    def run(self) -> None:
+        """Draw until there are enough networks."""
         problem = self._problem
 
         def source(target: int) -> RowSource:
             known = problem.known_to(target)
             return RowSource(system_for(known, target, known.levels))
 
-        by_gene = sorted(current_run().each(source, range(job.size)))
+        by_gene = sorted(current_run().each(source, range(problem.size)))
         sources = [one for _, one in by_gene]
         self._counted = all(one.total is not None for one in sources)
-        sampler = NetworkSampler(sources, self._judge(), job.seed)
+        sampler = NetworkSampler(sources, self._attractor_filter())
         self._sample = sampler.sample
         sampler.run(self._size)
 
-    def _judge(self) -> AttractorFilter:
+    def _attractor_filter(self) -> AttractorFilter:
         problem = self._problem
         places = np.arange(len(problem.genes))[::-1]
         blocks = [(1 << places[problem.blocks == at]).sum() for at in np.unique(problem.blocks)]
@@ -114,6 +120,7 @@ class DynamicsFilter:
         }
 
     def selection(self) -> Selection:
+        """What was asked for, and how many networks were tried and found."""
         sample = self._sample
         found = sum(part.shape[1] for part in sample.first(self._size))
         guarantee = "uniform" if self._counted and not sample.by_chains else "chain"

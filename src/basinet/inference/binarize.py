@@ -9,16 +9,19 @@ import numpy as np
 from basinet.api import public
 from basinet.inference import cutoffs
 from basinet.inference.series_input import Data, Names, gather
-from basinet.json_values import Json
 from basinet.model.experiment import Segments, Series
 from basinet.result import Result
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Binarized(Result):
-    """`binary` can be passed to `infer`. `flagged` genes show no real two levels."""
+    """Expression `levels`, and the `binary` series that `binarize` made of them.
+
+    `binary` can be passed to `infer`. `flagged` genes show no real two levels.
+    """
 
     command = "binarize"
+    json_fields = ("method", "cutoffs", "flagged", "notes", "series")
     levels: Series
     binary: Series
     method: str
@@ -28,6 +31,11 @@ class Binarized(Result):
     @property
     def subject(self) -> Series:
         return self.levels
+
+    @property
+    def notes(self) -> list[str]:
+        """Remarks on how the tables were read."""
+        return [note.text for note in self.levels.notes]
 
     @cached_property
     def series(self) -> list[list[str]]:
@@ -42,24 +50,23 @@ class Binarized(Result):
             for sample, state in zip(run, states, strict=True):
                 yield number, sample + 1, *(None if bit == "?" else int(bit) for bit in state)
 
-    def _fields(self) -> Json:
-        return {
-            "method": self.method,
-            "cutoffs": dict(self.cutoffs),
-            "flagged": list(self.flagged),
-            "notes": [note.text for note in self.levels.notes],
-            "series": self.series,
-        }
-
 
 @public
 def binarize(
     series: Data, *, method: str = "mean", segments: Segments | None = None, genes: Names = ()
 ) -> Binarized:
-    """Call a gene on above its `mean`, its `median`, or the `two-means` split of its levels.
+    """Turn expression levels into 0 and 1, at a cut-off for each gene.
 
     Cut-offs come from all samples, before `segments` are taken.
 
+    Returns
+    -------
+    Binarized
+        The `cutoffs`, each of the `series` as states, and the genes `flagged` as having no real
+        two levels.
+
+    Examples
+    --------
     >>> import pandas as pd
     >>> binarize(pd.DataFrame({"A": [0.1, 0.2, 2.0, 2.1], "B": [5, 1, 1, 5]})).series
     [['01', '00', '10', '11']]

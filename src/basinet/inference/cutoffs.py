@@ -36,7 +36,7 @@ METHODS: dict[str, Callable[[F64], F64]] = {
 
 
 def cutoffs(series: Series, method: str) -> F64:
-    """A gene is on strictly above its cut-off, which comes from all of its known levels."""
+    """Each gene's cut-off, from all of its known levels. It is on strictly above that."""
     check_choice(method, "a way to binarise", METHODS)
     if series.is_binary:  # The mean would turn off a gene that is always on.
         return np.full(len(series.genes), 0.5)
@@ -46,7 +46,7 @@ def cutoffs(series: Series, method: str) -> F64:
 
 
 def bits(levels: F64, limits: F64) -> F64:
-    """A level within rounding error of its cut-off is not above it. A missing one stays NaN."""
+    """The levels as 0 and 1, and NaN where missing. Rounding error never turns a gene on."""
     above = levels - limits > 1e-12 * np.fmax.reduce(np.abs(levels))
     return np.where(np.isnan(levels), np.nan, above)
 

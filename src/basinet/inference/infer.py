@@ -10,7 +10,8 @@ from basinet.errors import InputError, TooLargeError, check_choice, listing
 from basinet.formats.tables.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.attractor_evidence import DynamicsFilter
-from basinet.inference.methods.dispatch import ExactMethod, InferenceJob, Method, solver_for
+from basinet.inference.methods.dispatch import Method, solver_for
+from basinet.inference.methods.exact import ExactMethod
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import NONE, Knowledge
 from basinet.inference.problem import Problem, transitions_of
@@ -18,8 +19,8 @@ from basinet.inference.result import Inference
 from basinet.inference.scoring import read_truth
 from basinet.inference.series_input import Data, Names, gather
 from basinet.model.experiment import Segments, Series
-from basinet.model.intervention import split_names
 from basinet.model.network import Network
+from basinet.model.settings import split_names
 from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.runtime.arrays import F64, Flags
 from basinet.runtime.memory import require_memory
@@ -42,9 +43,9 @@ def infer(
     binarize: str = "mean",
     genes: Names = (),
     target: Names = (),
-    prior: "Records | None" = None,
-    groups: "Records | None" = None,
-    group_rules: "Records | None" = None,
+    prior: Records | None = None,
+    groups: Records | None = None,
+    group_rules: Records | None = None,
     max_regulators: int | None = None,
     self_degrading: Names = (),
     schedule: ScheduleLike = "parallel",
@@ -52,19 +53,27 @@ def infer(
     samples: int | None = None,
     max_attractors: int | None = None,
     min_basin: float | None = None,
-    truth: "Records | None" = None,
+    truth: Records | None = None,
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool = False,
 ) -> Inference:
-    """Weigh, for every gene, the rows of inhibitions and activations that could regulate it.
+    """Infer the activations and inhibitions between genes from their time series.
 
-    `series` is a `Series`, a DataFrame or a path, or a list of them. The options are those of
-    the command.
+    For each gene, the `exact` method counts every set of signed regulators that reproduces the
+    data, and `noisy` and `graded` weigh them under a statistical model.
 
+    Returns
+    -------
+    Inference
+        The `connections`, likeliest first, with the frequency of each sign beside the prior's, and
+        a `ranking` of pairs. The exact method adds what is determined, and any `conflicts`.
+
+    Examples
+    --------
     >>> result = infer("budding-yeast-series", method="exact")
-    >>> result.row_counts["Cdh1"], result.connection("Clb1", "Cdh1").status
+    >>> result.rows["Cdh1"], result.connection("Clb1", "Cdh1").status
     (461, 'determined')
     """
     run = Run(seed=seed, jobs=jobs, timeout=timeout, progress=progress)
@@ -78,8 +87,7 @@ def infer(
         )
     _check(data, chosen, noise, samples)
     ordered = data.select(sorted(data.genes))
-    blocks = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule).blocks
-    place = {gene: number for number, block in enumerate(blocks) for gene in block}
+    updates = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule)
     problem = Problem(
         genes=ordered.genes,
         levels=_levels(ordered, chosen, binarize),
@@ -88,7 +96,9 @@ def infer(
         allowed=_allowed(Knowledge(ordered.genes, measured), prior, groups, group_rules),
         cap=max_regulators,
         degrading=_among(ordered, self_degrading),
-        blocks=np.array([place[gene] for gene in ordered.genes]),
+        blocks=np.array(updates.block_numbers(ordered.genes)),
+        pool=pool,
+        seed=seed,
     )
     _check_problem(problem)
     known = None if truth is None else read_truth(truth, ordered.genes)
@@ -97,10 +107,9 @@ def infer(
         notes += known.notes(measured)
     wanted = split_names(target)
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
-    job = InferenceJob(list(problem.parts(pool=pool)), seed)
     dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
-    solver = solver_for(chosen, job, len(targets), None if dynamics else samples, noise)
-    findings, finished = _solve(run, solver, job, targets, dynamics)
+    solver = solver_for(chosen, problem, len(targets), 0 if dynamics else samples or 0, noise)
+    findings, finished = _solve(run, solver, targets, dynamics)
     return Inference(
         certainty=_certainty(chosen, list(findings.values()), finished=finished),
         options={
@@ -113,7 +122,7 @@ def infer(
             "knowledge_hash": problem.knowledge_digest(),
             "max_regulators": max_regulators,
             "self_degrading": [ordered.genes[gene] for gene in np.flatnonzero(problem.degrading)],
-            "schedule": [sorted(block) for block in blocks],
+            "schedule": [sorted(block) for block in updates.blocks],
             "noise": noise,
             "samples": samples,
             "max_attractors": max_attractors,
@@ -125,7 +134,7 @@ def infer(
         method=chosen,
         problem=problem,
         findings=findings,
-        selection=dynamics.selection() if dynamics else None,
+        dynamics=dynamics.selection() if dynamics else None,
         estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
         learned=solver.learned,
         notes=tuple(notes),
@@ -138,7 +147,9 @@ def _choose(method: str, data: Series, *, by_dynamics: bool) -> str:
     check_choice(method, "a method", METHODS)
     if method != "auto":
         return method
-    return "exact" if by_dynamics else "noisy" if data.is_binary else "graded"
+    if by_dynamics:
+        return "exact"
+    return "noisy" if data.is_binary else "graded"
 
 
 def _check(data: Series, method: str, noise: float | None, samples: int | None) -> None:
@@ -182,7 +193,7 @@ def _levels(data: Series, method: str, binarize: str) -> F64:
 
 
 def _allowed(
-    knowledge: Knowledge, prior: "Records | None", groups: "Records | None", rules: "Records | None"
+    knowledge: Knowledge, prior: Records | None, groups: Records | None, rules: Records | None
 ) -> Flags:
     if groups is not None and rules is not None:
         knowledge.add_groups(groups, rules)
@@ -201,31 +212,28 @@ def _among(data: Series, names: Names) -> Flags:
 
 
 def _solve(
-    run: Run,
-    method: Method,
-    job: InferenceJob,
-    targets: Sequence[int],
-    dynamics: DynamicsFilter | None,
+    run: Run, method: Method, targets: Sequence[int], dynamics: DynamicsFilter | None
 ) -> tuple[dict[int, GeneFindings], bool]:
-    """Genes that time did not reach keep just their baseline."""
+    """Each target's findings, and whether all the work was done.
+
+    Genes that time did not reach keep just their baseline.
+    """
     solved: dict[int, GeneFindings] = {}
 
     def solve_all(solver: Method, label: str, genes: Sequence[int]) -> None:
-        found = run.each(solver.solve, genes)
-        solved.update(tracked(found, label, len(genes)))
+        solved.update(tracked(run.each(solver.solve, genes), label, len(genes)))
 
-    finished = False
+    too_few = False
     with run:
         method.learn()
         solve_all(method, "Genes", targets)
         hard = [target for target in targets if not solved[target].settled]
-        if isinstance(method, ExactMethod) and (again := method.for_the_hard(len(hard))):
+        if isinstance(method, ExactMethod) and (again := method.retry(len(hard))):
             solve_all(again, "The hardest genes", hard)
         if dynamics and all(solved[target].rows != 0 for target in targets):
-            dynamics.run(job)
-            finished = dynamics.selection().found == dynamics.selection().wanted
-        else:
-            finished = True
+            dynamics.run()
+            too_few = dynamics.selection().found < dynamics.selection().wanted
+    finished = not run.cut_by and not too_few
     findings_of = {t: solved.get(t) or GeneFindings(partial(method.baseline, t)) for t in targets}
     return dynamics.applied(findings_of) if dynamics else findings_of, finished
 

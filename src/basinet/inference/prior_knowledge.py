@@ -26,6 +26,7 @@ _EFFECTS = {word: values for words, values in _MEANINGS.items() for word in word
 
 
 def read_effect(text: str) -> tuple[int, ...]:
+    """The values that a word such as `activates` allows."""
     word = text.lower().replace("_", "-").replace(" ", "-").replace("\N{MINUS SIGN}", "-")
     word = str(read_number(text, "the effect")) if is_number(text) else word
     if (values := _EFFECTS.get(word)) is None:
@@ -34,7 +35,10 @@ def read_effect(text: str) -> tuple[int, ...]:
 
 
 class Knowledge:
-    """`allowed` goes by target, regulator and value. Measured genes not in `genes` are skipped."""
+    """The values that the prior and the groups leave each connection.
+
+    `allowed` goes by target, regulator and value. Measured genes not in `genes` are skipped.
+    """
 
     def __init__(self, genes: Sequence[str], measured: Collection[str]) -> None:
         self._genes, self._measured = genes, measured
@@ -44,10 +48,10 @@ class Knowledge:
     def add_groups(self, groups: Records, rules: Records) -> None:
         """Forbid connections between groups unless `rules` lists them. The diagonal stays free."""
         group_of: dict[str, str] = {}
-        spelled: dict[str, str] = {}
+        first_written: dict[str, str] = {}
         for record in require_records(groups, "gene", "group"):
             gene, group = record.values
-            group = spelled.setdefault(label_of(group), group)
+            group = first_written.setdefault(label_of(group), group)
             with record.located():
                 self._check(gene)
                 if group_of.setdefault(gene, group) != group:
@@ -58,7 +62,8 @@ class Knowledge:
         for record in require_records(rules, "regulator", "target", optional="allowed"):
             with record.located():
                 regulator, target = (
-                    _group(spelled.get(label_of(name), name), names) for name in record.values[:2]
+                    _group(first_written.get(label_of(name), name), names)
+                    for name in record.values[:2]
                 )
                 permitted[target, regulator] = _is_yes(record.values[2])
         members = [names.index(group_of.get(gene, "")) for gene in self._genes]
@@ -66,7 +71,7 @@ class Knowledge:
         self.allowed[:, :, [INHIBIT, ACTIVATE]] &= open_pairs[:, :, None]
 
     def add_prior(self, prior: Records) -> None:
-        """Every line must hold. A `*` stands for all genes."""
+        """Restrict the connections by every line of the prior. A `*` stands for all genes."""
         for record in require_records(prior, "regulator", "target", "effect"):
             with record.located():
                 self._restrict(record)

@@ -1,7 +1,7 @@
 """Time series and prior knowledge, as every inference method sees them."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
@@ -25,7 +25,10 @@ class Transition(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Genes are sorted by name, so that no result can depend on the order of columns."""
+    """The levels, transitions and prior knowledge to infer from.
+
+    Genes are sorted by name, so that no result can depend on the order of columns.
+    """
 
     genes: tuple[str, ...]
     levels: F64  # by sample and gene; 0 or 1 unless the method is graded
@@ -35,6 +38,12 @@ class Problem:
     cap: int | None
     degrading: Flags
     blocks: I64  # each gene's place in the schedule
+    pool: bool  # whether the series are solved apart and mixed
+    seed: int
+
+    @property
+    def size(self) -> int:
+        return len(self.genes)
 
     @property
     def starts(self) -> I64:
@@ -49,34 +58,37 @@ class Problem:
         return None if self.allowed.all() else hashlib.sha256(self.allowed.tobytes()).hexdigest()
 
     def named(self, indices: Sequence[int]) -> tuple[Transition, ...]:
+        """The transitions at these places, numbered as users number them."""
         return tuple(Transition(*row) for row in (self.transitions[list(indices)] + 1).tolist())
 
-    def seen_by(self, target: int, levels: NDArray[_Kind]) -> NDArray[_Kind]:
+    def read_by(self, target: int, levels: NDArray[_Kind]) -> NDArray[_Kind]:
         """By transition, the regulators as they stand when `target` updates."""
-        seen, updated = levels[self.starts], np.flatnonzero(self.blocks < self.blocks[target])
-        seen[:, updated] = levels[np.ix_(self.ends, updated)]
-        return seen
+        read, updated = levels[self.starts], np.flatnonzero(self.blocks < self.blocks[target])
+        read[:, updated] = levels[np.ix_(self.ends, updated)]
+        return read
 
     def known_to(self, target: int) -> "Problem":
         """Only the transitions in which the target, and all that may regulate it, are known."""
         if not self.missing.any():
             return self
         may_regulate = self.allowed[target][:, [INHIBIT, ACTIVATE]].any(axis=1)
-        unseen = (self.seen_by(target, self.missing) & may_regulate).any(axis=1)
-        return replace(self, transitions=self.transitions[~unseen & ~self.lacks(target)])
+        unknown = (self.read_by(target, self.missing) & may_regulate).any(axis=1)
+        return replace(self, transitions=self.transitions[~unknown & ~self.lacks(target)])
 
     def lacks(self, gene: int) -> Flags:
         """By transition, whether the gene's level is missing at either end."""
         return np.asarray(self.missing[self.starts, gene] | self.missing[self.ends, gene])
 
-    def parts(self, *, pool: bool) -> Iterator["Problem"]:
+    def parts(self) -> list["Problem"]:
         """The whole problem, or one for each series if they are to be solved apart."""
+        if not self.pool:
+            return [self]
         series = self.transitions[:, 0]
-        for mask in [series == number for number in np.unique(series)] if pool else [series >= 0]:
-            yield replace(self, transitions=self.transitions[mask])
+        return [replace(self, transitions=self.transitions[series == n]) for n in np.unique(series)]
 
 
 def transitions_of(runs: Sequence[Sequence[int]], *, steady_end: bool) -> I64:
+    """Rows of series, start and end. With `steady_end`, each last sample follows itself."""
     rows = [
         (series, *pair)
         for series, run in enumerate(runs)

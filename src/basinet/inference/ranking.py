@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from basinet.json_values import Json
+from basinet.json_values import Json, attributes_as_json
 from basinet.result import Result
 from basinet.runtime.arrays import F64
 
@@ -30,11 +30,21 @@ class Ranked(Result):
 
     @property
     def shortened(self) -> bool:
+        """Whether the JSON and CSV stop at `SHORT_LIST` connections."""
         return self.out_of_time and self.count > SHORT_LIST
 
-    def _cut_lists(self, *names: str) -> Json:
-        """The JSON fields that mark these lists, if they are shortened."""
-        return {"cut_by": "time", "cut_lists": list(names)} if self.shortened else {}
+    @property
+    def cut_by(self) -> str | None:
+        """`time`, if the lists are shortened."""
+        return "time" if self.shortened else None
+
+    @property
+    def cut_lists(self) -> tuple[str, ...]:
+        """The JSON's lists that are shortened."""
+        return self.long_json_fields if self.shortened else ()
+
+    def _cut_marks(self) -> Json:
+        return attributes_as_json(self, ("cut_by", "cut_lists")) if self.shortened else {}
 
     @property
     def _most_listed(self) -> int | None:

@@ -13,26 +13,28 @@ import numpy as np
 from basinet.errors import InputError, listing
 from basinet.formats.models.folder import save_networks
 from basinet.inference.attractor_evidence import Selection
-from basinet.inference.methods.dispatch import CAPS, InferenceJob, solver_for
+from basinet.inference.methods.dispatch import CAPS, solver_for
 from basinet.inference.methods.gene_findings import GeneFindings, Measurement
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.scoring import Score, Truth, score
-from basinet.json_values import Json
+from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.experiment import Series
-from basinet.model.network import Network
-from basinet.model.rules.rule import ThresholdRule
+from basinet.model.networks import Networks
 from basinet.runtime.arrays import F64
 from basinet.statistics import CONVERGED
 
 Status = Literal["determined", "partial", "undetermined"]
 _STATUSES: dict[int, Status] = {1: "determined", 2: "partial", 3: "undetermined"}
+_BASIS = ("method", "notes", "estimates", "dynamics")
+_SHORTFALLS = ("conflicts", "not_minimal", "unconverged", "unsolved", "not_scored")
 
 
 class Connection(NamedTuple):
-    """Three frequencies, each within `error` if sampled, and the prior's own chance of an edge.
+    """What is known of one regulator's effect on one target.
 
+    It has three frequencies, each within `error` if sampled, and the prior's own chance of an edge.
     `possible` lists the values, of -1, 0 and 1, that some consistent row has.
     """
 
@@ -56,16 +58,13 @@ class Connection(NamedTuple):
 
     def to_dict(self) -> Json:
         fields = self._asdict()
-        if self.possible is not None:
-            fields["possible"] = list(self.possible)
-        if self.explanation is not None:
-            fields["explanation"] = _listed(self.explanation)
-            fields["undone_by"] = self.undone_by._asdict() if self.undone_by else None
+        if self.possible is not None or self.explanation is not None:
+            fields |= attributes_as_json(self, ("possible", "explanation", "undone_by"))
         return fields
 
 
 class RankedPair(NamedTuple):
-    """The score is the sum of the two directions' frequencies of an edge."""
+    """Two genes, scored by the sum of the two directions' frequencies of an edge."""
 
     genes: tuple[str, str]
     score: float
@@ -74,14 +73,20 @@ class RankedPair(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Inference(Ranked):
-    """`findings` go by target, as numbered in `problem`. The properties present them by name."""
+    """The connections that time series support, as `infer` finds them.
+
+    `findings` go by target, as numbered in `problem`. The properties present them by name.
+    `estimates` has the noise that was learned, and `dynamics` the outcome of `max_attractors` or
+    `min_basin`.
+    """
 
     command = "infer"
+    long_json_fields = ("connections", "ranking")
     series: Series
     method: str
     problem: Problem
     findings: Mapping[int, GeneFindings]
-    selection: Selection | None
+    dynamics: Selection | None
     estimates: Mapping[str, float]
     learned: Any  # what the method took from all genes together
     notes: tuple[str, ...]
@@ -121,14 +126,15 @@ class Inference(Ranked):
 
     @cached_property
     def connections(self) -> tuple[Connection, ...]:
+        """Every connection, likeliest first."""
         return tuple(self.likeliest())
 
     def determined(self) -> list[Connection]:
-        """Those that the data leave one value."""
+        """The connections that the data leave one value."""
         return [self._connection(t, r) for t, found in self.findings.items() for r in found.forced]
 
     def narrowed(self) -> list[Connection]:
-        """Those that the data leave two values of three."""
+        """The connections that the data leave two values of three."""
         return [
             self._connection(target, regulator)
             for target, found in self.findings.items()
@@ -140,13 +146,14 @@ class Inference(Ranked):
         ]
 
     def likely(self) -> list[Connection]:
-        """Those between two genes that are likelier than not, and than the prior makes them."""
+        """The connections between two genes that are likelier than not, and than the prior says."""
         above = takewhile(lambda c: c.none is not None and c.none < 0.5, self.likeliest())
         return [
             c for c in above if c.regulator != c.target and 1 - (c.none or 0) > c.baseline + 1e-9
         ]
 
     def connection(self, regulator: str, target: str) -> Connection:
+        """The connection from one gene to another."""
         return self._connection(*self._cell(regulator, target))
 
     def _cell(self, regulator: str, target: str) -> tuple[int, int]:
@@ -158,16 +165,14 @@ class Inference(Ranked):
 
     def given(self, regulator: str, target: str, value: int) -> GeneFindings:
         """The target's findings if this connection were known. What was learned stays as it is."""
-        if self.selection:
+        if self.dynamics:
             raise InputError("outcomes cannot be followed under max_attractors or min_basin")
         cell, allowed = self._cell(regulator, target), self.problem.allowed.copy()
         allowed[cell] &= value == VALUES
         cap = self.problem.cap
         if cap is None and self.method != "exact":  # A required regulator would raise the default.
             cap = CAPS[self.method] + int((~self.problem.allowed[cell[0], :, NONE]).sum())
-        known = replace(self.problem, allowed=allowed, cap=cap)
-        parts = list(known.parts(pool=bool(self.options["pool"])))
-        solver = solver_for(self.method, InferenceJob(parts, self.seed or 0))
+        solver = solver_for(self.method, replace(self.problem, allowed=allowed, cap=cap))
         solver.learned = self.learned
         return solver.solve(cell[0])
 
@@ -214,7 +219,10 @@ class Inference(Ranked):
             yield from ((a, b, scores.item(b)) for b in zeros if a < b)
 
     def best_pairs(self) -> Iterator[RankedPair]:
-        """Equation 11 of Higa et al. A gene with no frequencies adds nothing to a pair's score."""
+        """Every pair, best first, by equation 11 of Higa et al.
+
+        A gene with no frequencies adds nothing to a pair's score.
+        """
         genes = self.problem.genes
         baselines = {target: self.findings[target].baseline for target in self._weighed}
         for a, b, pair_score in self._ranked_pairs():
@@ -223,6 +231,7 @@ class Inference(Ranked):
 
     @cached_property
     def ranking(self) -> tuple[RankedPair, ...]:
+        """Every pair of genes, best first."""
         return tuple(self.best_pairs())
 
     def _by_gene(self) -> Iterator[tuple[str, GeneFindings]]:
@@ -230,13 +239,13 @@ class Inference(Ranked):
         return ((gene, named[gene]) for gene in self.genes if gene in named)
 
     @property
-    def row_counts(self) -> dict[str, int | None] | None:
+    def rows(self) -> dict[str, int | None] | None:
         """The exact method's number of consistent rows, where it could count them."""
-        return (
-            {gene: found.rows for gene, found in self._by_gene()}
-            if self.method == "exact"
-            else None
-        )
+        if self.method != "exact":
+            return None
+        return {gene: found.rows for gene, found in self._by_gene()}
+
+    row_counts = rows
 
     @property
     def conflicts(self) -> dict[str, tuple[Transition, ...]]:
@@ -253,7 +262,7 @@ class Inference(Ranked):
         return {
             gene: [clash.transitions for clash in found.conflicts.values()]
             for gene, found in self._by_gene()
-            if found.conflicts and self.options["pool"]
+            if found.conflicts and self.problem.pool
         }
 
     @property
@@ -265,7 +274,7 @@ class Inference(Ranked):
     def monte_carlo(self) -> bool:
         """Whether any frequency comes from random draws, and so has an `error`."""
         frequencies = (found.frequencies for found in self.findings.values())
-        return any(one and one.errors is not None for one in frequencies)
+        return any(one.errors is not None for one in filter(None, frequencies))
 
     @property
     def not_minimal(self) -> list[str]:
@@ -280,6 +289,7 @@ class Inference(Ranked):
 
     @property
     def unconverged(self) -> list[str]:
+        """The genes whose chains disagree."""
         return sorted(gene for gene, rhat in self.rhat.items() if rhat >= CONVERGED)
 
     @cached_property
@@ -288,7 +298,12 @@ class Inference(Ranked):
         asked = np.isin(np.arange(len(self.genes)), list(self.findings))
         return score(np.fmax(self.presence, 0), self.truth, asked) if self.truth else None
 
-    def networks(self) -> Iterator[Network]:
+    @property
+    def not_scored(self) -> Json | None:
+        """The `genes` in `truth` that were not analysed, and the known `edges` that they are in."""
+        return {"genes": self.truth.unknown, "edges": self.truth.unscored} if self.truth else None
+
+    def networks(self) -> Networks:
         """One consistent network for each of `samples`, uniform like the rows it is made of."""
         draws = {gene: found.draws for gene, found in self._by_gene() if found.draws is not None}
         if missing := [gene for gene in self.genes if gene not in draws]:
@@ -296,20 +311,13 @@ class Inference(Ranked):
                 f"no row was drawn for {listing(missing)}. Whole networks need --method exact and "
                 "--samples, without --pool or --target, and a consistent row for every gene"
             )
-        genes = self.problem.genes
-        ties = dict(
-            zip(genes, np.where(self.problem.degrading, "off", "keep").tolist(), strict=True)
-        )
-        return (
-            Network(
-                {
-                    gene: ThresholdRule(
-                        dict(zip(genes, VALUES[row].tolist(), strict=True)), 0, ties[gene]
-                    )
-                    for gene, row in zip(draws, rows, strict=True)
-                }
-            )
-            for rows in zip(*draws.values(), strict=True)
+        genes, degrading = self.problem.genes, self.problem.degrading
+        return Networks(
+            genes=self.genes,
+            targets=tuple(draws),
+            regulators=genes,
+            weights=VALUES.astype(np.int8)[np.stack(list(draws.values()), axis=1)],
+            ties={gene: "off" if degrading[at] else "keep" for at, gene in enumerate(genes)},
         )
 
     def save_networks(self, folder: str | os.PathLike[str]) -> None:
@@ -323,37 +331,23 @@ class Inference(Ranked):
 
     def caveats(self) -> Json:
         """The JSON fields that qualify the findings, and any suggestions made from them."""
-        return {
-            "method": self.method,
-            "notes": list(self.notes),
-            "estimates": dict(self.estimates),
-            "dynamics": self.selection and self.selection.to_dict(),
-            "conflicts": {gene: _listed(conflict) for gene, conflict in self.conflicts.items()},
+        return attributes_as_json(self, _BASIS + _SHORTFALLS) | {
             "left_out": {
-                gene: [{"series": one[0].series, "conflict": _listed(one)} for one in conflicts]
+                gene: [{"series": one[0].series, "conflict": as_json(one)} for one in conflicts]
                 for gene, conflicts in self.left_out.items()
             },
-            "not_minimal": self.not_minimal,
             "rhat": {gene: rhat if rhat < np.inf else None for gene, rhat in self.rhat.items()},
-            "unconverged": self.unconverged,
-            "unsolved": self.unsolved,
-            "not_scored": self.truth.to_dict() if self.truth else None,
         }
 
     def _fields(self) -> Json:
-        scores = {kind: one.to_dict() for kind, one in (self.scores or {}).items()}
         most = self._most_listed
         return self.caveats() | {
-            "rows": self.row_counts,
-            "scores": scores or None,
-            **self._cut_lists("connections", "ranking"),
+            "rows": self.rows,
+            "scores": as_json(self.scores or None),
+            **self._cut_marks(),
             "connections": map(Connection.to_dict, islice(self.likeliest(), most)),
             "ranking": (
                 {"genes": list(genes), "score": score, "baseline": baseline}
                 for genes, score, baseline in islice(self.best_pairs(), most)
             ),
         }
-
-
-def _listed(transitions: Sequence[Transition]) -> list[Json]:
-    return [transition._asdict() for transition in transitions]

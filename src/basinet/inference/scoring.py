@@ -9,7 +9,7 @@ import numpy as np
 from basinet.errors import InputError, hint, listing
 from basinet.formats.tables.records import Records, describe, read_records
 from basinet.inference.prior_knowledge import NONE, read_effect
-from basinet.json_values import Json
+from basinet.json_values import Json, attributes_as_json
 from basinet.runtime.arrays import F64, Flags
 
 TOPS = (5, 10, 15, 20, 25)
@@ -33,13 +33,13 @@ class Truth(NamedTuple):
         if name := next((name for name in self.unknown if name not in measured), None):
             yield f"{listing([name])} is not a gene of the series. {hint(name, sorted(measured))}"
 
-    def to_dict(self) -> Json:
-        return {"genes": list(self.unknown), "edges": list(map(list, self.unscored))}
-
 
 @dataclass(frozen=True)
 class Score:
-    """By chance, every true-positive rate and the average precision are `chance`, and AUROC 0.5."""
+    """How well a ranking finds the known edges.
+
+    By chance, every true-positive rate and the average precision are `chance`, and AUROC 0.5.
+    """
 
     known: int
     candidates: int
@@ -49,29 +49,20 @@ class Score:
 
     @property
     def chance(self) -> float:
+        """The share of candidates that are known edges."""
         return self.known / self.candidates
 
     def to_dict(self) -> Json:
-        return {
-            "known": self.known,
-            "candidates": self.candidates,
-            "true_positive_rate": {str(top): rate for top, rate in self.true_positive_rate.items()},
-            "average_precision": self.average_precision,
-            "auroc": self.auroc,
-            "chance": {
-                "true_positive_rate": self.chance,
-                "average_precision": self.chance,
-                "auroc": 0.5,
-            },
-        }
+        by_chance = dict.fromkeys(("true_positive_rate", "average_precision"), self.chance)
+        return attributes_as_json(self, vars(self)) | {"chance": by_chance | {"auroc": 0.5}}
 
 
 def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
-    """A sign of 0 or `none` is no edge. Self-connections are not scored."""
+    """The known edges in a table. A sign of 0 or `none` is no edge, nor is a self-connection."""
     directed = read_records(truth, "regulator", "target", optional="effect")
-    records = (
-        read_records(truth, "gene_a", "gene_b", optional="effect") if directed is None else directed
-    )
+    records = directed
+    if records is None:
+        records = read_records(truth, "gene_a", "gene_b", optional="effect")
     if records is None:
         raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
     index = {gene: position for position, gene in enumerate(genes)}
@@ -94,8 +85,9 @@ def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
 
 
 def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str, Score]:
-    """`presence` goes by target and regulator. Pairs are ranked by the sum of both directions.
+    """The scores of the `directed` and `undirected` rankings by `presence`.
 
+    `presence` goes by target and regulator. Pairs are ranked by the sum of both directions.
     Only what concerns `targets` is scored, and a ranking with no known edge is left out.
     """
     edges = truth.edges

@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
 
 from basinet.errors import InputError
-from basinet.formats.load import load_series
+from basinet.formats.tables.expression.read import load_series
+from basinet.frames import DataFrame
 from basinet.model.experiment import Segments, Series, joined
-from basinet.model.intervention import split_names
+from basinet.model.settings import split_names
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-OneSeries: TypeAlias = "Series | pd.DataFrame | str | os.PathLike[str]"
-Data: TypeAlias = "OneSeries | Sequence[OneSeries]"
+OneSeries = Series | DataFrame | str | os.PathLike[str]
+Data = OneSeries | Sequence[OneSeries]
 Names = str | Iterable[str]
 
 
 def tables_of(data: Data) -> list[Series]:
+    """Each of the tables given, read if it is not yet."""
     given = list(data) if isinstance(data, Sequence) and not isinstance(data, str) else [data]
     if not given:
         raise InputError("no series was given")

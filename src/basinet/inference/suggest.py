@@ -5,20 +5,23 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 from math import isnan, nan
-from typing import Any, NamedTuple, cast
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from basinet.api import public
 from basinet.errors import InputError
+from basinet.formats.tables.records import Records
 from basinet.inference.infer import infer
-from basinet.inference.methods.dispatch import ExactMethod, InferenceJob
+from basinet.inference.methods.exact import ExactMethod
 from basinet.inference.prior_knowledge import VALUES
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.result import Inference
-from basinet.inference.series_input import Data
+from basinet.inference.series_input import Data, Names
 from basinet.json_values import Json
-from basinet.model.experiment import Series
+from basinet.model.experiment import Segments, Series
+from basinet.model.update_scheme import ScheduleLike
 from basinet.runtime.arrays import F64, I64, Flags
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import Run
@@ -26,7 +29,10 @@ from basinet.statistics import Frequencies
 
 
 class TestOutcome(NamedTuple):
-    """`score`, from the exact method, is how much of the target's row would then be known."""
+    """One way that testing a connection could come out: -1, 0 or 1.
+
+    `score`, from the exact method, is how much of the target's row would then be known.
+    """
 
     value: int
     probability: float
@@ -34,7 +40,7 @@ class TestOutcome(NamedTuple):
 
 
 class Suggestion(NamedTuple):
-    """`information` is in bits: the entropy of the outcomes.
+    """A connection to test. Its `information` is the entropy of its outcomes, in bits.
 
     If sampled, each outcome's probability is within `error` at 95%.
     """
@@ -49,10 +55,30 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Suggestions(Ranked):
+    """Connections ranked by what a test would teach, with the caveats of their `inference`."""
+
     command = "suggest"
+    long_json_fields = ("suggestions",)
     inference: Inference
     by: str
     induced: Mapping[int, F64]  # by target, as in `inference`: scores by regulator and value
+
+    method = property(attrgetter("inference.method"))
+    notes = property(attrgetter("inference.notes"))
+    estimates = property(attrgetter("inference.estimates"))
+    dynamics = property(attrgetter("inference.dynamics"))
+    conflicts = property(attrgetter("inference.conflicts"))
+    left_out = property(attrgetter("inference.left_out"))
+    not_minimal = property(attrgetter("inference.not_minimal"))
+    rhat = property(attrgetter("inference.rhat"))
+    unconverged = property(attrgetter("inference.unconverged"))
+    unsolved = property(attrgetter("inference.unsolved"))
+    not_scored = property(attrgetter("inference.not_scored"))
+
+    @property
+    def without_rows(self) -> list[str]:
+        """The genes that no row fits, for which nothing is suggested."""
+        return sorted(self.conflicts)
 
     @property
     def subject(self) -> Series:
@@ -92,13 +118,10 @@ class Suggestions(Ranked):
         for place in descending(*(keys[::-1] if self.by == "score" else keys)):
             target, regulator = divmod(cells.item(place), len(genes))
             found = self.inference.findings[target]
-            every_share, errors, _ = cast(
-                Frequencies, found.frequencies
-            )  # Or it would not be open.
+            every_share, errors, _ = cast(Frequencies, found.frequencies)  # It is open.
             shares = every_share[regulator].tolist()
-            scores = (
-                self.induced[target][regulator].tolist() if target in self.induced else [nan] * 3
-            )
+            induced = self.induced.get(target)
+            scores = [nan] * 3 if induced is None else induced[regulator].tolist()
             is_possible = outcomes_of(target)[regulator].tolist()
             outcomes = tuple(
                 TestOutcome(value, share, None if isnan(score) else score)
@@ -118,6 +141,7 @@ class Suggestions(Ranked):
 
     @cached_property
     def suggestions(self) -> tuple[Suggestion, ...]:
+        """Every suggestion, best first."""
         return tuple(self.best_first())
 
     def table_rows(self) -> Iterator[Sequence[object]]:
@@ -130,8 +154,8 @@ class Suggestions(Ranked):
 
     def _fields(self) -> Json:
         return self.inference.caveats() | {
-            "without_rows": sorted(self.inference.conflicts),
-            **self._cut_lists("suggestions"),
+            "without_rows": self.without_rows,
+            **self._cut_marks(),
             "suggestions": (
                 {**one._asdict(), "outcomes": [outcome._asdict() for outcome in one.outcomes]}
                 for one in islice(self.best_first(), self._most_listed)
@@ -144,41 +168,67 @@ def suggest(
     series: Data,
     *,
     by: str = "information",
+    method: str = "auto",
+    segments: Segments | None = None,
+    steady_end: bool = False,
+    pool: bool = False,
+    binarize: str = "mean",
+    genes: Names = (),
+    target: Names = (),
+    prior: Records | None = None,
+    groups: Records | None = None,
+    group_rules: Records | None = None,
+    max_regulators: int | None = None,
+    self_degrading: Names = (),
+    schedule: ScheduleLike = "parallel",
+    noise: float | None = None,
+    samples: int | None = None,
+    max_attractors: int | None = None,
+    min_basin: float | None = None,
+    truth: Records | None = None,
+    seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool = False,
-    **options: Any,
 ) -> Suggestions:
-    """Rank the connections by what testing one would teach. Other options are those of `infer`.
+    """Rank the connections by what testing one in the laboratory would teach.
 
-    `by="score"`, for the exact method, ranks by the best outcome's induced-connection score.
+    It runs `infer`, and takes all of its options.
 
+    Returns
+    -------
+    Suggestions
+        The `suggestions`, best first, each with its possible outcomes, and the `inference` that
+        they rest on.
+
+    Examples
+    --------
     >>> best = suggest("budding-yeast-series", method="exact", target="Cdh1", by="score")
     >>> best.suggestions[0].target
     'Cdh1'
     """
+    options = {name: value for name, value in locals().items() if name != "by"}
     if by not in ("information", "score"):
         raise InputError(f"by can be information or score, not {by!r}")
-    if by == "score" and options.get("method") != "exact":
+    if by == "score" and method != "exact":
         raise InputError("only the exact method gives scores: add --method exact")
     run = Run(jobs=jobs, timeout=timeout, progress=progress)
-    inference = infer(series, jobs=jobs, timeout=timeout, progress=progress, **options)
-    return suggestions_from(inference, run, by=by)
+    return suggestions_from(infer(**options), run, by=by)
 
 
 def suggestions_from(inference: Inference, run: Run, *, by: str = "information") -> Suggestions:
+    """The suggestions that follow from an inference, scored within the run."""
     fitted = [target for target, found in inference.findings.items() if found.possible]
-    parts = list(inference.problem.parts(pool=bool(inference.options["pool"])))
-    exact, induced = (ExactMethod(InferenceJob(parts, inference.seed or 0), 0, len(fitted)), {})
+    exact = ExactMethod(inference.problem, 0, len(fitted))
+    induced: dict[int, F64] = {}
     with run:
         scored = run.each(lambda target: exact.gene(target).induced_scores(), fitted)
-        for target, scores in tracked(scored, "Scoring outcomes", len(fitted)):
-            induced[target] = scores
+        induced.update(tracked(scored, "Scoring outcomes", len(fitted)))
     return Suggestions(
-        certainty=inference.certainty if len(induced) == len(fitted) else "partial",
+        certainty=run.certainty(inference.certainty),
         options={**inference.options, "by": by},
         seed=inference.seed,
-        out_of_time=inference.out_of_time or len(induced) < len(fitted),
+        out_of_time=inference.out_of_time or run.cut_by is not None,
         other_sources=inference.other_sources,
         inference=inference,
         by=by,

@@ -22,7 +22,8 @@ class Series:
     """One or more time series of the same genes. Immutable.
 
     `levels` has a row for each sample and a column for each gene, and NaN where one is missing.
-    Each of `runs` is one series: the rows of its samples, in time order.
+    Each of `runs` is one series: the rows of its samples, in time order. `times` has each sample's
+    time, in the commonest unit of its table, or None where the table gave none.
     """
 
     genes: tuple[str, ...]
@@ -32,26 +33,32 @@ class Series:
     notes: tuple[Note, ...] = ()
     sources: tuple[Path, ...] = ()
     origin: tuple[str, ...] = ()  # the words of a command that read it again, as it is
+    times: tuple[float | None, ...] = ()
 
     def __post_init__(self) -> None:
         levels = np.array(self.levels, np.float64) + 0.0  # A copy, with no negative zero.
         levels.flags.writeable = False
         object.__setattr__(self, "levels", levels)
+        object.__setattr__(self, "times", tuple(self.times) or (None,) * len(levels))
 
     def __repr__(self) -> str:
         return f"<Series {self.name}: {self.summary()}>"
 
     def summary(self) -> str:
+        """The numbers of genes, samples and series, as a phrase."""
         samples = sum(map(len, self.runs))
-        genes = f"{len(self.genes):,} gene{'s' * (len(self.genes) != 1)}"
-        return f"{genes}, {samples:,} sample{'s' * (samples != 1)} in {len(self.runs):,} series"
+        genes = "1 gene" if len(self.genes) == 1 else f"{len(self.genes):,} genes"
+        noun = "sample" if samples == 1 else "samples"
+        return f"{genes}, {samples:,} {noun} in {len(self.runs):,} series"
 
     @cached_property
     def is_binary(self) -> bool:
+        """Whether every known level is 0 or 1."""
         return bool(((self.levels == 0) | (self.levels == 1) | self.missing).all())
 
     @cached_property
     def missing(self) -> NDArray[np.bool_]:
+        """By sample and gene, whether the level is missing."""
         return np.isnan(self.levels)
 
     def interpolated(self) -> NDArray[np.float64]:
@@ -67,7 +74,7 @@ class Series:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 hash of the data, blind to the order of the genes."""
+        """A SHA-256 hash of the levels and series, blind to the times and the order of genes."""
         genes = sorted(self.genes)
         levels = self.select(genes).levels.astype("<f8").tobytes()
         return hashlib.sha256(repr((genes, self.runs)).encode() + levels).hexdigest()
@@ -124,7 +131,8 @@ def _ranges(segments: Segments) -> list[tuple[int, int]]:
 
 def joined(parts: Sequence[Series]) -> Series:
     """Several tables as one. Genes are matched by name, and samples are numbered on."""
-    first, runs, offset = parts[0], [], 0
+    first = parts[0]
+    runs, offset = [], 0
     for part in parts:
         if odd := set(first.genes) ^ set(part.genes):
             raise InputError(
@@ -140,4 +148,5 @@ def joined(parts: Sequence[Series]) -> Series:
         name=listing((part.name for part in parts), most=3),
         notes=tuple(note for part in parts for note in part.notes),
         sources=tuple(source for part in parts for source in part.sources),
+        times=tuple(time for part in parts for time in part.times),
     )

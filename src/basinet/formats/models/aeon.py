@@ -15,6 +15,7 @@ _SIGNS = {">": 1, "|": -1, "?": 0}
 
 
 def read_aeon(text: str, source: str) -> Network:
+    """The network in `text`; `source` names the file in messages."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
     signs: dict[tuple[str, str], int] = {}

@@ -14,6 +14,7 @@ _START = re.compile(r"true|false|random|[01]|\([-+\d\s.,eE]*\)", re.I)
 
 
 def read_booleannet(text: str, source: str) -> Network:
+    """The network in `text`; `source` names the file in messages."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
     started: dict[str, None] = {}
@@ -32,9 +33,8 @@ def read_booleannet(text: str, source: str) -> Network:
         with located(source, number):
             rules[gene] = LogicalRule(texts[gene], genes=lines)
             check_regulators(rules[gene], named)
-            if any(
-                name.lower() == "random" and name not in lines for name in rules[gene].regulators
-            ):
+            unruled = (name.lower() for name in rules[gene].regulators if name not in lines)
+            if "random" in unruled:
                 raise InputError(
                     "this rule uses Random, and probabilistic networks are not supported"
                 )

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from xml.etree.ElementTree import Element
 
 from basinet.errors import InputError, listing
@@ -19,6 +20,7 @@ _LEVEL = re.compile(r"(.*):([0-9]{1,9})")
 
 
 def read_ginml(text: str, source: str) -> Network:
+    """The network in a regulatory graph's XML."""
     graph = read_tree(text, source).find("graph")
     if graph is None or graph.get("class", "regulatory") != "regulatory":
         raise InputError(f"{source} holds no regulatory graph")
@@ -95,9 +97,7 @@ def _rule(node: Element, edges: Mapping[str, Element]) -> LogicalRule:
         cases[value].append(steps)
     if _level(node.get("maxvalue", "1"), "maxvalue") == 0:
         return LogicalRule.from_steps([FALSE])
-    on, off = (
-        [*(s for case in cases[v] for s in case), Operation("any", len(cases[v]))] for v in (1, 0)
-    )
+    on, off = ([*chain(*cases[level]), Operation("any", len(cases[level]))] for level in (1, 0))
     if cases[0] and cases[1] and can_hold([*on, *off, Operation("all", 2)]):
         raise InputError(f"{node.get('id')} is given both 0 and 1 for some case")
     return LogicalRule.from_steps(on)
@@ -108,10 +108,7 @@ def _cases(
 ) -> Iterator[tuple[int, list[Token]]]:
     def exactly(active: set[str]) -> list[Token]:
         literals = ((gene,) if gene in active else (gene, NOT) for gene in regulators)
-        return [
-            *(step for literal in literals for step in literal),
-            Operation("all", len(regulators)),
-        ]
+        return [*chain.from_iterable(literals), Operation("all", len(regulators))]
 
     if basal := _level(node.get("basevalue", "0"), "basevalue"):  # As older versions write it.
         yield basal, exactly(set())

@@ -40,6 +40,7 @@ class SpeciesNames(NamedTuple):
 
 
 def condition_steps(root: Any, names: SpeciesNames) -> Iterator[Token]:
+    """A libSBML formula in postfix form."""
     if root is None:
         raise InputError("a term has no condition, so the model is partly specified")
     pending = [root]
@@ -67,10 +68,8 @@ def condition_steps(root: Any, names: SpeciesNames) -> Iterator[Token]:
 def _connective(kind: int, children: list[Any]) -> list[Any] | None:
     """Operands and operations in postfix order, or None for any other node."""
     if kind in (libsbml.AST_LOGICAL_AND, libsbml.AST_LOGICAL_OR):
-        return [
-            *children,
-            Operation("all" if kind == libsbml.AST_LOGICAL_AND else "any", len(children)),
-        ]
+        name = "all" if kind == libsbml.AST_LOGICAL_AND else "any"
+        return [*children, Operation(name, len(children))]
     if kind == libsbml.AST_LOGICAL_XOR:
         return [*children, *[XOR] * (len(children) - 1)] or [FALSE]
     if kind == libsbml.AST_LOGICAL_NOT and len(children) == 1:
@@ -124,9 +123,8 @@ def _comparison(
             f"{ids[0]} is compared with a number, so it could mean a threshold or a species. "
             "Write the species' id"
         )
-    if any(not isinstance(side, str) and side > 1 for side in sides) and any(
-        key in names.unbounded for key in keys
-    ):
+    above_one = any(not isinstance(side, str) and side > 1 for side in sides)
+    if above_one and any(key in names.unbounded for key in keys):
         raise multi_valued("this", map(names.gene, keys))
     genes, cases = list(map(names.gene, keys)), 0
     steps: list[Token] = []

@@ -32,7 +32,7 @@ class ModelOptions:
 
 
 def refuse_unused(readings: list[ModelOptions], sources: str) -> None:
-    """An option that changed nothing would let the user believe that it had."""
+    """Refuse an option that served no file, lest the user believe that it had an effect."""
     for name, value in readings[0].given.items():
         if value is not None and not any(name in reading.used for reading in readings):
             raise InputError(

@@ -20,10 +20,9 @@ def plain_steps(network: Network, gene: str, *, xor: bool = True) -> list[Token]
     if rule is None:
         return [gene]
     known = PLAIN_NAMES.keys() - ([] if xor else ["xor"])
-    if isinstance(rule, LogicalRule) and all(
-        isinstance(s, str) or s.name in known for s in rule.steps
-    ):
-        return flattened(_without_double_negation(flattened(rule.steps)))
+    steps = rule.steps if isinstance(rule, LogicalRule) else ()
+    if steps and all(isinstance(step, str) or step.name in known for step in steps):
+        return flattened(_without_double_negation(flattened(steps)))
     return flattened(_sum_of_products(network, gene))
 
 

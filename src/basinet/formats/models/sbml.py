@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from operator import methodcaller
 from typing import Any
 from xml.etree import ElementTree
 
@@ -29,6 +30,7 @@ _STACK_BYTES = 1 << 27
 _PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _NUMBERS = {True: re.compile(r"[-+]?\d+"), False: re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")}
+_EFFECT = methodcaller("getTransitionEffect")
 _SIGNS = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
 # libSBML drops what it cannot read, and only logs that. Real exports raise many other complaints.
 _LOSSES = {
@@ -55,7 +57,10 @@ _LOSSES = {
 
 
 def read_sbml(text: str, source: str) -> Network:
-    """The text must have passed `xml.root_name`. libSBML recurses, so it gets a deep stack."""
+    """The network in `text`, which must have passed `xml.root_name`.
+
+    libSBML recurses, so it gets a deep stack.
+    """
     usual = threading.stack_size(_STACK_BYTES)
     try:
         with ThreadPoolExecutor(1) as pool:
@@ -67,7 +72,7 @@ def read_sbml(text: str, source: str) -> Network:
 def _read(text: str, source: str) -> Network:
     document = libsbml.readSBMLFromString('<?xml version="1.0" encoding="UTF-8"?>' + text)
     model = document.getModel()
-    qual = model and model.getPlugin("qual")
+    qual = model.getPlugin("qual") if model else None
     if not qual or not qual.getNumQualitativeSpecies():
         raise InputError(
             f"{source} has no qualitative species: it is SBML, but not SBML-qual. Reactions and "
@@ -88,7 +93,7 @@ def _read(text: str, source: str) -> Network:
     signs: dict[tuple[str, str], int] = {}
     for transition in _each(qual.getListOfTransitions()):
         with located(source, transition.getLine()):
-            _add(transition, names, steps, signs)
+            _add_transition(transition, names, steps, signs)
     steps |= {genes[key]: [TRUE] for key in _fixed_on_by_boolnet(qual, species)}
     rules = {genes[key]: _rule(one, steps.get(genes[key])) for key, one in species.items()}
     notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
@@ -109,7 +114,7 @@ def _refuse_losses(document: Any, source: str) -> None:
 
 
 def _refuse_unlogged(text: str, source: str) -> None:
-    """libSBML passes over these without a word."""
+    """Refuse the faults that libSBML passes over without a word."""
     try:
         root = ElementTree.fromstring(text.lstrip())
     except ElementTree.ParseError as error:  # Such as a prefix with no namespace.
@@ -118,9 +123,8 @@ def _refuse_unlogged(text: str, source: str) -> None:
         if len(terms.findall("{*}defaultTerm")) > 1:
             raise InputError(f"{source} has a rule with two defaults")
     for number in root.iter(f"{_MATHML}cn"):
-        if not _NUMBERS[number.get("type") == "integer"].fullmatch(
-            cell := (number.text or "").strip()
-        ):
+        cell = (number.text or "").strip()
+        if not _NUMBERS[number.get("type") == "integer"].fullmatch(cell):
             raise InputError(f"{source}: the <cn> {cell[:60]!r} is not a number of this type")
     for formula in root.iter(f"{_MATHML}apply"):
         if stray := "".join([formula.text or "", *(part.tail or "" for part in formula)]).strip():
@@ -151,18 +155,15 @@ def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]
     return genes, list(replaced_names((written[key], genes[key]) for key in genes))
 
 
-def _add(
+def _add_transition(
     transition: Any,
     names: SpeciesNames,
     steps: dict[str, list[Token] | None],
     signs: dict[tuple[str, str], int],
 ) -> None:
     inputs, outputs = _each(transition.getListOfInputs()), _each(transition.getListOfOutputs())
-    if any(
-        one.getTransitionEffect() == libsbml.INPUT_TRANSITION_EFFECT_CONSUMPTION for one in inputs
-    ) or any(
-        one.getTransitionEffect() == libsbml.OUTPUT_TRANSITION_EFFECT_PRODUCTION for one in outputs
-    ):
+    consumes = libsbml.INPUT_TRANSITION_EFFECT_CONSUMPTION in map(_EFFECT, inputs)
+    if consumes or libsbml.OUTPUT_TRANSITION_EFFECT_PRODUCTION in map(_EFFECT, outputs):
         raise InputError("this transition consumes or produces. Petri nets are not supported")
     if not outputs:
         raise InputError("this transition has no output")
@@ -171,9 +172,8 @@ def _add(
     targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
     sources = {one.getId(): one.getQualitativeSpecies() for one in inputs if one.isSetId()}
     its_steps = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
-    if its_steps is None and {names.gene(one.getQualitativeSpecies()) for one in inputs} - {
-        *targets
-    }:
+    regulators = {names.gene(one.getQualitativeSpecies()) for one in inputs}
+    if its_steps is None and not regulators <= set(targets):
         raise InputError(f"{targets[0]} has regulators but no rule: it is partly specified")
     for target in targets:
         if steps.setdefault(target, its_steps) is not its_steps:
@@ -185,7 +185,7 @@ def _add(
 
 
 def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> list[Token] | None:
-    """None if the transition has no terms."""
+    """The transition's rule in postfix form, or None if it has no terms."""
     terms, default = _each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()
     if not terms and default is None:
         return None
@@ -198,13 +198,9 @@ def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> list[
     off, on = (list(_any_of([t for t in terms if t.getResultLevel() == v], names)) for v in (0, 1))
     if len(off) > 1 and len(on) > 1 and can_hold([*off, *on, Operation("all", 2)]):
         raise InputError(f"{targets[0]} is given both 0 and 1 for some state")
-    return (
-        [*off, NOT]
-        if default.getResultLevel() and len(off) > 1
-        else [TRUE]
-        if default.getResultLevel()
-        else on
-    )
+    if not default.getResultLevel():
+        return on
+    return [*off, NOT] if len(off) > 1 else [TRUE]
 
 
 def _any_of(terms: list[Any], names: SpeciesNames) -> Iterator[Token]:

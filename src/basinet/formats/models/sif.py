@@ -19,6 +19,7 @@ _DOWN = re.compile(
     r"-1(\.0)?|-|-+\||neg(ative)?|down(-?regulat\w*)?|(inhibit|repress|suppress)\w*", re.I
 )
 _SIGN = re.compile(rf"{_UP.pattern}|{_DOWN.pattern}|\N{{MINUS SIGN}}1", re.I)
+_PLAINLY_LOGIC = re.compile(r"\S (AND|OR) +\S|&&|\|\||[&|] *!")
 _SEPARATORS = ("\t", ";", r",(?![^()]{0,99}\))", r"\s+")
 _EVIDENCE = re.compile(r"[-+]?\d*\.\d+(e[-+]?\d+)?|(pmid|pubmed|doi)[:\s_]?\d.*", re.I)
 
@@ -27,6 +28,7 @@ _Arcs = dict[tuple[str, int], None]
 
 
 def read_sif(text: str, source: str, rule: str | None) -> Network:
+    """The network that `rule` makes of the graph in `text`."""
     if rule is None:
         raise InputError(
             f"{source} is a signed graph, which holds no dynamics. Name its rule with --rule: 'or' "
@@ -54,7 +56,8 @@ def _check_input(node: str, nodes: Mapping[str, _Arcs]) -> None:
     if _GATE.fullmatch(node):
         raise InputError(f"the gate {node} has no input")
     parts = [part.strip().lstrip("!") for part in re.split(r"\+|&+|\|+| (?i:and|or) ", node)]
-    if parts != [node] and all(parts) and any(part in nodes for part in parts):
+    joins_nodes = parts != [node] and all(parts) and any(part in nodes for part in parts)
+    if joins_nodes or _PLAINLY_LOGIC.search(node):
         raise InputError(
             f"{node} could be one input, or logic on other nodes. Give each node an arc of its "
             f"own, through a gate such as and1 if all are needed, or rename {node}"
@@ -111,5 +114,6 @@ def _steps(node: str, nodes: Mapping[str, _Arcs]) -> Iterator[Token]:
         if is_gate and _GATE.fullmatch(name):
             raise InputError(f"the gate {name} feeds the gate {node}. Join them into one")
         yield from _steps(name, nodes) if _GATE.fullmatch(name) else [name]
-        yield from [NOT] * (sign < 0)
+        if sign < 0:
+            yield NOT
     yield Operation("all" if is_gate else "any", len(nodes[node]))

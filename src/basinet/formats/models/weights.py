@@ -13,11 +13,20 @@ from basinet.formats.gene_names import (
     check_regulators,
     claim_gene,
     likely_typos,
+    refuse_date_serials,
     replaced_names,
     usable_names,
 )
 from basinet.formats.models.options import THRESHOLD_RULES, ModelOptions
-from basinet.formats.tables.table import REMARKS, Row, TableFile, csv_lines, plain, read_number
+from basinet.formats.tables.table import (
+    REMARKS,
+    Row,
+    TableFile,
+    csv_lines,
+    is_number,
+    plain,
+    read_number,
+)
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
 from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule, plain_number
@@ -36,6 +45,8 @@ GENE_COLUMN = re.compile(rf"(?![#']|(?i:targets?|{DATE.pattern})$)\S(.*\S)?")
 _LIKE_THRESHOLD = re.compile(r"thr?esh|tresh|(thr?|thre|theta|θ|bia|cutoff|offset)$")
 _LIKE_SETTING = re.compile(r"(threshold|tie|rule)s?|theta|θ|bias")
 
+_Weights = dict[str, dict[str, Fraction]]
+
 
 def read_weights(file: TableFile, reading: ModelOptions) -> Network:
     """The network in a table of weights. `reading` must settle what the table leaves open."""
@@ -46,6 +57,8 @@ def read_weights(file: TableFile, reading: ModelOptions) -> Network:
             "'target,A,B,threshold,tie' and then a row for each gene"
         )
     header, *rows = table
+    if header.cells[0] == rows[0].cells[0] and len(header.cells) + 1 == len(rows[0].cells):
+        header = Row(header.line, ["", *header.cells])  # R's `write.table` leaves out the corner.
     corner = next((at for at, name in enumerate(header.cells) if plain(name) in _TARGET), 0)
     with located(source, 0):
         names = usable_names(row.cell(corner) for row in rows)
@@ -55,9 +68,12 @@ def read_weights(file: TableFile, reading: ModelOptions) -> Network:
             claim_gene(lines, check_name(names[row.cell(corner)]), row.line)
     with located(source, header.line):
         columns = _WeightColumns([names.get(cell, cell) for cell in header.cells], corner, lines)
+        if file.sheets or header.cells != ["target", *lines, *_SETTINGS]:  # As basinet writes it.
+            refuse_date_serials(dict.fromkeys([*lines, *columns.regulators]))
     by_gene = dict(zip(lines, rows, strict=True))
     if _targets_in(header.cells[corner], columns, reading, source) == "rows":
-        network = _by_row(by_gene, columns, reading, source)
+        weights = _weights_by_row(by_gene, columns, source, are_targets=True)
+        network = _by_row(by_gene, weights, columns, reading, source)
     else:
         network = _by_column(by_gene, columns, reading, source)
     notes = [*_split_genes(columns), *network.notes, *replaced_names(names.items())]
@@ -65,7 +81,7 @@ def read_weights(file: TableFile, reading: ModelOptions) -> Network:
 
 
 def _split_genes(columns: "_WeightColumns") -> Iterator[Note]:
-    """In a square table, a row and the column in its place are usually one gene."""
+    """Warnings of a square table whose row and column in one place have different names."""
     if len(columns.targets) != len(columns.regulators):
         return
     for row, column in zip(columns.targets, columns.regulators, strict=True):
@@ -78,28 +94,34 @@ def _split_genes(columns: "_WeightColumns") -> Iterator[Note]:
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:
-    """The row that names `target`, has the blank corner of R and pandas, or has another."""
+    """The row that names `target`, has the blank corner of R and pandas, or has another.
+
+    Failing those, it is the first row, if that names all the rows below it.
+    """
     wide = [(position, row.cells) for position, row in enumerate(rows) if any(row.cells[1:])]
     named = (position for position, cells in wide if any(c.lower() in _TARGET for c in cells))
     blank = (position for position, cells in wide if not cells[0])
     corners = (position for position, cells in wide if _CORNER.fullmatch(plain(cells[0])))
-    return next(chain(named, blank, corners), None)
+    labels = {cells[0] for _, cells in wide[1:]}
+    is_matrix = not all(map(is_number, labels)) and labels <= set(wide[0][1])
+    return next(chain(named, blank, corners), wide[0][0] if is_matrix else None)
 
 
 def _targets_in(corner: str, columns: "_WeightColumns", reading: ModelOptions, source: str) -> str:
-    """`rows` or `columns`. Only a target can have a threshold, a tie or a rule."""
-    has_settings = not columns.settings.keys().isdisjoint(_SETTINGS)
+    """Where the targets are: `rows` or `columns`. A threshold in each row does not settle that."""
     if _SOURCE.fullmatch(plain(corner)):
-        if has_settings:
+        if columns.has_settings:
             raise InputError(
                 f"{source} calls its rows {corner}, but gives them thresholds, ties or rules, "
                 "which belong to targets. Make each row a target, under the header target"
             )
         return "columns"
-    if has_settings or plain(corner) in _TARGET:
+    is_usual = not corner or _CORNER.fullmatch(plain(corner))
+    if plain(corner) in _TARGET or (is_usual and columns.show_rows_as_targets()):
         return "rows"
     if (where := reading.use("targets_in")) is None:
-        also = "" if reading.given["rule"] else f". It states no dynamics either: {_NAME_A_RULE}"
+        has_dynamics = columns.has_settings or reading.given["rule"]
+        also = "" if has_dynamics else f". It states no dynamics either: {_NAME_A_RULE}"
         raise InputError(
             f"{source} does not say which way its arcs run. Give --targets-in columns if each "
             "row's gene regulates the columns' genes, as in an adjacency matrix, or --targets-in "
@@ -118,17 +140,31 @@ def _tie(reading: ModelOptions, source: str, *, is_bare: bool) -> str | None:
         )
     if rule is not None and rule not in THRESHOLD_RULES:
         raise InputError(f"--rule {rule} is for a SIF file. For {source}, {_NAME_A_RULE}")
-    return rule and rule.removeprefix("threshold-")
+    return None if rule is None else rule.removeprefix("threshold-")
+
+
+def _weights_by_row(
+    rows: Mapping[str, Row], columns: "_WeightColumns", source: str, *, are_targets: bool
+) -> _Weights:
+    weights = {}
+    for gene, row in rows.items():
+        with located(source, row.line):
+            weights[gene] = columns.weights(gene, row, is_target=are_targets)
+    return weights
 
 
 def _by_row(
-    rows: Mapping[str, Row], columns: "_WeightColumns", reading: ModelOptions, source: str
+    rows: Mapping[str, Row],
+    weights: _Weights,
+    columns: "_WeightColumns",
+    reading: ModelOptions,
+    source: str,
 ) -> Network:
-    """Each row holds the weights on its gene, or its logical rule."""
+    """The network in which each row has the settings of a target, and `weights` those on it."""
     rules: dict[str, Rule] = {}
     for gene, row in rows.items():
         with located(source, row.line):
-            rules[gene] = columns.rule(gene, row)
+            rules[gene] = columns.rule(gene, row, weights[gene])
     weighed = {gene: rule for gene, rule in rules.items() if isinstance(rule, ThresholdRule)}
     no_threshold, no_tie = (
         [gene for gene in weighed if not columns.setting(rows[gene], name)]
@@ -158,7 +194,7 @@ def _by_row(
 
 
 def _default_tie(rules: Mapping[str, ThresholdRule], columns: "_WeightColumns") -> Iterator[Note]:
-    """A warning is due where the author may not know of ties, and where sums are likely to tie."""
+    """Notes on the default tie, which warn if sums are likely to tie unnoticed."""
     yield Note(f"No tie is given for {listing(rules)}: the default, off, is used.")
     likely = [gene for gene, rule in rules.items() if _ties_readily(rule)]
     if likely and "tie" not in columns.settings:
@@ -176,14 +212,20 @@ def _ties_readily(rule: ThresholdRule) -> bool:
 def _by_column(
     rows: Mapping[str, Row], columns: "_WeightColumns", reading: ModelOptions, source: str
 ) -> Network:
-    """Each row holds the weights of its gene on others. One with no column is an input."""
-    weights: dict[str, dict[str, Fraction]] = {target: {} for target in columns.regulators}
-    for gene, row in rows.items():
-        with located(source, row.line):
-            for target, weight in columns.weights(gene, row, is_target=False).items():
-                weights[target][gene] = weight
+    """The network in which each row has the weights of its gene on the columns.
+
+    A gene with no column is an input.
+    """
+    weights: _Weights = {target: {} for target in columns.regulators}
+    for gene, on_others in _weights_by_row(rows, columns, source, are_targets=False).items():
+        for target, weight in on_others.items():
+            weights[target][gene] = weight
     if empty := [target for target, into in weights.items() if not into]:
         raise InputError(f"{source}: {_empty('column', empty[0])}")
+    if columns.has_settings:
+        targets = _by_row({gene: rows[gene] for gene in weights}, weights, columns, reading, source)
+        notes = [Note("Rows were read as regulators of the columns."), *targets.notes]
+        return Network({**dict.fromkeys(rows), **targets.rules}, name=source, notes=notes)
     tie = _tie(reading, source, is_bare=True)
     rules = {target: ThresholdRule(into, 0, str(tie)) for target, into in weights.items()}
     note = Note(f"Rows were read as regulators of the columns, with the rule threshold-{tie}.")
@@ -211,10 +253,11 @@ class _WeightColumns:
         if not self.settings and self.regulators.keys().isdisjoint(targets):
             raise InputError("no column has the name of a row, so this is no table of weights")
         self.last_weight = max(self.regulators.values(), default=0)
+        self.has_settings = not self.settings.keys().isdisjoint(_SETTINGS)
 
     def _add(self, name: str, position: int) -> None:
         word = plain(name).removesuffix("s")
-        gene = name if name in self.targets else self._respelled(name)
+        gene = name if name in self.targets else self._matching_row(name)
         if word in _SETTINGS + REMARKS and (gene is None or gene in self.regulators):
             first = self.settings.setdefault(word, position)  # Tie is also a gene.
         elif gene is None and _LIKE_THRESHOLD.match(word):
@@ -226,7 +269,7 @@ class _WeightColumns:
         if first != position:
             raise InputError(f"two columns are called {name}")
 
-    def _respelled(self, name: str) -> str | None:
+    def _matching_row(self, name: str) -> str | None:
         """The row, otherwise without a column, that has this name but for case and spacing.
 
         R's `read.csv` also turns the header NF-kB into NF.kB, and 4EBP1 into X4EBP1.
@@ -236,11 +279,15 @@ class _WeightColumns:
             raise InputError(f"the column {name} could stand for any of {listing(genes)}")
         return genes[0] if genes else None
 
+    def show_rows_as_targets(self) -> bool:
+        """Whether rows have rules, or have settings that the columns, as targets, would lack."""
+        could_be_targets = self.regulators and all(gene in self.targets for gene in self.regulators)
+        return "rule" in self.settings or (self.has_settings and not could_be_targets)
+
     def setting(self, row: Row, name: str) -> str:
         return row.cell(self.settings[name]) if name in self.settings else ""
 
-    def rule(self, gene: str, row: Row) -> Rule:
-        weights = self.weights(gene, row)
+    def rule(self, gene: str, row: Row, weights: Mapping[str, Fraction]) -> Rule:
         threshold, tie, logic = (self.setting(row, name) for name in _SETTINGS)
         if not (weights or threshold or tie or logic):
             raise _empty("row", gene)
@@ -254,7 +301,7 @@ class _WeightColumns:
         check_regulators(rule, genes)
         return rule
 
-    def weights(self, gene: str, row: Row, *, is_target: bool = True) -> dict[str, Fraction]:
+    def weights(self, gene: str, row: Row, *, is_target: bool) -> dict[str, Fraction]:
         """The row's numbers, by the gene of their column."""
         if plain(gene) in ("total", "sum") and gene not in self.regulators:
             raise InputError(f"the row {gene} has no column, and looks like a sum. Remove it")
@@ -292,4 +339,5 @@ def weight_rows(network: Network) -> Iterator[Sequence[object]]:
 
 
 def weights_text(network: Network) -> str:
+    """The network as a weights file's text."""
     return "".join(csv_lines(weight_rows(network)))

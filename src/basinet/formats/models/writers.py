@@ -24,7 +24,10 @@ _SIGNS = {1: "positive", -1: "negative", 0: "dual"}
 
 
 class Format(NamedTuple):
-    """`allowed` matches the names that can stand. A format that `keeps_names` labels the others."""
+    """A format that can be written.
+
+    `allowed` matches the names that can stand. A format that `keeps_names` labels the others.
+    """
 
     title: str
     write: Callable[[Network, Names], Iterator[str]]
@@ -100,12 +103,10 @@ def _transition(network: Network, gene: str, ids: Names) -> Iterator[str]:
     def is_on(name: str) -> str:
         return f'<apply><eq/><ci>{ids[name]}</ci><cn type="integer">1</cn></apply>'
 
-    def around(call: Operation) -> Around:
-        return (
-            (f"<apply><{call.name}/>", "", "</apply>")
-            if call.arity
-            else (f"<{call.name}/>", "", "")
-        )
+    def around(operation: Operation) -> Around:
+        if not operation.arity:
+            return f"<{operation.name}/>", "", ""
+        return f"<apply><{operation.name}/>", "", "</apply>"
 
     steps = plain_steps(network, gene, xor=False)  # BoolNet would read xor as and.
     signs = network.effective_regulators(gene)
@@ -158,8 +159,9 @@ def _dot(network: Network, names: Names) -> Iterator[str]:
         label = gene.replace("&", "&amp;").replace("\\", "\\\\").replace('"', '\\"')
         yield f'  "{names[gene]}" [label="{label}"];\n'
     for regulator, target, sign, written, effective in network.arcs():
-        head, style = {1: "normal", -1: "tee", 0: "diamond"}[sign], ("dashed", "solid")[effective]
         if written:
+            head = {1: "normal", -1: "tee", 0: "diamond"}[sign]
+            style = "solid" if effective else "dashed"
             arc = f'"{names[regulator]}" -> "{names[target]}"'
             yield f"  {arc} [sign={sign}, arrowhead={head}, style={style}];\n"
     yield "}\n"

@@ -9,8 +9,8 @@ from basinet.errors import InputError
 from basinet.formats.tables.records import require_records
 from basinet.formats.tables.table import open_file, plain, read_bit
 from basinet.formats.text import located, split_lines
-from basinet.model.intervention import Settings, read_settings
 from basinet.model.network import Network
+from basinet.model.settings import Settings, read_settings
 
 Mutants: TypeAlias = str | os.PathLike[str] | Iterable[Settings]
 """A file, or each mutant's clamps."""
@@ -20,6 +20,7 @@ _AFTER_A_VALUE = re.compile(r"(=\s*[01])(?:[;\s,]+|$)")
 
 
 def read_mutants(mutants: Mutants, network: Network) -> list[dict[str, int]]:
+    """Each mutant's clamps, checked against the network."""
     if not isinstance(mutants, str | os.PathLike):
         return [read_settings(network, settings) for settings in mutants]
     source, found = os.fspath(mutants), []

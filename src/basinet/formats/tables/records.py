@@ -4,18 +4,14 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from basinet.errors import InputError
 from basinet.formats.tables.table import Row, frame_rows, open_file, plain, read_bit
 from basinet.formats.text import located
+from basinet.frames import DataFrame
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Records: TypeAlias = (
-    "str | os.PathLike[str] | pd.DataFrame | Mapping[str, str] | Iterable[Sequence[object]]"
-)
+Records = str | os.PathLike[str] | DataFrame | Mapping[str, str] | Iterable[Sequence[object]]
 """A file, a DataFrame with the file's columns, or the rows themselves."""
 
 _SYNONYMS = {
@@ -26,12 +22,12 @@ _SYNONYMS = {
     "group": ("phase",),
     "gene": ("symbol",),
 }
-
-
 _DENIALS = ("no", "none", "forbidden", "absent")
 
 
 class Record(NamedTuple):
+    """A row's values, and its place for messages."""
+
     source: str
     line: int
     values: tuple[str, ...]
@@ -40,7 +36,8 @@ class Record(NamedTuple):
         return located(self.source, self.line)
 
 
-def path_of(records: "Records | None") -> Path | None:
+def path_of(records: Records | None) -> Path | None:
+    """The file, if the records are in one."""
     return Path(records).absolute() if isinstance(records, str | os.PathLike) else None
 
 
@@ -87,11 +84,8 @@ def _refuse_unread_denials(
     """A row that says "no edge" must not count as one."""
     for at, name in enumerate(table[0].cells):
         cells = (row.cell(at) for row in table[1:])
-        if (
-            name
-            and at not in read
-            and any(read_bit(c) == "0" or plain(c) in _DENIALS for c in cells)
-        ):
+        denies = (read_bit(cell) == "0" or plain(cell) in _DENIALS for cell in cells)
+        if name and at not in read and any(denies):
             raise InputError(
                 f"{source}: the column {name} may say which rows hold. If so, call it {optional}, "
                 "and if not, remove it"
@@ -99,6 +93,7 @@ def _refuse_unread_denials(
 
 
 def require_records(records: Records, *columns: str, optional: str = "") -> list[Record]:
+    """`read_records`, but a missing column is refused."""
     rows = read_records(records, *columns, optional=optional)
     if rows is None:
         raise InputError(f"{describe(records)} needs a header with the columns {','.join(columns)}")
@@ -106,6 +101,7 @@ def require_records(records: Records, *columns: str, optional: str = "") -> list
 
 
 def describe(records: Records) -> str:
+    """What messages call the records."""
     return os.fspath(records) if isinstance(records, str | os.PathLike) else "the table"
 
 

@@ -33,6 +33,8 @@ _SIGNS = str.maketrans(dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "-"))
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """A table's row, with its line in the file."""
+
     line: int
     cells: list[str]
 
@@ -109,6 +111,7 @@ class TableFile(NamedTuple):
         return _with_points(tables[key], self.source) if "," in self.text else tables[key]
 
     def rows(self, separator: str) -> list[Row]:
+        """The rows of the text, if this is its separator."""
         file = io.StringIO(self.text, newline="")
         reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
         try:
@@ -140,6 +143,7 @@ def _with_points(table: list[Row], source: str) -> list[Row]:
 
 
 def open_file(path: str | os.PathLike[str], source: str = "") -> TableFile:
+    """Read a delimited file or a workbook. `source` names it in messages."""
     source = source or os.fspath(path)
     return TableFile.of(read_bytes(Path(path), source), source)
 
@@ -186,6 +190,7 @@ def frame_rows(frame: Any) -> list[Row]:
 
 
 def csv_lines(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The rows as lines of CSV that a spreadsheet can open safely."""
     writer = csv.writer(SimpleNamespace(write=str))  # `writerow` returns what `write` does.
     return (writer.writerow(map(inert, row)) for row in rows)
 
@@ -201,15 +206,14 @@ def _as_written(cell: str) -> str:
 
 def _truths_as_bits(cells: list[str]) -> list[str]:
     """In a row of TRUE and FALSE. Elsewhere, these could be names."""
-    if _TRUTHS.keys().isdisjoint(cells[1:]) or not all(
-        c in _TRUTHS or c in ("", "NA") for c in cells[2:]
-    ):
+    if _TRUTHS.keys().isdisjoint(cells[1:]) or not {*cells[2:]} <= {*_TRUTHS, "", "NA"}:
         return cells
     start = int(not all(cell in _TRUTHS for cell in cells))
     return cells[:start] + [_TRUTHS.get(cell, cell) for cell in cells[start:]]
 
 
 def is_number(cell: str) -> bool:
+    """Whether the cell is a decimal, written with a point or a comma."""
     return _NUMBER.fullmatch(cell.translate(_SIGNS)) is not None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from basinet.errors import InputError
@@ -43,6 +43,8 @@ class Gap(NamedTuple):
 
 
 class Sheet(NamedTuple):
+    """A sheet's rows as text, and the cells in it that have no value."""
+
     rows: Iterator[list[str]]
     gaps: list[Gap]
 
@@ -60,9 +62,8 @@ def read_sheets(data: bytes, source: str) -> dict[str, Sheet]:
         _check_extent(members := unzipped(data, source, MOST_UNPACKED_BYTES), source)
     try:
         book = calamine.CalamineWorkbook.from_filelike(BytesIO(data))
-        shown = (
-            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-        )
+        visible = calamine.SheetVisibleEnum.Visible
+        shown = (sheet.name for sheet in book.sheets_metadata if sheet.visible == visible)
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False
@@ -156,9 +157,6 @@ def _by_length(text: bytes) -> tuple[int, bytes]:
     return len(text), text.upper()
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell, bool) or (
-        isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15
-    ):
-        return str(int(cell))
-    return str(cell)
+def _text(cell: Any) -> str:
+    is_whole = isinstance(cell, bool | float) and abs(cell) < 1e15 and float(cell).is_integer()
+    return str(int(cell) if is_whole else cell)

@@ -15,6 +15,7 @@ from basinet.inference.methods.gene_findings import (
 )
 from basinet.inference.prior_knowledge import VALUES
 from basinet.inference.problem import Problem, Transition, chance_of_edge, signs_allowed
+from basinet.json_values import Json
 from basinet.rows.proofs import InfeasibleSubset, PossibleValues, RowProver
 from basinet.rows.summary import RowSummary, survey
 from basinet.rows.system import RowSystem, signs_giving
@@ -24,51 +25,86 @@ from basinet.statistics import Frequencies, from_draws
 
 
 def system_for(problem: Problem, target: int, bits: F64) -> RowSystem:
-    """A gene needs a positive input to come on and a negative one to go off; a tie keeps it.
+    """The inequalities that the transitions put on the target's row.
 
-    For a self-degrading gene a tie means off.
+    A gene needs a positive input to come on and a negative one to go off. A tie keeps it, unless
+    it is self-degrading.
     """
     before, after = (bits[at, target].astype(np.int64) for at in (problem.starts, problem.ends))
     at_tie = np.zeros_like(before) if problem.degrading[target] else before
-    demands = signs_giving(problem.seen_by(target, bits).astype(np.int64), after, at_tie)
-    return RowSystem(VALUES, problem.allowed[target], *demands, problem.cap)
+    inequalities = signs_giving(problem.read_by(target, bits).astype(np.int64), after, at_tie)
+    return RowSystem(VALUES, problem.allowed[target], *inequalities, problem.cap)
 
 
 def uniform_baseline(problem: Problem, target: int) -> F64:
+    """Each regulator's chance of an edge, if all allowed rows are equally likely."""
     signs, required = signs_allowed(problem.allowed[target])
     return chance_of_edge(signs.sum(axis=1).astype(np.float64), required, problem.cap)
 
 
-class ExactGene:
-    """One target's rows, in each of the `parts` that are solved apart."""
+class ExactMethod:
+    """Inference from exact bits. The solver's `work` is shared between the targets."""
+
+    FIRST_WORK, FURTHER_WORK, _LEAST_WORK = 20, 60, 0.2
+    learned = None
 
     def __init__(
-        self, parts: Sequence[Problem], target: int, draws: int, seed: int, seconds: float
+        self, problem: Problem, draws: int, targets: int, work: float = FIRST_WORK
     ) -> None:
-        parts = [part.known_to(target) for part in parts]
+        self._problem, self._draws = problem, draws
+        self._work = max(work / max(targets, 1), self._LEAST_WORK)
+
+    def learn(self) -> None:
+        """Rows are independent, and nothing is estimated."""
+
+    def estimates(self) -> Json:
+        return {}
+
+    def baseline(self, target: int) -> F64:
+        return uniform_baseline(self._problem, target)
+
+    def gene(self, target: int) -> "ExactGene":
+        """The target's consistent rows."""
+        return ExactGene(self._problem, target, self._draws, self._work)
+
+    def solve(self, target: int) -> GeneFindings:
+        return self.gene(target).findings()
+
+    def retry(self, targets: int) -> "ExactMethod | None":
+        """The method with more work for so many unsettled genes, if they are few enough to gain."""
+        again = ExactMethod(self._problem, self._draws, targets, self.FURTHER_WORK)
+        return again if targets and again._work > 2 * self._work else None
+
+
+class ExactGene:
+    """One target's consistent rows, in each of the problem's parts."""
+
+    def __init__(self, problem: Problem, target: int, draws: int, work: float) -> None:
+        parts = [part.known_to(target) for part in problem.parts()]
         self._parts, self._target, self._draws = parts, target, draws
         self._systems = [system_for(part, target, part.levels) for part in parts]
-        random = np.random.default_rng([seed, target])
-        self._surveys = [
-            survey(system, draws, seconds / len(parts), random) for system in self._systems
+        random = np.random.default_rng([problem.seed, target])
+        self._summaries = [
+            survey(system, draws, work / len(parts), random) for system in self._systems
         ]
-        self._possible = _either([one.possible for one in self._surveys])
+        self._possible = _either([one.possible for one in self._summaries])
 
     def findings(self) -> GeneFindings:
-        surveys, possible = self._surveys, self._possible
-        counts = [one.count for one in surveys]
+        """The counts, frequencies and explanations, or else the conflicts."""
+        summaries, possible = self._summaries, self._possible
+        counts = [one.count for one in summaries]
         findings = GeneFindings(
             prior_alone=uniform_baseline(self._parts[0], self._target),
             rows=None if None in counts else sum(filter(None, counts)),
             conflicts={
-                number: _named(part, one.prover.conflict(system))
+                number: _series_conflict(part, one.prover.conflict(system))
                 for number, (part, system, one) in enumerate(self._each())
                 if one.count == 0
             },
         )
-        fitted = list(filter(None, map(self._frequencies, surveys)))
+        fitted = list(filter(None, map(self._frequencies, summaries)))
         # A series that is neither solved nor ruled out leaves the mix unknown.
-        if not fitted or len(fitted) + counts.count(0) < len(surveys):
+        if not fitted or len(fitted) + counts.count(0) < len(summaries):
             return findings
         determined = np.flatnonzero(possible.not_ruled_out.sum(axis=1) == 1)
         return replace(
@@ -76,32 +112,32 @@ class ExactGene:
             frequencies=mixed(fitted),
             possible=possible,
             determinations={j: self._explain(j) for j in determined.tolist()},
-            draws=surveys[0].draws if self._draws and len(surveys) == 1 else None,
+            draws=summaries[0].draws if self._draws and len(summaries) == 1 else None,
         )
 
     def _each(self) -> Iterator[tuple[Problem, RowSystem, RowSummary]]:
-        return zip(self._parts, self._systems, self._surveys, strict=True)
+        return zip(self._parts, self._systems, self._summaries, strict=True)
 
     def _frequencies(self, one: RowSummary) -> Frequencies | None:
         return from_draws(one.draws, len(VALUES)) if self._draws and one.count else one.frequencies
 
     def _explain(self, regulator: int) -> Determination:
         value = int(self._possible.found[regulator].argmax())
-        rival = partial(RowSystem.without, entry=regulator, value=value)
+        without_value = partial(RowSystem.without, entry=regulator, value=value)
         transitions: list[Transition] = []
         minimal, settled, undone_by = True, True, None
         for part, system, one in self._each():
-            forcing = one.prover.conflict(rival(system))
+            forcing = one.prover.conflict(without_value(system))
             if one.count != 0:  # A series that is left out forces nothing, but a flip may admit it.
                 transitions += part.named(forcing.inequalities)
                 minimal &= forcing.minimal
             try:
                 undone_by = undone_by or _undoing_flip(
-                    part, self._target, rival, forcing.inequalities, one.prover
+                    part, self._target, without_value, forcing.inequalities, one.prover
                 )
             except OutOfWorkError:
                 settled = False
-        fragile = True if undone_by else False if settled else None
+        fragile = bool(undone_by) if undone_by or settled else None
         return Determination(tuple(transitions), minimal, fragile, undone_by)
 
     def induced_scores(self) -> F64:
@@ -123,7 +159,7 @@ class ExactGene:
         return scores
 
 
-def _named(problem: Problem, conflict: InfeasibleSubset) -> SeriesConflict:
+def _series_conflict(problem: Problem, conflict: InfeasibleSubset) -> SeriesConflict:
     return SeriesConflict(problem.named(conflict.inequalities), conflict.minimal)
 
 
@@ -135,18 +171,18 @@ def _either(parts: Sequence[PossibleValues]) -> PossibleValues:
 def _undoing_flip(
     problem: Problem,
     target: int,
-    rival: Callable[[RowSystem], RowSystem],
+    without_value: Callable[[RowSystem], RowSystem],
     suspects: list[int],
     prover: RowProver,
 ) -> Measurement | None:
-    """A bit that, if wrong, leaves a `rival` row. It must lie in one of the `suspects`."""
+    """A bit that, if wrong, leaves a row `without_value`. It lies in one of the `suspects`."""
 
     def flipped(flip: tuple[int, int]) -> RowSystem:
         bits = problem.levels.copy()
         bits[flip] = 1 - bits[flip]
-        return rival(system_for(problem, target, bits))
+        return without_value(system_for(problem, target, bits))
 
-    measured = rival(system_for(problem, target, problem.levels))
+    measured = without_value(system_for(problem, target, problem.levels))
     updated = problem.blocks < problem.blocks[target]
     unsettled = []
     for sample in np.unique(problem.transitions[suspects, 1:]).tolist():
@@ -160,4 +196,4 @@ def _undoing_flip(
                     return Measurement(sample + 1, problem.genes[flip[1]])
                 unsettled += flips
     flip = next((flip for flip in unsettled if prover.has_row(flipped(flip))), None)
-    return flip and Measurement(flip[0] + 1, problem.genes[flip[1]])
+    return Measurement(flip[0] + 1, problem.genes[flip[1]]) if flip else None

@@ -72,11 +72,9 @@ class GeneFindings:
 
     @property
     def minimal(self) -> bool:
-        reasons: list[SeriesConflict | Determination] = [
-            *self.conflicts.values(),
-            *self.determinations.values(),
-        ]
-        return all(reason.minimal for reason in reasons)
+        """Whether every conflict and explanation was trimmed to the least that holds."""
+        trimmed = all(conflict.minimal for conflict in self.conflicts.values())
+        return trimmed and all(why.minimal for why in self.determinations.values())
 
     @property
     def settled(self) -> bool:

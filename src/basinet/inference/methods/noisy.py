@@ -1,22 +1,36 @@
-"""How well a signed row explains 0/1 data in which any measured bit may be wrong.
+"""The noisy method: how well a signed row explains 0/1 data in which any measured bit may be wrong.
 
 The target's true values are hidden, and are summed over as a chain, so one wrong bit of the
 target is paid for once although it is in two transitions. A regulator's true value is summed
 over in the one transition that it drives, given only its measurement.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.methods.noisy_kernels import ForwardScratch, Observed, fit_extended
+from basinet.inference.methods.sparse_prior import (
+    LEARNING_ROUNDS,
+    baseline,
+    mixed_posteriors,
+    row_prior,
+    weigh,
+)
+from basinet.inference.prior_knowledge import NONE
 from basinet.inference.problem import Problem
+from basinet.json_values import Json
+from basinet.rows.posterior import RowPosterior, RowPrior
 from basinet.runtime.arrays import F64, I64
+from basinet.runtime.deadline import check_cancelled
+from basinet.runtime.progress import tracked
+from basinet.runtime.run import current_run
 
-UNRULY_ODDS = 0.05
-"""That a gene follows no row, being driven from outside. Else it would inflate everyone's noise."""
+DRIVEN_ODDS = 0.05
+"""The odds that a gene is driven from outside. Forcing a row on it would inflate the noise."""
 
 _WIDEST_NEED = 4  # The rule, the gene itself, its basal input and the candidate: 1 each.
 
@@ -30,22 +44,25 @@ class Noise(NamedTuple):
 
 
 class NoisyLikelihood:
-    """A basal input of -1 or 1 lets a gene need two activators, or come on by default."""
+    """The likelihood of one target's rows, given its measured bits.
+
+    A basal input of -1 or 1 lets a gene need two activators, or come on by default.
+    """
 
     def __init__(self, problem: Problem, target: int, noise: Noise, cap: int) -> None:
         problem = problem.known_to(target)
         self._problem, self._target, self._cap = problem, target, cap
-        self._regulators = np.ascontiguousarray(problem.seen_by(target, problem.levels), np.uint8)
+        self._regulators = np.ascontiguousarray(problem.read_by(target, problem.levels), np.uint8)
         self._restarts = np.diff(problem.transitions[:, 0], prepend=-1) != 0
         self._restarts[1:] |= problem.starts[1:] != problem.ends[:-1]
         self._noise, self._observed = noise, self._observe(noise.flip)
-        self._unruly = log(UNRULY_ODDS) + _as_markov_chain(problem, target)
+        self._driven = log(DRIVEN_ODDS) + _as_markov_chain(problem, target)
         steps, genes = self._regulators.shape
         self._scratch = ForwardScratch(
             np.empty((steps, 2 * _WIDEST_NEED + 1)), np.empty((2, genes))
         )
-        self.seconds_per_row, self.seconds_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
-        self.seconds_per_entry = 0.0
+        self.work_per_row, self.work_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
+        self.work_per_entry = 0.0
 
     def extended(self, rows: I64, first: int) -> F64:
         return self._fit(self._observed, self._noise, rows, first)
@@ -61,10 +78,8 @@ class NoisyLikelihood:
         before = np.where(self._restarts[:, None], agreement[starts], 1)[:, :, None]
         # A steady end is no second measurement: it only says that the true value stays.
         after = np.where((starts == ends)[:, None, None], np.eye(2), agreement[ends][:, None, :])
-        evidence, needs = (
-            np.ascontiguousarray(before * after),
-            np.array([1, problem.degrading[target]]),
-        )
+        evidence = np.ascontiguousarray(before * after)
+        needs = np.array([1, problem.degrading[target]])
         return Observed(self._regulators, evidence, self._restarts, target, needs, float(flip))
 
     def _fit(self, observed: Observed, noise: Noise, rows: I64, first: int) -> F64:
@@ -72,8 +87,8 @@ class NoisyLikelihood:
         reaches = _reaches(noise.flip, noise.misfit, self._cap)
         fit_extended(observed, reaches, rows, first, self._scratch, logs)
         logs += np.log([noise.basal / 2, 1 - noise.basal, noise.basal / 2])[:, None, None]
-        peak = np.maximum(logs.max(axis=0), self._unruly)
-        total: F64 = peak + np.log(np.exp(logs - peak).sum(axis=0) + np.exp(self._unruly - peak))
+        peak = np.maximum(logs.max(axis=0), self._driven)
+        total: F64 = peak + np.log(np.exp(logs - peak).sum(axis=0) + np.exp(self._driven - peak))
         return total
 
 
@@ -100,3 +115,88 @@ def _reaches(flip: float, misfit: float, cap: int) -> F64:
     enough = sums[:, :, None] >= np.arange(-_WIDEST_NEED, _WIDEST_NEED + 1)
     reaches = np.einsum("dfa,unb,abc->dufnc", truly_on, truly_on, enough, optimize=True)
     return np.ascontiguousarray(misfit + (1 - 2 * misfit) * reaches)
+
+
+class NoisyMethod:
+    """Inference from noisy bits. It learns the noise and the sparsity from up to 24 genes."""
+
+    CAP, EXPECTED_REGULATORS, OWN_ODDS = 5, 2.0, 0.5
+    _LEARNING_GENES = 24
+    _START = Noise(flip=0.05, misfit=0.02, basal=0.1)
+    _FLIPS = (0.001, 0.005, *(n / 100 for n in (*range(1, 11), 12, 14, 17, 20, 25, 30)))
+    _MISFITS = (0.001, 0.005, 0.02, 0.05, 0.1, 0.2)
+    _BASALS = (0.01, 0.1, 0.3, 0.6)
+
+    def __init__(self, problem: Problem, flip: float | None) -> None:
+        self._problem, self._parts = problem, problem.parts()
+        self._flips = self._FLIPS if flip is None else (flip,)
+        self._noise = self._START if flip is None else self._START._replace(flip=flip)
+        self._odds = self.EXPECTED_REGULATORS / max(problem.size, 4)
+
+    def learn(self) -> None:
+        spaced = np.linspace(0, self._problem.size - 1, self._LEARNING_GENES)
+        targets = np.unique(spaced.round().astype(int))
+        for round_ in range(1, LEARNING_ROUNDS + 1):
+            found = current_run().each(partial(self._weigh, round_), targets.tolist())
+            label = f"Estimating noise, round {round_} of {LEARNING_ROUNDS}"
+            weighed = dict(sorted(tracked(found, label, len(targets))))
+            self._odds *= self._surplus(weighed)
+            self._noise = current_run().call(partial(self._best_noise, weighed))
+
+    @property
+    def learned(self) -> tuple[Noise, float]:
+        return self._noise, self._odds
+
+    @learned.setter
+    def learned(self, settings: tuple[Noise, float]) -> None:
+        self._noise, self._odds = settings
+
+    def estimates(self) -> Json:
+        return {"noise": self._noise.flip, "misfit": self._noise.misfit}
+
+    def _prior(self, target: int) -> RowPrior:
+        odds = np.where(np.arange(self._problem.size) == target, self.OWN_ODDS, self._odds)
+        return row_prior(self._problem, target, odds, self.CAP)
+
+    def _weigh(self, round_: int, target: int) -> list[RowPosterior]:
+        prior = self._prior(target)
+        likelihoods = (
+            NoisyLikelihood(part, target, self._noise, prior.cap) for part in self._parts
+        )
+        return weigh(likelihoods, prior, self._problem.seed, target, round_)
+
+    def _surplus(self, weighed: dict[int, list[RowPosterior]]) -> float:
+        """How many times more regulators the data show than the prior expects."""
+        found = expected = 5.0  # As if a few had been seen already.
+        for target, parts in weighed.items():
+            prior = self._prior(target)
+            others = prior.optional & (np.arange(self._problem.size) != target)
+            found += (1 - mixed_posteriors(parts).shares[others, NONE]).sum()
+            expected += baseline(prior)[others].sum()
+        return found / expected
+
+    def _best_noise(self, weighed: dict[int, list[RowPosterior]]) -> Noise:
+        """The marginal likelihood's best, one chance at a time, by reweighting typical rows."""
+        cases = [
+            (NoisyLikelihood(part, target, self._noise, self._prior(target).cap), one.typical)
+            for target, parts in weighed.items()
+            for part, one in zip(self._parts, parts, strict=True)
+        ]
+        present = [likelihood.alone(rows, self._noise) for likelihood, rows in cases]
+
+        def gain(noise: Noise) -> float:
+            check_cancelled()
+            logs = np.array([likelihood.alone(rows, noise) for likelihood, rows in cases])
+            return float(np.logaddexp.reduce(logs - present, axis=1).sum())
+
+        best = self._noise
+        grids = {"misfit": self._MISFITS, "flip": self._flips, "basal": self._BASALS}
+        for name, choices in grids.items():
+            best = max((best._replace(**{name: choice}) for choice in choices), key=gain)
+        return best
+
+    def baseline(self, target: int) -> F64:
+        return baseline(self._prior(target))
+
+    def solve(self, target: int) -> GeneFindings:
+        return GeneFindings(self.baseline(target), mixed_posteriors(self._weigh(0, target)))

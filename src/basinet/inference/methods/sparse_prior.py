@@ -1,32 +1,36 @@
 """What the noisy and graded methods share: a sparsity prior, and the weighing of one gene."""
 
+from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
 
 from basinet.errors import InputError
+from basinet.inference.methods.gene_findings import mixed
 from basinet.inference.problem import Problem, chance_of_edge, signs_allowed
 from basinet.rows.posterior import Likelihood, RowPosterior, RowPrior, weigh_all, weigh_by_chains
 from basinet.runtime.arrays import F64
-from basinet.statistics import CHAINS
+from basinet.statistics import CHAINS, Frequencies
 
 MOST_REGULATORS = 20
 LEARNING_ROUNDS = 3
 
-# Estimated seconds. Being no clock's, they choose the same way on every machine.
-_SECONDS_PER_GENE, _SECONDS_IN_ALL, _SECONDS_PER_CALL = 0.06, 60, 6e-5
+# Work is estimated, and not timed, so that every machine chooses the same way.
+_WORK_PER_GENE, _WORK_IN_ALL, _WORK_PER_CALL = 0.06, 60, 6e-5
 _FEWEST_SWEEPS, _MOST_SWEEPS = 16, 400
 _LEARNING_SHARE = 4
 
 
-class Costed(Likelihood, Protocol):
-    seconds_per_row: float
-    seconds_per_term: float
-    seconds_per_entry: float  # the first time that it is in a row
+class CostedLikelihood(Likelihood, Protocol):
+    """A likelihood that estimates its own work."""
+
+    work_per_row: float
+    work_per_term: float
+    work_per_entry: float  # the first time that it is in a row
 
 
 def row_prior(problem: Problem, target: int, odds: F64, default_cap: int) -> RowPrior:
-    """Each regulator's `odds` are shared between the signs that it may have.
+    """A target's prior, in which each regulator's `odds` are shared between its possible signs.
 
     Unless the user gave a cap, required regulators come on top of the default one.
     """
@@ -41,17 +45,32 @@ def row_prior(problem: Problem, target: int, odds: F64, default_cap: int) -> Row
 
 
 def baseline(prior: RowPrior) -> F64:
+    """Each regulator's chance of an edge under the prior alone."""
     return chance_of_edge(prior.odds.sum(axis=1), prior.required, prior.cap)
 
 
-def weigh(likelihood: Costed, prior: RowPrior, seed: list[int], *, learning: bool) -> RowPosterior:
+def mixed_posteriors(parts: Iterable[RowPosterior]) -> Frequencies:
+    """The frequencies in an equal mix of the parts."""
+    return mixed([part.frequencies for part in parts])
+
+
+def weigh(
+    likelihoods: Iterable[CostedLikelihood], prior: RowPrior, seed: int, target: int, round_: int
+) -> list[RowPosterior]:
+    """One target's rows in each part. Round 0 is the final one, and the others are for learning."""
+    return [_weigh(one, prior, [seed, target, round_], learning=round_ > 0) for one in likelihoods]
+
+
+def _weigh(
+    likelihood: CostedLikelihood, prior: RowPrior, seed: list[int], *, learning: bool
+) -> RowPosterior:
     """Weigh every row if that is quick, and otherwise run chains for about twice as long."""
-    per_row, all_terms = likelihood.seconds_per_row, likelihood.seconds_per_term * prior.odds.size
-    spare = _SECONDS_PER_GENE - likelihood.seconds_per_entry * len(prior.odds)
+    per_row, all_terms = likelihood.work_per_row, likelihood.work_per_term * prior.odds.size
+    spare = _WORK_PER_GENE - likelihood.work_per_entry * len(prior.odds)
     if prior.stems() <= max(1, spare / (per_row + all_terms / max(prior.room, 1))):
         return weigh_all(likelihood, prior)
-    per_sweep = prior.cap * (_SECONDS_PER_CALL + CHAINS * (per_row + all_terms))
-    seconds = min(2 * _SECONDS_PER_GENE, _SECONDS_IN_ALL / len(prior.odds))
-    sweeps = min(max(int(seconds / per_sweep), _FEWEST_SWEEPS), _MOST_SWEEPS)
+    per_sweep = prior.cap * (_WORK_PER_CALL + CHAINS * (per_row + all_terms))
+    work = min(2 * _WORK_PER_GENE, _WORK_IN_ALL / len(prior.odds))
+    sweeps = min(max(int(work / per_sweep), _FEWEST_SWEEPS), _MOST_SWEEPS)
     sweeps = max(sweeps // _LEARNING_SHARE, _FEWEST_SWEEPS // 2) if learning else sweeps
     return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed))

@@ -9,32 +9,23 @@ _MOST_GENES, _MOST_SAMPLES = 40, 60
 
 
 def describe(result: Binarized) -> Page:
+    """The page for binarised levels."""
     data = result.levels
-    how = (
-        "were 0 and 1 already"
-        if data.is_binary
-        else f"are split at each gene's {result.method} cut-off"
-    )
-    doubt = (
-        f"{count(len(result.flagged), 'gene shows', 'genes show')} no real two levels: "
-        f"{listing(result.flagged)}."
-        if result.flagged
-        else "Every gene shows two levels."
-    )
-    flagged = set(result.flagged)
+    how = f"are split at each gene's {result.method} cut-off"
+    if data.is_binary:
+        how = "were 0 and 1 already"
+    doubt = "Every gene shows two levels."
+    if flagged := set(result.flagged):
+        genes_show = count(len(flagged), "gene shows", "genes show")
+        doubt = f"{genes_show} no real two levels: {listing(result.flagged)}."
     rows = (
-        (
-            gene,
-            f"{result.cutoffs[gene]:.4g}",
-            "no" if gene in flagged else "yes",
-            _course(result, column),
-        )
-        for column, gene in enumerate(result.genes)
+        (gene, f"{cutoff:.4g}", "no" if gene in flagged else "yes", _course(result, column))
+        for column, (gene, cutoff) in enumerate(result.cutoffs.items())
     )
     header = ("Gene", "Cut-off", "Two levels", "Over time")
     table = short_table("Genes", header, "<><<", rows, len(result.genes), most=_MOST_GENES)
     finding = f"The levels of {data.name} ({data.summary()}) {how} (exact). {doubt}"
-    return Page(finding, [table, *(note.text for note in data.notes)])
+    return Page(finding, [table, *result.notes])
 
 
 def _course(result: Binarized, column: int) -> str:

@@ -12,7 +12,7 @@ from basinet.inference.ranking import SHORT_LIST, Ranked
 from basinet.inference.result import Connection, Inference
 from basinet.statistics import CONVERGED
 from basinet.views.text.page import Page, Table, short_table
-from basinet.views.text.words import count, share
+from basinet.views.text.words import count, only_if, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
 ESTIMATES = "estimates from the data under a statistical model"
@@ -20,10 +20,10 @@ _MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
 
 
 def describe(result: Inference) -> Page:
+    """The page for an inference."""
     determined = result.determined()
-    finding = (
-        _exact_finding(result, determined) if result.method == "exact" else _weighed_finding(result)
-    )
+    is_exact = result.method == "exact"
+    finding = _exact_finding(result, determined) if is_exact else _weighed_finding(result)
     if np.isnan(result.presence).all() and not result.conflicts:
         finding = ""
     return Page(
@@ -42,12 +42,13 @@ def describe(result: Inference) -> Page:
 def _cut_short(result: Inference) -> str:
     if result.certainty != "partial":
         return ""
-    if (kept := result.selection) and kept.found < kept.wanted:
+    if (kept := result.dynamics) and kept.found < kept.wanted:
         return f"Partial: the search found {count(kept.found, 'network')} with such dynamics."
     return why_partial(result)
 
 
 def why_partial(result: Inference) -> str:
+    """The sentence that says what a partial inference lacks."""
     if not result.unsolved:
         return "Partial: every gene has an answer, but time ran out before the rest was done."
     return (
@@ -93,11 +94,8 @@ def _weighed_finding(result: Inference) -> str:
 def assumptions(result: Inference) -> list[str]:
     """What the user told the method, on which every finding rests."""
     problem, options = result.problem, result.options
-    degrading = (
-        "every gene"
-        if problem.degrading.all()
-        else listing(np.array(problem.genes)[problem.degrading], 4)
-    )
+    names = np.array(problem.genes)[problem.degrading]
+    degrading = "every gene" if problem.degrading.all() else listing(names, 4)
     given = {
         "prior knowledge of some connections": options["knowledge_hash"],
         f"at most {problem.cap} regulators a gene": problem.cap is not None,
@@ -111,10 +109,11 @@ def assumptions(result: Inference) -> list[str]:
 
 
 def remarks(result: Inference) -> Iterator[str]:
+    """Sentences on what was read, and on how far the frequencies can be trusted."""
     yield f"Read {result.series.summary()}."
     yield from result.notes
-    if result.selection:
-        yield from _selection(result.selection, consistent=not result.conflicts)
+    if result.dynamics:
+        yield from _selection(result.dynamics, consistent=not result.conflicts)
     if result.estimates:
         yield (
             f"{result.estimates['noise']:.1%} of bits are taken to be wrong, and "
@@ -142,13 +141,13 @@ def _selection(kept: Selection, *, consistent: bool) -> Iterator[str]:
     if not kept.found:
         yield f"None of {kept.tried:,} consistent networks had such dynamics, which rules none out."
         return
-    demands = [
+    criteria = [
         f"at most {count(kept.max_attractors, 'attractor')}" if kept.max_attractors else "",
         f"a basin of at least {kept.min_basin:,} for each last state" if kept.min_basin else "",
     ]
     yield (
         f"Frequencies are over {count(kept.found, 'consistent network')} with "
-        f"{' and '.join(filter(None, demands))}, as had {share(kept.accepted, kept.tried)} of "
+        f"{' and '.join(filter(None, criteria))}, as had {share(kept.accepted, kept.tried)} of "
         f"{kept.tried:,} random ones. What is determined rests on the transitions alone."
     )
     if kept.guarantee == "chain":
@@ -182,33 +181,27 @@ def _likeliest(result: Inference) -> Table:
     weighed = takewhile(lambda c: c.none is not None, result.likeliest())
     shown = (c for c in weighed if c.status != "determined")
     sampled, exact = result.monte_carlo, result.method == "exact"
-    rows = (
-        (
-            c.regulator,
-            c.target,
-            *(f"{share:.2f}" for share in (c.inhibit, c.activate, 1 - (c.none or 0), c.baseline)),
-            *[f"{c.error or 0:.2f}"] * sampled,
-            *[c.status or "not settled"] * exact,
+
+    def row(c: Connection) -> Iterator[str]:
+        yield from (c.regulator, c.target)
+        yield from (
+            f"{part:.2f}" for part in (c.inhibit, c.activate, 1 - (c.none or 0), c.baseline)
         )
-        for c in shown
-    )
-    header = (
-        "Regulator",
-        "Target",
-        "Inhibit",
-        "Activate",
-        "Either",
-        "Prior alone",
-        *["Error"] * sampled,
-        *["Status"] * exact,
-    )
+        if sampled:
+            yield f"{c.error or 0:.2f}"
+        if exact:
+            yield c.status or "not settled"
+
+    header = ["Regulator", "Target", "Inhibit", "Activate", "Either", "Prior alone"]
+    header += filter(None, [only_if(sampled, "Error"), only_if(exact, "Status")])
+    align = "<<>>>>" + only_if(sampled, ">") + only_if(exact, "<")
     note = "Only a frequency well above the prior's is evidence."
     if sampled:
         note += " Error is that of the random draws alone, and not of the data."
     if not result.shortened:
         note += " --json and -o give all connections."
     title = "The likeliest other connections" if exact else "The likeliest connections"
-    return short_table(title, header, "<<>>>>" + ">" * sampled + "<" * exact, rows, None, note=note)
+    return short_table(title, header, align, (tuple(row(c)) for c in shown), None, note=note)
 
 
 def _pairs(result: Inference) -> Table:
@@ -223,7 +216,7 @@ def _pairs(result: Inference) -> Table:
 
 
 def _rows(result: Inference) -> Table:
-    counts, conflicts, left_out = result.row_counts or {}, result.conflicts, result.left_out
+    counts, conflicts, left_out = result.rows or {}, result.conflicts, result.left_out
 
     def remark(gene: str) -> str:
         if gene in left_out:
@@ -236,7 +229,7 @@ def _rows(result: Inference) -> Table:
         (gene, "not counted" if counts[gene] is None else f"{counts[gene]:,}", remark(gene))
         for gene in sorted(counts, key=lambda gene: not remark(gene))
     )
-    header = ("Gene", "Rows", "Samples in conflict" * bool(conflicts or left_out))
+    header = ("Gene", "Rows", only_if(conflicts or left_out, "Samples in conflict"))
     return short_table("Consistent rows", header, "<><", rows, len(counts), most=_MOST_GENES)
 
 

@@ -8,20 +8,21 @@ from basinet.views.text.infer import EFFECTS, ESTIMATES, remarks, shortening, wh
 from basinet.views.text.page import Page, short_table
 
 _MOST_SUGGESTIONS = 15
+_REASONS = {
+    "score": "has the outcome that would settle most",
+    "information": "is the least predictable",
+}
 
 
 def describe(result: Suggestions) -> Page:
+    """The page for suggested tests."""
     exact, best = result.inference.method == "exact", next(result.best_first(), None)
     if best is None and result.certainty == "partial":
         finding = ""
     elif best is None:
         finding = f"There is nothing to suggest for {result.subject.name} ({result.certainty})."
     else:
-        why = (
-            "has the outcome that would settle most"
-            if result.by == "score"
-            else "is the least predictable"
-        )
+        why = _REASONS[result.by]
         finding = (
             f"Test whether {best.regulator} regulates {best.target}: it {why}, and is expected "
             f"to give {best.information:.2f} bits ({result.certainty})."
@@ -29,9 +30,8 @@ def describe(result: Suggestions) -> Page:
         if not exact:
             finding += f" That rests on {ESTIMATES}."
     note = "Outcomes are probabilities. The prior alone gives the last column's chance of an edge."
-    if error := max(
-        (one.error or 0 for one in islice(result.best_first(), _MOST_SUGGESTIONS)), default=0
-    ):
+    shown = islice(result.best_first(), _MOST_SUGGESTIONS)
+    if error := max((one.error or 0 for one in shown), default=0):
         note += f" Random draws add an error of up to {error:.2f} to those shown, at 95%."
     if exact:
         note += (
@@ -42,13 +42,11 @@ def describe(result: Suggestions) -> Page:
     rows = map(_row, result.best_first())
     total = None if result.shortened else result.count
     table = short_table("Tests", header, "<<>>>>>", rows, total, most=_MOST_SUGGESTIONS, note=note)
-    conflicts = result.inference.conflicts
-    unfit = (
-        f"No row fits {listing(conflicts)}, so nothing is suggested for them." if conflicts else ""
-    )
+    if result.conflicts:
+        finding += f" No row fits {listing(result.conflicts)}, so nothing is suggested for them."
     early = why_partial(result.inference) if result.certainty == "partial" else ""
     said = " ".join([*remarks(result.inference), *shortening(result)])
-    return Page(f"{early} {finding} {unfit}".strip(), [said, table])
+    return Page(f"{early} {finding}".strip(), [said, table])
 
 
 def _row(suggestion: Suggestion) -> tuple[str, ...]:

@@ -19,14 +19,23 @@ from basinet.formats.tables.expression.headers import (
     is_missing,
 )
 from basinet.formats.tables.expression.series_bounds import Timing, mean_of_known
-from basinet.formats.tables.expression.times import Samples, is_time, read_labels, read_times
+from basinet.formats.tables.expression.times import (
+    Samples,
+    is_time,
+    read_labels,
+    read_times,
+    times_with_units,
+)
 from basinet.formats.tables.table import LARGEST_NUMBER, Row, is_number, read_number
 from basinet.formats.text import located
 from basinet.model.network import Note
 
 
 class Columns:
-    """A header on line 0 marks a transposed table, in which all but the first column are genes."""
+    """The columns of a table, sorted into genes, clocks and labels.
+
+    A header on line 0 marks a transposed table, in which all but the first column are genes.
+    """
 
     def __init__(self, header: Row, rows: Sequence[Row], source: str, repeats: str | None) -> None:
         """`repeats` says what to do about a gene that is there twice."""
@@ -170,18 +179,20 @@ class Columns:
         if given:
             return Timing(*given, breaks, is_clock=True, in_any_order=True)
         labels, times = self.series_labels(), self._clock()
+        has_units = False
         if times is None and not self._labels and not self._transposed:
             usual = min(map(len, spans), default=1)
             breaks = [len(span) > usual or one for span, one in zip(spans, breaks, strict=False)]
         for index in self._indexes[::-1] if times is None and not self._labels else ():
             if named := read_labels(index):
                 labels, times = named
+                has_units = times_with_units(index) is not None
                 break
         if times is None and not self._labels and not any(breaks):
             self._refuse_unnamed_series()
         # Columns get sorted as text, which puts 12h before 2h.
         shuffled = self._transposed and len(set(times or ())) == len(self.rows)
-        return Timing(labels, times, breaks, is_clock=bool(self._clocks), in_any_order=shuffled)
+        return Timing(labels, times, breaks, bool(self._clocks), shuffled, has_units)
 
     def _refuse_unnamed_series(self) -> None:
         for name, cells in self._texts.items():

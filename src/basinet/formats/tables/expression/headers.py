@@ -37,26 +37,11 @@ GENE = re.compile(
 )
 SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median|st(d|d?ev)", re.I)
 _ROWS_SEARCHED, _SETTINGS_ABOVE = 10_000, 30
-_MISSING = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "n.a.",
-    "nan",
-    "null",
-    "none",
-    "nd",
-    "n.d.",
-    "-",
-    "--",
-    "?",
-    ".",
-}
+_MISSING = re.compile(r"|#?n/a|na|nan|nd|n\.[ad]\.|null|none|--?|[?.]", re.I)
 
 
 def is_missing(cell: str) -> bool:
-    return cell.lower() in _MISSING
+    return _MISSING.fullmatch(cell) is not None
 
 
 def find_header(rows: Sequence[Row]) -> int | None:

@@ -1,10 +1,13 @@
 """Expression tables in any layout, turned into one with a row for each sample."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Literal
 
+from basinet.api import public
 from basinet.errors import InputError, listing
+from basinet.formats.load import locate, origin_fields, warn_of
 from basinet.formats.tables.expression import geo
 from basinet.formats.tables.expression.columns import Columns
 from basinet.formats.tables.expression.headers import GENE, INDEX, SUMMARY, find_header
@@ -18,11 +21,12 @@ from basinet.formats.tables.expression.layouts import (
 )
 from basinet.formats.tables.expression.series_bounds import arrange
 from basinet.formats.tables.expression.times import Samples, read_times
-from basinet.formats.tables.table import Row, TableFile, frame_rows, is_number
+from basinet.formats.tables.table import Row, frame_rows, is_number, open_file
 from basinet.formats.text import located
+from basinet.frames import DataFrame
 from basinet.model.experiment import Series
-from basinet.model.intervention import split_names
 from basinet.model.network import Note
+from basinet.model.settings import split_names
 
 _CHOICES = {
     "genes_in": ("rows", "columns"),
@@ -31,44 +35,63 @@ _CHOICES = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class TableOptions:
-    """What a table may leave open."""
+@public
+def load_series(
+    series: str | os.PathLike[str] | DataFrame,
+    *,
+    genes_in: Layout | None = None,
+    gene_column: str | None = None,
+    sheet: str | None = None,
+    times: str | Sequence[float] | None = None,
+    replicates: Literal["mean", "series"] | None = None,
+    repeated_genes: Literal["mean", "first"] | None = None,
+) -> Series:
+    """Read expression over time from a table, a DataFrame, or the name of a bundled example.
 
-    genes_in: Layout | None = None
-    gene_column: str | None = None
-    sheet: str | None = None
-    times: str | Sequence[float] | None = None
-    replicates: Literal["mean", "series"] | None = None
-    repeated_genes: Literal["mean", "first"] | None = None
+    The options settle what a table leaves open. Most tables need none.
 
-    def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{name} can be {' or '.join(choices)}, not {value!r}")
+    Returns
+    -------
+    Series
+        The `genes`, their `levels` by sample, the samples' `times`, and the `runs` of samples
+        that form each series.
 
-    def given_times(self) -> list[float] | None:
-        if self.times is None:
-            return None
-        cells = split_names(self.times if isinstance(self.times, str) else map(str, self.times))
-        if not (times := read_times(cells)):
-            raise InputError(f"times must be like 0,10,20 or 0h,1h,2h, not {listing(cells, 4)!r}")
-        return times
+    Examples
+    --------
+    >>> load_series("budding-yeast-series")
+    <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
+    """
+    options = {name: value for name, value in locals().items() if name != "series"}
+    for name, choices in _CHOICES.items():
+        if options[name] not in (None, *choices):
+            raise InputError(f"{name} can be {' or '.join(choices)}, not {options[name]!r}")
+    if isinstance(series, str | os.PathLike):
+        source = os.fspath(series)
+        path = locate(source, "series")
+        file, samples = open_file(path, source), None
+        if geo.is_series_matrix(file.text):
+            table, samples = geo.read_matrix(file, needs_times=times is None)
+        else:
+            table = file.table(find_header, sheet)
+        loaded = _read(table, source, options, samples)
+        loaded = replace(loaded, **origin_fields(path, source, options, loaded.notes))
+    elif hasattr(series, "columns"):
+        loaded = _read(frame_rows(series), "the DataFrame", options)
+    else:
+        raise InputError(f"expected a path or a DataFrame, not {type(series).__name__}")
+    warn_of(loaded.notes)
+    return loaded
 
 
-def read_file(file: TableFile, reading: TableOptions) -> Series:
-    if geo.is_series_matrix(file.text):
-        table, samples = geo.read_matrix(file, needs_times=reading.times is None)
-        return _read(table, file.source, reading, samples)
-    return _read(file.table(find_header, reading.sheet), file.source, reading)
-
-
-def read_frame(frame: Any, reading: TableOptions) -> Series:
-    return _read(frame_rows(frame), "the DataFrame", reading)
+def _given_times(given: str | Sequence[float]) -> list[float]:
+    cells = split_names(given if isinstance(given, str) else map(str, given))
+    if not (times := read_times(cells)):
+        raise InputError(f"times must be like 0,10,20 or 0h,1h,2h, not {listing(cells, 4)!r}")
+    return times
 
 
 def _read(
-    table: Sequence[Row], source: str, reading: TableOptions, samples: Samples | None = None
+    table: Sequence[Row], source: str, options: dict[str, Any], samples: Samples | None = None
 ) -> Series:
     """The series in a table whose first row is its header."""
     header, rows = _tidied(table, source)
@@ -77,20 +100,22 @@ def _read(
     with located(source, header.line):
         if is_long(header, rows):
             header, *rows = pivoted(header, rows)
-        elif reading.gene_column or (reading.genes_in or layout_of(header, rows)) == "rows":
-            header, *rows = transposed(header, rows, reading.gene_column, notes)
-    columns = Columns(header, rows, source, reading.repeated_genes)
+        elif options["gene_column"] or (options["genes_in"] or layout_of(header, rows)) == "rows":
+            header, *rows = transposed(header, rows, options["gene_column"], notes)
+    columns = Columns(header, rows, source, options["repeated_genes"])
     levels = columns.levels()
     with located(source, 0):
-        if times := reading.given_times():
+        if options["times"] is not None:
+            times = _given_times(options["times"])
             samples = Samples(samples.series if samples else columns.series_labels(), times)
         if samples and not len(samples.times) == len(samples.series) == len(levels):
             raise InputError(
                 f"{len(levels):,} samples have levels, and {len(samples.times):,} times"
             )
         timing = columns.timing(samples)
-        levels, runs, remarks = arrange(levels, timing, reading.replicates)
-    return Series(tuple(columns.genes), levels, runs, source, (*notes, *columns.notes, *remarks))
+        levels, runs, clock, remarks = arrange(levels, timing, options["replicates"])
+    notes += [*columns.notes, *remarks]
+    return Series(tuple(columns.genes), levels, runs, source, tuple(notes), times=tuple(clock))
 
 
 def _tidied(table: Sequence[Row], source: str) -> tuple[Row, list[Row]]:

@@ -18,7 +18,7 @@ Levels = NDArray[np.float64]
 class Timing(NamedTuple):
     """By sample: what names its series, its time, and whether a break follows it.
 
-    Unless they come from a clock, times may be mere numbers of samples.
+    Unless they come from a clock or have units, times may be mere numbers of samples.
     """
 
     labels: Sequence[str]
@@ -26,15 +26,19 @@ class Timing(NamedTuple):
     breaks: Sequence[bool]
     is_clock: bool
     in_any_order: bool = False
+    has_units: bool = False
 
 
 def arrange(
     levels: Levels, timing: Timing, replicates: str | None
-) -> tuple[Levels, tuple[Run, ...], list[Note]]:
-    """Samples of one time are steps, unless `replicates` makes a mean or series of them."""
+) -> tuple[Levels, tuple[Run, ...], Sequence[float], list[Note]]:
+    """The samples' levels, the series that they form, their real times, and any notes.
+
+    Samples of one time are steps, unless `replicates` makes a mean or series of them.
+    """
     runs, times = list(_find_runs(timing)), timing.times
     if times is None:
-        return levels, tuple(runs), []
+        return levels, tuple(runs), (), []
     if replicates:
         moments = [[list(same) for _, same in groupby(run, times.__getitem__)] for run in runs]
         if replicates == "mean":
@@ -45,7 +49,8 @@ def arrange(
                 for its_moments in moments
                 for copy in range(max(map(len, its_moments)))
             ]
-    return levels, tuple(runs), list(_check_steps(times, runs, is_clock=timing.is_clock))
+    notes = list(_check_steps(times, runs, is_clock=timing.is_clock))
+    return levels, tuple(runs), times if timing.is_clock or timing.has_units else (), notes
 
 
 def _find_runs(timing: Timing) -> Iterator[Run]:
