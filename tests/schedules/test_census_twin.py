@@ -114,7 +114,7 @@ def test_census_equals_a_walk_over_every_schedule(pair):
 @pytest.mark.slow
 def test_six_genes_in_shards_of_one_class(seed, monkeypatch):
     network, model = random_network(seed, 6)
-    monkeypatch.setattr(cost_plan, "split", lambda *_: cost_plan.Sharding(1, 1))
+    monkeypatch.setattr(cost_plan.CostPlan, "split", lambda *_: cost_plan.Sharding(1, 1))
     result, twin = basinet.census(network), oracles.Census(model)
     check_tables(result, twin)
     check_attractors(result, twin)
@@ -135,7 +135,7 @@ def test_inputs_that_share_targets(seed):
 def test_shard_size_changes_nothing(size, monkeypatch, mammalian):
     network = mammalian.fix(Rb=0, p27=0)
     expected = basinet.census(network).to_dict()
-    monkeypatch.setattr(cost_plan, "split", lambda *_: cost_plan.Sharding(size, 3))
+    monkeypatch.setattr(cost_plan.CostPlan, "split", lambda *_: cost_plan.Sharding(size, 3))
     assert basinet.census(network).to_dict() == expected
 
 

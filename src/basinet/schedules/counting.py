@@ -128,7 +128,7 @@ def _exact_placements(lanes: int, genes: int) -> list[list[int]]:
     """By moment and number of levels."""
 
     def entry(j: int, k: int) -> int:
-        return sum(_sign(j - i) * comb(j, i) * comb(k, i) for i in range(j + 1))
+        return sum(int((-1) ** (j - i)) * comb(j, i) * comb(k, i) for i in range(j + 1))
 
     return [[entry(j, k) for k in range(genes + 1)] for j in range(lanes)]
 
@@ -153,7 +153,3 @@ def _exact_level_weights(genes: int) -> list[int]:
 def _level_weights(genes: int, lone_genes: int, modulus: int) -> U64:
     weights = enumerate(_exact_level_weights(genes))
     return np.array([k**lone_genes * w % (modulus or _WORD) for k, w in weights], np.uint64)
-
-
-def _sign(power: int) -> int:
-    return -1 if power % 2 else 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, NamedTuple
 
 from basinet.api import public
@@ -145,8 +146,7 @@ class _CycleAnalyser:
             gene: sorted(network.effective_regulators(gene).keys() - {gene}, key=network.place)
             for gene in network.free
         }
-        self._solved: dict[tuple[OrderConstraint, ...], Orderings] = {}
-        self._answers: dict[tuple[OrderConstraint, ...], _Answer] = {}
+        self._solve, self._answer = cache(self._solve_group), cache(self._count_and_pairs)
 
     def keep(self, states: tuple[str, ...]) -> KeptCycle:
         check_cancelled()
@@ -154,20 +154,17 @@ class _CycleAnalyser:
             raise OutOfWorkError
         network = self._space.network
         self._work_left -= _WORK_PER_CONSTRAINT * len(network.free)
-        every = (
-            order_constraint(network, g, names, states)
-            for g, names in self._regulators.items()
-            if names
-        )
-        constraints = tuple(one for one in every if one.regulators)
-        if constraints not in self._answers:
-            self._answers[constraints] = self._answer(constraints)
-        return KeptCycle(states, *self._answers[constraints])
+        regulated = ((gene, names) for gene, names in self._regulators.items() if names)
+        every = (order_constraint(network, gene, names, states) for gene, names in regulated)
+        return KeptCycle(states, *self._answer(tuple(one for one in every if one.regulators)))
 
-    def _answer(self, constraints: Sequence[OrderConstraint]) -> _Answer:
+    def _count_and_pairs(self, constraints: Sequence[OrderConstraint]) -> _Answer:
         space = self._space
         masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in constraints})
-        groups = {genes: self._solve(genes, constraints) for genes in map(space.genes_in, masks)}
+        groups = {
+            genes: self._solve(genes, tuple(one for one in constraints if one.gene in genes))
+            for genes in map(space.genes_in, masks)
+        }
         moments = [group.moments for group in groups.values() if group.moments is not None]
         count = None
         if len(moments) == len(groups) and len(space.bit) <= MOST_GENES_COUNTED:
@@ -181,19 +178,17 @@ class _CycleAnalyser:
         )
         return count, pairs
 
-    def _solve(self, genes: tuple[str, ...], constraints: Sequence[OrderConstraint]) -> Orderings:
-        own = tuple(one for one in constraints if one.gene in genes)
-        if own not in self._solved:
-            try:
-                counter = GroupCounter(genes, own, len(self._space.bit))
-                self._solved[own] = counter.solve()
-                self._work_left -= counter.work
-            except UncountableError:
-                pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]
-                with SatSolver(most_work=max(self._work_left, 0)) as solver:
-                    self._solved[own] = decide_orders(solver, own, pairs)
-                    self._work_left -= solver.work + _WORK_PER_PAIR * len(pairs)
-        return self._solved[own]
+    def _solve_group(self, genes: Sequence[str], own: Sequence[OrderConstraint]) -> Orderings:
+        try:
+            counter = GroupCounter(genes, own, len(self._space.bit))
+            self._work_left -= counter.work
+            return counter.solve()
+        except UncountableError:
+            pairs = [(a, b) for b in genes for a in self._regulators[b] if a in genes]
+            with SatSolver(most_work=max(self._work_left, 0)) as solver:
+                orderings = decide_orders(solver, own, pairs)
+                self._work_left -= solver.work + _WORK_PER_PAIR * len(pairs)
+            return orderings
 
 
 def _placings(

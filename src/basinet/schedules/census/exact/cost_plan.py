@@ -1,7 +1,6 @@
 """Decide, from the model alone, whether a census can finish and how to split it."""
 
 import math
-from collections.abc import Callable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import duration
 from basinet.schedules.census.exact.class_count_estimate import (
     MOST_GENES_ESTIMATED,
-    ClassCountEstimate,
     estimate_classes,
 )
 from basinet.schedules.census.exact.class_sizes import counting_work
@@ -57,106 +55,84 @@ class Sharding(NamedTuple):
     shards_per_task: int
 
 
-def estimate_size(
-    space: StateSpace, make_graph: Callable[[], InteractionGraph], budget: CensusBudget
-) -> ClassCountEstimate:
-    """Estimate the classes, and refuse a census that has too many of them or of genes."""
-    widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
-    if len(space.bit) > (MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED):
-        raise _too_many_genes(space, None)
-    graph = make_graph()
-    classes = estimate_classes(graph, probes=256)
-    if classes.core > 1e6:  # Large enough to afford a closer look.
-        classes = estimate_classes(graph, probes=8192)
-    if graph.size > MOST_GENES:
-        raise _too_many_genes(space, classes)
-    _check_cost(space, classes, _PER_CLASS, 0, budget)
-    return classes
+class CostPlan:
+    """The estimated size and cost of a model's exact census.
 
+    Making one refuses, before any state is visited, a model with too many genes or classes.
+    """
 
-def split(
-    space: StateSpace,
-    graph: InteractionGraph,
-    classes: ClassCountEstimate,
-    solver: ScheduleSolver,
-    jobs: int,
-    budget: CensusBudget,
-) -> Sharding:
-    """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
-    require_memory(_BYTES_PER_STATE * space.size * (jobs + 1), "the census")
-    costs, image_states = zip(
-        *(_trial_cost(graph, solver, c) for c in classes.typical), strict=True
-    )
-    work = float(np.mean(costs))
-    thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * space.size
-    _check_cost(space, classes, work, jobs * thread_bytes, budget)
-    # A shard starts from the whole state space, and should run long enough to repay that.
-    target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * space.size), _LONGEST_SHARD)
-    per_class = work + _PER_LABELLING * classes.all / classes.core
-    even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
-    size = max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
-    # Each task costs a cluster some messages, and a checkpoint a file.
-    per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
-    return Sharding(size, max(1, int(per_task / size)))
+    def __init__(self, space: StateSpace, budget: CensusBudget) -> None:
+        self._space, self._budget = space, budget
+        genes = len(space.bit)
+        # The asymptotic count is good to many digits, and needs no integer with thousands of them.
+        log_schedules = math.lgamma(genes + 1) - math.log(2) - (genes + 1) * math.log(math.log(2))
+        schedules = _roughly(log_schedules / math.log(10))
+        self._size = f"{space.network.name} has {genes:,} free genes and {schedules} schedules"
+        widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
+        self._check_genes(MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED)
+        self.graph = InteractionGraph(space)
+        self.classes = estimate_classes(self.graph, probes=256)
+        if self.classes.core > 1e6:  # Large enough to afford a closer look.
+            self.classes = estimate_classes(self.graph, probes=8192)
+        self._size += f", in about {_roughly(math.log10(self.classes.all))} classes"
+        self._check_genes(MOST_GENES)
+        self._check_cost(_PER_CLASS, 0)
 
+    def split(self, solver: ScheduleSolver, jobs: int) -> Sharding:
+        """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
+        states, classes = self._space.size, self.classes
+        require_memory(_BYTES_PER_STATE * states * (jobs + 1), "the census")
+        costs, image_states = zip(*(self._try(solver, c) for c in classes.typical), strict=True)
+        work = float(np.mean(costs))
+        thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * states
+        self._check_cost(work, jobs * thread_bytes)
+        # A shard starts from the whole state space, and should run long enough to repay that.
+        target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * states), _LONGEST_SHARD)
+        per_class = work + _PER_LABELLING * classes.all / classes.core
+        even_share = max(_SMALLEST_SHARE, classes.core / _FEWEST_SHARDS)
+        size = max(1, int(min(target / per_class, even_share, LARGEST_SHARD)))
+        # Each task costs a cluster some messages, and a checkpoint a file.
+        per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
+        return Sharding(size, max(1, int(per_task / size)))
 
-def _trial_cost(
-    graph: InteractionGraph, solver: ScheduleSolver, pieces: list[int]
-) -> tuple[float, int]:
-    """The cost of one class, and about how many states are held in memory for it."""
-    twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
-    solved = solver.solve(twice, twice)
-    refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
-    work = (
-        _PER_CLASS
-        + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
-        + _PER_TERM * counting_work(graph, twice)
-        + _PER_ATTRACTOR * int(solved.firsts[1])
-    )
-    return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
-
-
-def _check_cost(
-    space: StateSpace,
-    classes: ClassCountEstimate,
-    per_class: float,
-    working_bytes: int,
-    budget: CensusBudget,
-) -> None:
-    work = classes.core * per_class + classes.all * _PER_LABELLING
-    size = _size(space, classes)
-    if work > (most := min(budget.most_work, MOST_WORK)) and not budget.forced:
-        raise TooLargeError(
-            f"{size}. An exact census would take roughly {duration(work)} or more on one core, "
-            f"and the limit is {duration(most)}. {_ADVICE}"
+    def _try(self, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
+        """The cost of one class, and about how many states are held in memory for it."""
+        twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
+        solved = solver.solve(twice, twice)
+        refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
+        work = (
+            _PER_CLASS
+            + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
+            + _PER_TERM * counting_work(self.graph, twice)
+            + _PER_ATTRACTOR * int(solved.firsts[1])
         )
-    if (maps := bytes_for(classes.core)) > MOST_BYTES and not budget.forced:
-        raise TooLargeError(
-            f"{size}. An exact census could need {maps / 1e9:,.0f} GB of memory, and the limit is "
-            f"{MOST_BYTES / 1e9:.0f} GB. {_ADVICE}"
+        return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
+
+    def _check_genes(self, most: int) -> None:
+        if len(self._space.bit) > most:
+            raise TooLargeError(
+                f"{self._size}. An exact census is limited to {MOST_GENES} free genes. "
+                "Clamp some with --fix or --inputs"
+            )
+
+    def _check_cost(self, per_class: float, working_bytes: int) -> None:
+        size, budget = self._size, self._budget
+        work = self.classes.core * per_class + self.classes.all * _PER_LABELLING
+        if work > (most := min(budget.most_work, MOST_WORK)) and not budget.forced:
+            raise TooLargeError(
+                f"{size}. An exact census would take roughly {duration(work)} or more on one core, "
+                f"and the limit is {duration(most)}. {_ADVICE}"
+            )
+        if (maps := bytes_for(self.classes.core)) > MOST_BYTES and not budget.forced:
+            raise TooLargeError(
+                f"{size}. An exact census could need {maps / 1e9:,.0f} GB of memory, and the limit "
+                f"is {MOST_BYTES / 1e9:.0f} GB. {_ADVICE}"
+            )
+        require_memory(
+            working_bytes + (maps if budget.holds_maps else 0),
+            f"{size}. Its census",
+            "Clamp some genes with --fix or --inputs, or use --samples or --cluster",
         )
-    require_memory(
-        working_bytes + (maps if budget.holds_maps else 0),
-        f"{size}. Its census",
-        "Clamp some genes with --fix or --inputs, or use --samples or --cluster",
-    )
-
-
-def _too_many_genes(space: StateSpace, classes: ClassCountEstimate | None) -> TooLargeError:
-    return TooLargeError(
-        f"{_size(space, classes)}. An exact census is limited to {MOST_GENES} free genes. "
-        "Clamp some with --fix or --inputs"
-    )
-
-
-def _size(space: StateSpace, classes: ClassCountEstimate | None) -> str:
-    genes = len(space.bit)
-    # The asymptotic count is good to many digits, and needs no integer with thousands of them.
-    digits = (
-        math.lgamma(genes + 1) - math.log(2) - (genes + 1) * math.log(math.log(2))
-    ) / math.log(10)
-    text = f"{space.network.name} has {genes:,} free genes and {_roughly(digits)} schedules"
-    return f"{text}, in about {_roughly(math.log10(classes.all))} classes" if classes else text
 
 
 def _roughly(log10: float) -> str:

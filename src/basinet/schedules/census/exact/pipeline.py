@@ -23,9 +23,9 @@ from basinet.runtime.deadline import OutOfTimeError, check_cancelled
 from basinet.runtime.executor import WorkerLostError
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import Progress
-from basinet.runtime.run import Run
+from basinet.runtime.run import Run, current_run
 from basinet.runtime.task_codec import stored_as
-from basinet.schedules.census.cycle_signatures import Labeller, labellers
+from basinet.schedules.census.cycle_signatures import labellers
 from basinet.schedules.census.exact import cost_plan
 from basinet.schedules.census.exact.class_enumeration import (
     ClassEnumerator,
@@ -55,25 +55,16 @@ class ShardResults(NamedTuple):
 
 
 class _ShardSolver:
-    """All that solving a shard needs. Another process is sent the question, and builds its own."""
+    """Solves shards of classes. Its large tables are built when first used, in each process."""
 
-    def __init__(self, network: Network, markers: Sequence[str], seed: int) -> None:
-        self.space, self._markers, self._seed = StateSpace(network), markers, seed
+    def __init__(self, network: Network, markers: Sequence[str]) -> None:
+        self.space, self._markers = StateSpace(network), markers
+        self.graph = InteractionGraph(self.space)
+        self.labels = labellers(self.space, markers)
+        self.limbs = Limbs(self.graph, most_rows(cost_plan.LARGEST_SHARD))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _ShardSolver, (self.space.network, self._markers, self._seed)
-
-    @cached_property
-    def graph(self) -> InteractionGraph:
-        return InteractionGraph(self.space)
-
-    @cached_property
-    def labels(self) -> dict[str, Labeller]:
-        return labellers(self.space, self._markers)
-
-    @cached_property
-    def limbs(self) -> Limbs:
-        return Limbs(self.graph, most_rows(cost_plan.LARGEST_SHARD))
+        return _ShardSolver, (self.space.network, self._markers)
 
     @cached_property
     def classes(self) -> ClassEnumerator:
@@ -83,7 +74,7 @@ class _ShardSolver:
     def dynamics(self) -> ScheduleSolver:
         parallel = read_schedule(self.space.network, "parallel")
         table = step_table(CircuitSimulator(StepCircuit.of(self.space.network, parallel)))
-        return ScheduleSolver(table, self.graph.read_by, self._seed)
+        return ScheduleSolver(table, self.graph.read_by, current_run().seed)
 
     def solve(
         self, fingerprints: DistributedFingerprints, with_claims: bool, shards: Sequence[Shard]
@@ -116,29 +107,21 @@ class ExactPipeline:
         self, network: Network, markers: tuple[str, ...], run: Run, budget: cost_plan.CensusBudget
     ) -> None:
         self._markers, self._run = markers, run
-        self._solver = _ShardSolver(network, markers, run.seed)
-        self._budget = budget
-        self._size = cost_plan.estimate_size(
-            self._solver.space, lambda: self._solver.graph, self._budget
-        )
+        self._plan = cost_plan.CostPlan(StateSpace(network), budget)
+        self._solver = _ShardSolver(network, markers)
         self._totals = CensusTotals(self._solver.limbs)
         self._parallel = PackedCycles.from_keys([])
 
     def split(self) -> cost_plan.Sharding:
         """Size the shards by a few trial schedules."""
-        solver, jobs = self._solver, self._run.jobs
-        return cost_plan.split(
-            solver.space, solver.graph, self._size, solver.dynamics, jobs, self._budget
-        )
+        return self._plan.split(self._solver.dynamics, self._run.jobs)
 
     def count(self) -> None:
         """Solve every class, and start again if a worker is lost."""
         solver = self._solver
         network = solver.space.network
-        found = find_attractors(
-            StepCircuit.of(network, read_schedule(network, "parallel")),
-            LIMITS._replace(attractors=LIMITS.states),
-        )
+        step = StepCircuit.of(network, read_schedule(network, "parallel"))
+        found = find_attractors(step, LIMITS._replace(attractors=LIMITS.states))
         if found.cut_by:
             raise OutOfTimeError  # So few genes meet no other limit.
         self._reserve_time_to_list(found.cycles.number)
@@ -155,7 +138,7 @@ class ExactPipeline:
         )
 
     def _gather(self, split: cost_plan.Sharding) -> None:
-        run, expected = self._run, self._size.core
+        run, expected = self._run, self._plan.classes.core
         fingerprints = DistributedFingerprints(
             run.share(lambda parts: FingerprintSet(expected / parts))
         )

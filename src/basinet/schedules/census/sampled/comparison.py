@@ -42,7 +42,7 @@ _Present = dict[str, set[int]]
 
 @stored_as("Outcome")
 class ScheduleCycles(NamedTuple):
-    """One schedule's limit cycles. Three fields list the parallel cycles that survive so.
+    """One schedule's limit cycles, and the parallel cycles that survive at each strength.
 
     If the search was not `complete`, that is still the whole truth about the parallel cycles that
     are `searched`, since all attractors under their own inputs were found.
@@ -79,21 +79,10 @@ class ScheduleComparer:
         if markers:
             self._wanted[SAME_ORDER] = in_order_labels(cycles, space.inputs).tolist()
 
-    def parallel(self, *, complete: bool) -> ScheduleCycles:
-        """The parallel schedule, compared with itself."""
-        present = {name: set(labels) for name, labels in self._own.items()}
-        kept = np.arange(self._cycles.number)
-        return _schedule_cycles(complete, self._cycles, kept, _alike(present, self._wanted))
-
     def solve(self, schedule: Schedule) -> ScheduleCycles:
         """Search for the schedule's limit cycles, and tell which parallel ones survive."""
         step = StepCircuit.of(self._network, schedule)
         found = search(step, _LIMITS)
-        outcome = self._compare(step, found)
-        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
-        return outcome._replace(work=outcome.work + found.work + built + _WORK_PER_CORE)
-
-    def _compare(self, step: StepCircuit, found: SearchResult) -> ScheduleCycles:
         simulator = CircuitSimulator(step)
         cycles, kept = found.cycles.limit_cycles(), np.zeros(0, np.int64)
         present: _Present = {name: set() for name in self._labels}
@@ -101,15 +90,26 @@ class ScheduleComparer:
         if self._cycles.number:  # Stepping them tells, whether or not the search was complete.
             right = (simulator.advance(self._cycles.states) == self._following).all(axis=1)
             kept = np.flatnonzero(np.logical_and.reduceat(right, self._cycles.bounds[:-1]))
-        if not found.cut_by or not self._cycles.number:
-            return _schedule_cycles(not found.cut_by, cycles, kept, _alike(present, self._wanted))
-        for name, labels in self._own.items():
-            present[name].update(labels[cycle] for cycle in kept.tolist())
-        self._record(present, reached := self._follow(simulator))
-        more, searched, work = self._search_own_inputs(step, present)
-        cycles = _union(step, [cycles, self._cycles.take(kept), reached, more])
-        outcome = _schedule_cycles(False, cycles, kept, self._alike_in_class(present), searched)
-        return outcome._replace(work=work)
+        if found.cut_by and self._cycles.number:
+            for name, labels in self._own.items():
+                present[name].update(labels[cycle] for cycle in kept.tolist())
+            self._record(present, reached := self._follow(simulator))
+            more, searched, work = self._search_own_inputs(step, present)
+            cycles = _union(step, [cycles, self._cycles.take(kept), reached, more])
+            alike = self._alike_in_class(present)
+        else:
+            alike, searched, work = _alike(present, self._wanted), [], 0.0
+        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
+        return ScheduleCycles(
+            complete=not found.cut_by,
+            cycle_count=cycles.number,
+            lengths=sorted(set(cycles.lengths().tolist())),
+            identical=kept,
+            same_genes=np.flatnonzero(alike[SAME_GENES]),
+            same_order=np.flatnonzero(alike.get(SAME_ORDER, ())),
+            searched=np.array(searched, np.int64),
+            work=work + found.work + built + _WORK_PER_CORE,
+        )
 
     def _record(self, present: _Present, cycles: PackedCycles) -> None:
         for name, labels in present.items():
@@ -201,20 +201,6 @@ def _alike(present: _Present, wanted: dict[str, list[int]]) -> dict[str, Flags]:
         name: np.array([label in labels for label in wanted[name]], np.bool_)
         for name, labels in present.items()
     }
-
-
-def _schedule_cycles(
-    complete: bool,
-    cycles: PackedCycles,
-    kept: I64,
-    alike: dict[str, Flags],
-    searched: Sequence[int] = (),
-) -> ScheduleCycles:
-    lengths = sorted(set(cycles.lengths().tolist()))
-    genes, order = (np.flatnonzero(alike.get(name, ())) for name in (SAME_GENES, SAME_ORDER))
-    return ScheduleCycles(
-        complete, cycles.number, lengths, kept, genes, order, np.array(searched, np.int64)
-    )
 
 
 def _union(step: StepCircuit, parts: Sequence[PackedCycles]) -> PackedCycles:

@@ -17,11 +17,9 @@ from basinet.runtime.arrays import I64
 from basinet.runtime.deadline import OutOfWorkError, work_limit
 from basinet.runtime.executor import in_order
 from basinet.runtime.progress import Progress, tracked
-from basinet.runtime.run import Run, current_run
+from basinet.runtime.run import Run
 from basinet.schedules.census.asynchronous_fate import AsynchronousFate, asynchronous_fates
-from basinet.schedules.census.cycle_signatures import (
-    oscillating_genes,
-)
+from basinet.schedules.census.cycle_signatures import oscillating_genes
 from basinet.schedules.census.sampled.comparison import (
     PARALLEL_LIMITS,
     ScheduleComparer,
@@ -64,9 +62,8 @@ class SampledPipeline:
     ) -> None:
         self._network, self._markers, self._run = network, markers, run
         self._asked, self._reason = samples, reason
-        self._wanted = samples or usual_samples(network)
         self._cycles = PackedCycles.joined([], len(network.free))
-        self._parallel: ScheduleCycles | None = None
+        self._parallel: NearParallelSchedule | None = None
         self._fixed_points: int | None = None
         self._fates: list[AsynchronousFate] = []
         self._drawn: list[list[ScheduleCycles]] = []
@@ -81,17 +78,19 @@ class SampledPipeline:
         step = StepCircuit.of(network, read_schedule(network, "parallel"))
         complete_search = partial(search, limits=PARALLEL_LIMITS)
         with Progress("The parallel schedule"):
-            ((_, parallel),) = current_run().distribute("parallel", complete_search, [step])
+            ((_, parallel),) = self._run.distribute("parallel", complete_search, [step])
             self._cycles = limit_cycles_of(step, parallel)
         comparer = ScheduleComparer(network, self._markers, self._cycles)
-        self._parallel = comparer.parallel(complete=not parallel.cut_by)
+        cycles, lengths = self._cycles.number, tuple(sorted(set(self._cycles.lengths().tolist())))
+        self._parallel = NearParallelSchedule(
+            None, None, cycles, lengths, cycles, cycles, bool(parallel.cut_by), undecided=0
+        )
         if not parallel.cut_by:
-            self._fixed_points = parallel.cycles.number - self._cycles.number
+            self._fixed_points = parallel.cycles.number - cycles
         self._fates = list(asynchronous_fates(network, self._cycles))
         size = max(_GENES_PER_TASK // max(len(network.free), 1), 1)
-        batches = [
-            range(self._wanted)[first : first + size] for first in range(0, self._wanted, size)
-        ]
+        numbers = range(self._asked or usual_samples(network))
+        batches = [numbers[first : first + size] for first in numbers[::size]]
         most_work = np.inf if self._asked else work_limit(MOST_WORK_DRAWN)
         drawn = self._solved(f"drawn-{size}", comparer.solve_drawn, batches, most_work)
         self._drawn.extend(tracked(drawn, "Random schedules", len(batches)))
@@ -112,7 +111,7 @@ class SampledPipeline:
 
         They come in order, since those that finish first may be the easy ones.
         """
-        results = current_run().distribute(stage, solve, tasks, restore=_is_current)
+        results = self._run.distribute(stage, solve, tasks, restore=_is_current)
         for outcomes in in_order(results):
             yield outcomes
             if (work := work - sum(outcome.work for outcome in outcomes)) < 0:
@@ -138,9 +137,9 @@ class SampledPipeline:
             by_cycle_length=dict(_by_cycle_length(sample)),
             fixed_point_count=self._fixed_points,
             survival=tuple(self._survival(sample)) if sample else (),
-            parallel=self._near_parallel(None, None, self._parallel) if self._parallel else None,
+            parallel=self._parallel,
             one_gene_moved=tuple(
-                self._near_parallel(gene, place, outcome)
+                self._moved_schedule(gene, place, outcome)
                 for gene, outcomes in zip(self._movable, self._moved, strict=False)
                 for place, outcome in zip(("first", "last"), outcomes, strict=True)
             ),
@@ -168,8 +167,8 @@ class SampledPipeline:
             oscillating_genes(space, self._cycles),
         )
 
-    def _near_parallel(
-        self, gene: str | None, place: str | None, outcome: ScheduleCycles
+    def _moved_schedule(
+        self, gene: str, place: str, outcome: ScheduleCycles
     ) -> NearParallelSchedule:
         return NearParallelSchedule(
             gene,
