@@ -25,7 +25,7 @@ def timed(network, **options):
 
 
 def rates():
-    """Whole calls, so the time includes counting rows, tallying edges and proving."""
+    """Whole calls, so the time includes counting rows and edges, and proving."""
     network = basinet.load("mammalian")
     timed(network), timed(network, method="bees", size=1)
     call = boolnet_seconds(network)
@@ -34,14 +34,14 @@ def rates():
         seconds = min(timed(network, size=size)[1] for _ in range(3))
         print(f"uniform, {size:,}: {seconds:.3f} s, {size / seconds * call:.1f} networks a call")
     result, seconds = timed(network, method="bees")
-    print(f"bees, 100: {seconds:.1f} s, {len(result.runs)} runs")
+    print(f"bees, 100: {seconds:.1f} s, {result.bees.runs} runs")
 
 
 def outcome(result):
+    if result.conflicts:
+        return f"none: no row for {len(result.conflicts)}"
     if result.exists is False:
-        return (
-            f"none: no row for {len(result.obstacles)}" if result.obstacles else "none: by the ban"
-        )
+        return "none: by the ban"
     return f"{result.size}, {result.guarantee}" if result.size else "none found, none ruled out"
 
 

@@ -18,12 +18,15 @@ CONVERGED = 1.1
 
 
 class Share(NamedTuple):
+    """An estimated share, and the ends of its 95% interval."""
+
     share: float
     low: float
     high: float
 
     @classmethod
     def of(cls, hits: int, trials: int) -> "Share":
+        """The share of hits among independent trials."""
         return cls(*map(float, wilson(hits, trials)))
 
 
@@ -36,11 +39,29 @@ def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[F64, F64, F64]:
     return shares, np.where(shares > 0, low, 0), np.where(shares < 1, high, 1)
 
 
+def _between_chains(shares: F64) -> F64:
+    """The variance between the chains' shares, or 0 if there is just one chain."""
+    variance: F64 = shares.var(axis=0, ddof=min(len(shares) - 1, 1))
+    return variance
+
+
+def rhat(shares: F64) -> float:
+    """The largest R-hat of any of the shares, which go by chain first."""
+    within = np.maximum((shares * (1 - shares)).mean(axis=0), _LEAST_VARIANCE)
+    return float(np.sqrt(1 + (_between_chains(shares) / within).max()))
+
+
+def largest_errors(shares: F64, low: F64, high: F64) -> F64:
+    """Along the last axis, the greatest distance from a share to an end of its interval."""
+    errors: F64 = np.maximum(high - shares, shares - low).max(axis=-1)
+    return errors
+
+
 def chain_shares(hits: I64, lengths: Sequence[int]) -> tuple[F64, F64, F64]:
     """Like `wilson`, from each chain's hits. The more the chains differ, the less they count."""
     total, chains = sum(lengths), len(lengths)
     shares = hits.sum(axis=0) / total
-    apart = (hits.T / lengths).T.var(axis=0) / max(chains - 1, 1) * (_STUDENT / _NORMAL) ** 2
+    apart = _between_chains((hits.T / lengths).T) / chains * (_STUDENT / _NORMAL) ** 2
     spread = shares * (1 - shares)
     # Where no chain ever moved, or there is just one, each counts as a single trial.
     worth = np.divide(spread, apart, out=np.full_like(spread, total), where=apart > 0)
@@ -57,14 +78,15 @@ class Frequencies(NamedTuple):
 
 
 def shares_of(rows: U8, values: int) -> F64:
+    """By entry and value, the share of the rows that have it."""
     return np.stack([(rows == value).mean(axis=0) for value in range(values)], axis=1)
 
 
 def from_draws(rows: U8, values: int) -> Frequencies:
-    """The error reaches the far end of Wilson's interval, so a share of 0 has one too."""
+    """The frequencies in independent draws. By Wilson's interval, a share of 0 has an error too."""
     shares = shares_of(rows, values)
     _, low, high = wilson(shares * len(rows), len(rows))
-    return Frequencies(shares, np.maximum(high - shares, shares - low).max(axis=1))
+    return Frequencies(shares, largest_errors(shares, low, high))
 
 
 def from_chains(shares: F64, steps: int) -> Frequencies:
@@ -72,7 +94,6 @@ def from_chains(shares: F64, steps: int) -> Frequencies:
 
     Unlike `chain_shares`, it gives one error for all of an entry's values, and R-hat.
     """
-    between = shares.var(axis=0, ddof=1)
-    within = np.maximum((shares * (1 - shares)).mean(axis=0), _LEAST_VARIANCE)
-    errors = _STUDENT * np.sqrt(between.max(axis=1) / len(shares)) + 1 / (steps * len(shares))
-    return Frequencies(shares.mean(axis=0), errors, float(np.sqrt(1 + (between / within).max())))
+    chains = len(shares)
+    errors = _STUDENT * np.sqrt(_between_chains(shares).max(axis=1) / chains) + 1 / (steps * chains)
+    return Frequencies(shares.mean(axis=0), errors, rhat(shares))

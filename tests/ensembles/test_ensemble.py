@@ -1,13 +1,12 @@
 import json
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import basinet
 from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
-from basinet.wiring.ensemble import mandatory_edges as necessity
+from basinet.wiring.ensemble import mandatory_edges
 
 import oracles
 
@@ -72,8 +71,8 @@ def test_every_network_has_exactly_the_attractors(model, options):
 
 def test_an_edge_in_every_sample_is_not_mandatory_without_a_proof(mammalian, monkeypatch):
     assert proven(basinet.ensemble(mammalian, size=1)) == MANDATORY
-    monkeypatch.setattr(necessity, "_ROW_SECONDS", 0)
-    monkeypatch.setattr(necessity, "_SECONDS_IN_ALL", 0)
+    monkeypatch.setattr(mandatory_edges, "_ROW_WORK", 0)
+    monkeypatch.setattr(mandatory_edges, "_WORK_IN_ALL", 0)
     result = basinet.ensemble(mammalian, size=50)
     assert result.edge("Cdc20", "CycB").frequency == 1
     assert result.edge("Cdc20", "CycB").mandatory is None
@@ -92,7 +91,7 @@ def test_the_bees_report_their_runs(mammalian):
 
 def test_bees_that_keep_failing_stop(mammalian):
     result = basinet.ensemble(mammalian, method="bees", maxi=2, patience=3)
-    assert (result.certainty, len(result.runs), result.size) == ("partial", 3, 0)
+    assert (result.certainty, result.bees.runs, result.size) == ("partial", 3, 0)
     assert str(result).startswith("Partial: the search gave up")
     assert result.exists
 
@@ -101,7 +100,7 @@ def test_bees_that_keep_failing_stop(mammalian):
 def test_results_depend_on_the_seed_alone(mammalian, options):
     one, two = (basinet.ensemble(mammalian, jobs=jobs, **options) for jobs in (1, 2))
     assert one.to_dict() == two.to_dict()
-    assert not np.array_equal(one.found, basinet.ensemble(mammalian, seed=1, **options).found)
+    assert one.found[0] != basinet.ensemble(mammalian, seed=1, **options).found[0]
 
 
 def test_time_running_out_keeps_what_was_found(mammalian):
@@ -119,18 +118,18 @@ def test_time_running_out_keeps_what_was_found(mammalian):
 def test_a_gene_with_no_row_is_named_with_its_states():
     parity = Network({"a": None, "b": None, "x": "a ^ b ^ x"})
     result = basinet.ensemble(parity)
-    assert (result.exists, result.certainty, list(result.obstacles)) == (False, "exact", ["x"])
-    assert len(result.obstacles["x"].steps) == 4
-    assert result.obstacles["x"].beyond_any_bounds
+    assert (result.exists, result.certainty, list(result.conflicts)) == (False, "exact", ["x"])
+    assert len(result.conflicts["x"].steps) == 4
+    assert result.conflicts["x"].beyond_any_bounds
     assert basinet.ensemble(parity, keep="x").size == 100
     narrow = basinet.ensemble(basinet.load("mammalian"), max_regulators=1)
-    assert not any(obstacle.beyond_any_bounds for obstacle in narrow.obstacles.values())
+    assert not any(conflict.beyond_any_bounds for conflict in narrow.conflicts.values())
     assert "wider bounds" in str(narrow)
 
 
 def test_a_kept_rule_that_contradicts_the_listed_states():
     result = basinet.ensemble(Network({"a": "b", "b": "a"}), attractors=["10"], keep="a")
-    assert result.obstacles["a"].steps == (("10", "10"),)
+    assert result.conflicts["a"].steps == (("10", "10"),)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +159,7 @@ def test_saved_attractors_bring_their_schedule_and_clamps(mammalian, tmp_path):
 
 def test_a_kept_input_needs_a_target_for_each_value(mammalian):
     result = basinet.ensemble(mammalian, attractors=["0100010100"], keep="CycD")
-    assert (result.exists, list(result.obstacles)) == (False, ["CycD"])
+    assert (result.exists, list(result.conflicts)) == (False, ["CycD"])
     assert "--fix" in str(result)
 
 
@@ -201,7 +200,7 @@ def test_unclear_files_of_states_are_refused(write, content, message):
         ({"size": 0}, "at least 1"),
         ({"method": "bee"}, "Did you mean bees"),
         ({"keep": "cycd"}, "Did you mean CycD"),
-        ({"ns": 3}, "needs --method bees"),
+        ({"ns": 3}, "belongs to the bees algorithm"),
         ({"method": "bees", "ns": 3}, "but ns gives 3"),
         ({"max_weight": 0}, "at least 1"),
         ({"max_weight": 50}, "the limit is 126"),
@@ -227,3 +226,22 @@ def test_the_folder_holds_models_with_the_attractors(mammalian, tmp_path, capsys
     for file in folder.iterdir():
         found = states_of(basinet.load(file), schedule=schedule)
         assert found == states_of(mammalian, schedule=schedule, fix="CycD=1")
+
+
+@pytest.mark.parametrize("options", [{"sparsest": True, "keep": "CycA"}, {"method": "bees"}])
+def test_every_json_field_is_an_attribute(mammalian, options):
+    result = basinet.ensemble(mammalian, size=2, **options)
+    assert [name for name in result.to_dict() if not hasattr(result, name)] == []
+
+
+def test_the_networks_are_a_sequence(mammalian):
+    result = basinet.ensemble(mammalian, size=5, fix="CycD=1", keep="CycA")
+    listed = list(result.networks())
+    assert (len(result.found), result.found[-1], list(result.found[1:3])) == (
+        5,
+        listed[4],
+        listed[1:3],
+    )
+    assert (listed[0].genes, listed[0].rules["CycA"]) == (mammalian.genes, mammalian.rules["CycA"])
+    with pytest.raises(IndexError):
+        result.found[5]

@@ -10,7 +10,7 @@ from math import prod
 import pytest
 
 import basinet
-from basinet.wiring.sampling import network_sampler as sampling
+from basinet.wiring.sampling import network_sampler
 
 import oracles
 from strategies import random_network, random_schedule
@@ -52,7 +52,9 @@ def attractors_of(listed, twin):
 
 def check_networks(result, twin):
     fields = result.to_dict()
-    for listed in fields["networks"] + fields["counterexamples"]:
+    assert fields["networks"]
+    sparsest = [fields["sparsest"]] if result.sparsest else []
+    for listed in fields["networks"] + fields["counterexamples"] + sparsest:
         found = attractors_of(listed, twin)
         assert (
             set(found) >= set(twin.targets)
@@ -89,14 +91,13 @@ def test_everything_that_is_proven(seed):
     counts = [sum(map(len, kinds)) for kinds in twin.kinds]
     assert list(result.row_counts.values()) == counts
     assert result.exists == bool(twin.valid)
-    assert list(result.obstacles) == [g for g, n in zip(twin.rewired, counts, strict=True) if not n]
+    assert list(result.conflicts) == [g for g, n in zip(twin.rewired, counts, strict=True) if not n]
     assert str(result)
     if not twin.valid:
         assert (result.certainty, result.size) == ("exact", 0)
         return
     check_networks(result, twin)
     assert (result.sparsest.edges, result.sparsest.proven) == (twin.fewest_edges, True)
-    assert twin.attractors(result.sparsest.rows.tolist()) == twin.targets or options["allow_extra"]
     for edge in result.edges:
         at = twin.model.free.index(edge.regulator)
         assert edge.mandatory == (twin.share(edge.target, lambda row, at=at: row[at] != 0) == 1)
@@ -148,8 +149,8 @@ def test_the_cases_show_every_outcome():
         result = basinet.ensemble(network, size=2, **options)
         outcomes.update(edge.forced_by for edge in result.edges)
         scopes.update((result.membership.in_class, e.by_fixed_points) for e in result.edges)
-        outcomes.update(["no row"] * bool(result.obstacles) + ["ban"] * bool(result.unavoidable))
-    assert set(outcomes) == {None, "transitions", "no_other_attractors", "no row", "ban"}
+        outcomes.update(name for name in ("conflicts", "unavoidable") if getattr(result, name))
+    assert set(outcomes) == {None, "transitions", "no_other_attractors", "conflicts", "unavoidable"}
     assert scopes == set(product((True, False), repeat=2))
 
 
@@ -167,9 +168,9 @@ def test_intervals_cover_the_true_shares_and_counts():
 
 
 def test_chains_give_valid_networks_in_the_right_shares(monkeypatch):
-    monkeypatch.setattr(sampling.NetworkSampler, "_starving", lambda *_: True)
-    monkeypatch.setattr(sampling, "_MOST_SWEEPS", 2)
-    monkeypatch.setattr(sampling, "_FIRST_BATCH", 2)
+    monkeypatch.setattr(network_sampler.NetworkSampler, "_starving", lambda *_: True)
+    monkeypatch.setattr(network_sampler, "_MOST_SWEEPS", 2)
+    monkeypatch.setattr(network_sampler, "_FIRST_BATCH", 2)
     missed = []
     for seed in SEEDS:
         network, options, twin = case(seed)
@@ -186,7 +187,10 @@ def test_chains_give_valid_networks_in_the_right_shares(monkeypatch):
 @pytest.mark.parametrize("seed", SEEDS[:20])
 def test_the_bees_find_valid_networks(seed):
     network, options, twin = case(seed)
-    result = basinet.ensemble(network, size=3, method="bees", maxi=100, patience=5, **options)
-    check_networks(result, twin)
-    assert result.size == 3 or result.certainty != "sampled"
-    assert result.exists is not False or not twin.valid
+    result = basinet.ensemble(network, size=3, method="bees", maxi=1000, patience=5, **options)
+    # The bees' half steps and uncapped rows may give networks where the twin has none.
+    if twin.valid or result.exists:
+        assert (result.certainty, result.size) == ("sampled", 3)
+        check_networks(result, twin)
+    else:
+        assert (result.exists, result.certainty, result.size) == (False, "exact", 0)

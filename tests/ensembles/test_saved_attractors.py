@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import basinet
-from basinet import InputError, Network
+from basinet import InputError, Network, ThresholdRule
 
 BLINKERS = Network({"S": "S", **{f"G{n}": f"S & !G{n}" for n in range(3)}})
 
@@ -45,7 +45,7 @@ def test_the_model_may_have_its_genes_in_another_order(saved):
 
 def test_sampled_basins_leave_the_list_whole(mammalian, saved):
     listed = saved(basinet.attractors(mammalian, method="sat", samples=100))
-    assert len(basinet.ensemble(attractors=listed, size=1).family.targets.cycles) == 2
+    assert len(basinet.ensemble(attractors=listed, size=1).targets) == 2
 
 
 @pytest.mark.parametrize("method", ["exhaustive", "sat"])
@@ -54,7 +54,7 @@ def test_a_partial_list_needs_extra_attractors_allowed(saved, method):
     with pytest.raises(InputError, match="is a partial list"):
         basinet.ensemble(BLINKERS, attractors=listed)
     result = basinet.ensemble(BLINKERS, attractors=listed, allow_extra=True, size=1)
-    assert len(result.family.targets.cycles) == 2
+    assert len(result.targets) == 2
 
 
 def test_options_that_contradict_the_list_are_refused(mammalian, saved):
@@ -108,3 +108,32 @@ def test_a_partial_list_with_no_record_is_noticed():
     with pytest.raises(InputError, match="--allow-extra if it is partial"):
         basinet.ensemble(BLINKERS, attractors=listed)
     assert basinet.ensemble(BLINKERS, attractors=listed, allow_extra=True, size=1).size == 1
+
+
+def test_a_list_brings_the_ties_of_its_model(saved):
+    yeast = basinet.load("fission-yeast")
+    listed = saved(basinet.attractors(yeast))
+    result = basinet.ensemble(attractors=listed, size=2)
+    assert result.ties == dict.fromkeys(yeast.genes, "keep")
+    assert not any(edge.mandatory for edge in result.edges)
+    forced = basinet.ensemble(attractors=listed, size=2, tie="off")
+    assert "another tie rule for Ste9, Rum1, Wee1_Mik1, Cdc25" in forced.page().finding
+
+
+def test_a_list_brings_each_genes_own_tie(saved):
+    model = Network({"A": ThresholdRule({}, 0, "keep"), "B": ThresholdRule({"A": -1}, 0, "on")})
+    result = basinet.ensemble(attractors=saved(basinet.attractors(model)), size=1)
+    assert result.ties == {"A": "keep", "B": "on"}
+
+
+def test_self_loops_are_doubted_if_a_list_records_no_ties():
+    listed = basinet.attractors(basinet.load("fission-yeast")).to_frame().drop(columns="ties")
+    finding = basinet.ensemble(attractors=listed, size=2).page().finding
+    assert "records no tie rule, and --tie keep may suit Ste9, Rum1" in finding
+
+
+@pytest.mark.parametrize("ties", ["keep", "S=maybe", "Other=on"])
+def test_unreadable_ties_are_refused(ties):
+    listed = basinet.attractors(BLINKERS).to_frame().assign(ties=ties)
+    with pytest.raises(InputError, match="the ties must"):
+        basinet.ensemble(attractors=listed)

@@ -9,11 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from basinet.rows import counting as count
-from basinet.rows import proofs as solve
-from basinet.rows import summary as survey
+from basinet.rows import counting, proofs
 from basinet.rows.counting import OutOfReachError, RowCount
 from basinet.rows.proofs import RowProver
+from basinet.rows.summary import survey
 from basinet.rows.support_counting import SupportCount
 from basinet.rows.system import RowSystem
 from basinet.runtime.deadline import OutOfWorkError
@@ -21,10 +20,6 @@ from basinet.runtime.deadline import OutOfWorkError
 import oracles
 
 SIGNS = np.array([-1, 0, 1])
-
-
-def carry_on():
-    pass
 
 
 def random_system(seed):
@@ -52,15 +47,11 @@ def counts_of(system, rows):
     return [[sum(row[j] == value for row in rows) for value in system.values] for j in entries]
 
 
-def new_prover(system, seconds=100):
-    return RowProver(np.empty((0, len(system.allowed)), np.uint8), seconds, carry_on)
-
-
 def chi_square(drawn, rows):
     """Standardised, so that a uniform sample gives about 0, give or take 1."""
-    tally, expected = Counter(map(tuple, drawn.tolist())), len(drawn) / len(rows)
-    assert set(tally) <= set(rows)
-    statistic = sum((tally[row] - expected) ** 2 / expected for row in rows)
+    counts, expected = Counter(map(tuple, drawn.tolist())), len(drawn) / len(rows)
+    assert set(counts) <= set(rows)
+    statistic = sum((counts[row] - expected) ** 2 / expected for row in rows)
     return (statistic - len(rows) + 1) / (2 * len(rows) - 2) ** 0.5
 
 
@@ -69,7 +60,7 @@ def chi_square(drawn, rows):
 def test_counts_equal_enumeration(endings, system):
     rows = every_row(system)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(count, "_MOST_ENDINGS", endings)
+        patch.setattr(counting, "_MOST_ENDINGS", endings)
         counted = RowCount(system, 10**6)
     assert (counted.total, counted.counts.tolist()) == (len(rows), counts_of(system, rows))
     if rows:
@@ -102,21 +93,21 @@ LOPSIDED = RowSystem(
 
 @pytest.mark.parametrize("endings", [1, 27, 3**8])
 def test_the_sampler_is_uniform(monkeypatch, endings):
-    monkeypatch.setattr(count, "_MOST_ENDINGS", endings)
+    monkeypatch.setattr(counting, "_MOST_ENDINGS", endings)
     drawn = RowCount(LOPSIDED, 10**6).draw(40_000, np.random.default_rng(1))
     assert abs(chi_square(SIGNS[drawn], every_row(LOPSIDED))) < 3
 
 
 @pytest.fixture
 def uncountable(monkeypatch):
-    monkeypatch.setattr(count, "_MOST_ENTRIES", 0)
+    monkeypatch.setattr(counting, "_MOST_ENTRIES", 0)
 
 
 def test_the_chains_are_uniform_and_their_errors_cover(uncountable):
     rows = every_row(LOPSIDED)
     exact, covered = np.array(counts_of(LOPSIDED, rows)) / len(rows), []
     for seed in range(20):
-        found = survey.survey(LOPSIDED, 500, 10, np.random.default_rng(seed), carry_on)
+        found = survey(LOPSIDED, 500, 10, np.random.default_rng(seed))
         assert found.count is None
         assert found.frequencies.rhat < 1.1
         assert found.frequencies.errors.max() < 0.06
@@ -130,9 +121,9 @@ def test_the_chains_are_uniform_and_their_errors_cover(uncountable):
 def test_proofs_equal_enumeration(search, system):
     rows = every_row(system)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(count, "_MOST_ENTRIES", 0)
-        patch.setattr(solve, "_SEARCH_MOVES", search)
-        prover = new_prover(system)
+        patch.setattr(counting, "_MOST_ENTRIES", 0)
+        patch.setattr(proofs, "_SEARCH_MOVES", search)
+        prover = RowProver.fresh(system, 100)
         assert prover.has_row(system) == bool(rows)
         possible = prover.possible(system)
         assert possible.found.tolist() == (np.array(counts_of(system, rows)) > 0).tolist()
@@ -145,15 +136,15 @@ def test_proofs_equal_enumeration(search, system):
 
 
 def test_a_solver_out_of_effort_claims_nothing(uncountable):
-    prover = new_prover(LOPSIDED, seconds=0)
+    prover = RowProver.fresh(LOPSIDED, work=0)
     with pytest.raises(OutOfWorkError):
         prover.has_row(LOPSIDED)
     occurring = np.array(counts_of(LOPSIDED, every_row(LOPSIDED))) > 0
     assert prover.possible(LOPSIDED).undecided[occurring].all()
     inputs = np.array([[1, -1, 0], [0, 1, -1], [-1, 0, 1], [1, 1, 1]])
     cyclic = RowSystem(SIGNS, np.ones((3, 3), bool), inputs, np.array([1, 0, 0, 0]))
-    assert new_prover(cyclic, seconds=0).conflict(cyclic) == ([0, 1, 2, 3], False)
-    assert new_prover(cyclic).conflict(cyclic) == ([0, 1, 2], True)
+    assert RowProver.fresh(cyclic, work=0).conflict(cyclic) == ([0, 1, 2, 3], False)
+    assert RowProver.fresh(cyclic, 100).conflict(cyclic) == ([0, 1, 2], True)
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -9,7 +9,8 @@ from hypothesis import given
 import basinet
 from basinet import Network, ThresholdRule
 from basinet.cli.main import main
-from basinet.wiring.thresholds import weight_fitting as fitting
+from basinet.solvers.decision_diagram import DecisionDiagram
+from basinet.wiring.thresholds import weight_fitting
 from basinet.wiring.thresholds.weight_fitting import Witness
 
 import oracles
@@ -93,14 +94,14 @@ def test_large_weights_shrink_without_changing_the_rule():
 
 
 def test_a_witness_also_follows_from_the_failed_fit(monkeypatch):
-    monkeypatch.setattr(fitting, "_two_and_two", lambda *_: None)
+    monkeypatch.setattr(weight_fitting, "_two_summable", lambda *_: None)
     witness = basinet.thresholds(Network({"T": "a & b | c & !d"})).rules["T"]
     check_witness(witness, lambda v: bool((v["a"] and v["b"]) or (v["c"] and not v["d"])))
 
 
 @pytest.mark.parametrize("tie", ["off", "on", "keep"])
 def test_a_rule_can_be_restated_under_any_tie_rule(tie):
-    rule = fitting.as_weights(Network({"T": "T & !a | b"}), "T", tie)
+    rule = weight_fitting.as_weights(Network({"T": "T & !a | b"}), "T", tie)
     twin = oracles.threshold_rule("T", dict(rule.weights), rule.threshold, rule.tie)
     assert rule.tie == tie
     for own, a, b in product((0, 1), repeat=3):
@@ -108,7 +109,7 @@ def test_a_rule_can_be_restated_under_any_tie_rule(tie):
 
 
 def test_a_rule_left_open_keeps_its_logic_and_makes_the_result_partial(monkeypatch, tmp_path):
-    monkeypatch.setattr(fitting.Diagram, "MOST_VARIABLES", 1)
+    monkeypatch.setattr(DecisionDiagram, "MOST_VARIABLES", 1)
     result = basinet.thresholds(Network({"T": "a & b"}))
     assert (result.certainty, result.to_dict()["rules"]["T"]) == ("partial", None)
     assert str(result).startswith("Partial")

@@ -41,13 +41,8 @@ class OutOfReachError(Exception):
     """Counting would keep more states than it was allowed."""
 
 
-def states_allowed(entries: int) -> int:
-    """Far past 30 entries a count is either quick or hopeless, so failure should be quick too."""
-    return int(MOST_STATES * min(1, _COUNTABLE_ENTRIES / entries) ** 5) + 20 * entries
-
-
 class RowCount:
-    """`total` rows fit, and `counts[j, v]` of them have value v in entry j. Both are exact."""
+    """An exact count: `total` rows fit, and `counts[j, v]` of them have value v in entry j."""
 
     def __init__(self, system: RowSystem, most_states: int) -> None:
         gains, deficits = system.gains()
@@ -136,7 +131,7 @@ class _RowEndings:
         self._kind_sets = _bit_sets(np.array([np.ones(prod(shape), np.bool_), *kinds]))
 
     def _scratch(self) -> U64:
-        """New for each call, since threads may draw from one count at once."""
+        """Scratch space, new for each call since threads may draw from one count at once."""
         return np.empty(self._kind_sets.shape[1], np.uint64)
 
     def join(self, states: U8, arriving: NDArray[Any], counts: NDArray[Any]) -> I64:
@@ -152,6 +147,7 @@ class _RowEndings:
         return found[:, 0].astype(np.int64)
 
     def pick(self, states: U8, ranks: I64) -> U8:
+        """For each state, the ending of this rank among those that complete it."""
         pick_endings(states, self._enough, self._scratch(), ranks)
         return self._values[:, ranks].T
 
@@ -220,14 +216,14 @@ def _split(order: list[int], sizes: list[int]) -> tuple[list[int], list[int]]:
 
 
 def _packed(vectors: I64, spare: int = 0) -> U64:
-    """Along the last axis. Spare bytes hold `spare`."""
+    """Bytes along the last axis, packed into words. Spare bytes hold `spare`."""
     padded = np.full((*vectors.shape[:-1], -(-vectors.shape[-1] // 8) * 8), spare, np.uint8)
     padded[..., : vectors.shape[-1]] = np.minimum(vectors, LARGEST_DEFICIT)
     return padded.view(np.uint64)
 
 
 def _bit_sets(flags: Flags) -> U64:
-    """Along the last axis, in whole vector registers."""
+    """Flags along the last axis, packed into whole vector registers."""
     packed = np.packbits(flags, axis=-1, bitorder="little")
     padded = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 128) * 128), np.uint8)
     padded[..., : packed.shape[-1]] = packed
@@ -235,7 +231,10 @@ def _bit_sets(flags: Flags) -> U64:
 
 
 def count_within_reach(system: RowSystem, effort: float = 1) -> RowCount | None:
-    """`effort` scales the states that the count may keep."""
+    """The count, unless it needs more states than are allowed. `effort` scales that number."""
+    entries = len(system.allowed)
+    # Far past 30 entries a count is either quick or hopeless, so failure should be quick too.
+    states = int(MOST_STATES * min(1, _COUNTABLE_ENTRIES / entries) ** 5) + 20 * entries
     with suppress(OutOfReachError):
-        return RowCount(system, int(effort * states_allowed(len(system.allowed))))
+        return RowCount(system, int(effort * states))
     return None

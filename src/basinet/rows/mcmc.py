@@ -1,8 +1,8 @@
-"""Random walks over a system's rows: to sample them uniformly, or just to come upon some."""
+"""Random walks over a system's rows: to sample them uniformly, or just to find some."""
 
 import numpy as np
 
-from basinet.rows.mcmc_kernels import wander
+from basinet.rows.mcmc_kernels import metropolis_sweeps
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I64, U8
 from basinet.runtime.deadline import check_cancelled
@@ -20,22 +20,22 @@ class _RowChain:
         self, system: RowSystem, gains: I64, deficits: I64, random: np.random.Generator
     ) -> None:
         self._allowed, self._gains, self._random = system.allowed, gains.astype(np.int16), random
-        self._row = (
-            (random.random(system.allowed.shape) + system.allowed).argmax(axis=1).astype(np.uint8)
-        )
-        self._lacking = (deficits - gains[np.arange(len(gains)), self._row].sum(axis=0)).astype(
-            np.int32
-        )
+        scores = random.random(system.allowed.shape) + system.allowed
+        self._row = scores.argmax(axis=1).astype(np.uint8)
+        gained = gains[np.arange(len(gains)), self._row].sum(axis=0)
+        self._lacking = (deficits - gained).astype(np.int32)
 
     def run(self, sweeps: int, penalty: float) -> U8:
         """The visits that fit."""
         visited, fitted = np.empty((sweeps, len(self._row)), np.uint8), np.empty(sweeps, np.bool_)
-        chances, luck = np.exp(-penalty * np.arange(128)), self._random.random(visited.shape)
-        wander(self._gains, self._allowed, chances, self._row, self._lacking, luck, visited, fitted)
+        chances, uniforms = np.exp(-penalty * np.arange(128)), self._random.random(visited.shape)
+        metropolis_sweeps(
+            self._gains, self._allowed, chances, self._row, self._lacking, uniforms, visited, fitted
+        )
         return visited[fitted]
 
 
-def wander_rows(system: RowSystem, sweeps: int, random: np.random.Generator) -> list[U8]:
+def sample_by_chains(system: RowSystem, sweeps: int, random: np.random.Generator) -> list[U8]:
     """For each of several independent chains, the rows that fit among so many visits.
 
     The penalty for not fitting is first tuned until a fair share of visits fit. A chain may come
@@ -51,7 +51,7 @@ def wander_rows(system: RowSystem, sweeps: int, random: np.random.Generator) -> 
     return [walk.run(sweeps, penalty) for walk in walks]
 
 
-def come_upon(system: RowSystem, moves: int) -> U8:
+def local_search(system: RowSystem, moves: int) -> U8:
     """Some rows that fit, if a short walk finds any. Finding none proves nothing."""
     walk = _RowChain(system, *system.gains(), np.random.default_rng(0))
     sweeps = max(1, moves // (len(system.allowed) * _ROUNDS))

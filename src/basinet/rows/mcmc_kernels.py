@@ -8,7 +8,7 @@ from basinet.runtime.jit import kernel
 
 
 @kernel
-def wander(
+def metropolis_sweeps(
     gains: NDArray[np.int16],
     allowed: Flags,
     chances: F64,
@@ -36,10 +36,8 @@ def wander(
                 old, new = gains[entry, row[entry]], gains[entry, value]
                 proposed = np.int32(0)
                 for index in range(len(lacking)):
-                    proposed = np.int32(
-                        proposed
-                        + max(np.int32(lacking[index] + old[index] - new[index]), np.int32(0))
-                    )
+                    lack = np.int32(lacking[index] + old[index] - new[index])
+                    proposed = np.int32(proposed + max(lack, np.int32(0)))
                 if draw - value < chances[min(max(int(proposed) - shortfall, 0), len(chances) - 1)]:
                     for index in range(len(lacking)):
                         lacking[index] += old[index] - new[index]

@@ -22,6 +22,8 @@ _TYPICAL_ROWS = 32
 
 
 class Likelihood(Protocol):
+    """How well rows fit the data."""
+
     def extended(self, rows: I64, first: int) -> F64:
         """The log likelihood of each row plus each term from entry `first` on, and then alone.
 
@@ -30,7 +32,7 @@ class Likelihood(Protocol):
 
 
 class RowPrior(NamedTuple):
-    """A row's prior weight is the product of its terms' `odds`. It has `cap` terms or fewer."""
+    """A prior on rows of up to `cap` terms: each weighs the product of its terms' `odds`."""
 
     odds: F64  # by entry and sign
     required: Flags
@@ -52,6 +54,7 @@ class RowPrior(NamedTuple):
         return stems << int(self.required.sum())
 
     def terms(self, entries: Flags) -> I64:
+        """The terms of these entries that the prior allows."""
         return np.flatnonzero(self.odds * entries[:, None])
 
     def required_terms(self) -> list[list[int]]:
@@ -75,6 +78,8 @@ class RowPrior(NamedTuple):
 
 
 class RowPosterior(NamedTuple):
+    """The posterior frequency of each value in each entry."""
+
     frequencies: Frequencies
     typical: I64  # a few rows that stand for the whole posterior
 
@@ -87,7 +92,7 @@ def weigh_all(likelihood: Likelihood, prior: RowPrior) -> RowPosterior:
     any_term = prior.log_odds(np.flatnonzero(prior.odds))
     sums, peak = np.zeros_like(offered), -np.inf
     typical = np.full((_TYPICAL_ROWS, max(prior.room, 1) + required.shape[1]), EMPTY)
-    luck = np.random.default_rng(0)  # Fixed, so that exact results depend on no seed.
+    random = np.random.default_rng(0)  # Fixed, so that exact results depend on no seed.
     for stems in _batches(_stems(optional, prior.room), len(offered), len(required)):
         check_cancelled()
         lasts = np.repeat(stems.max(axis=1, initial=EMPTY), len(required))
@@ -98,9 +103,8 @@ def weigh_all(likelihood: Likelihood, prior: RowPrior) -> RowPosterior:
         highest = max(peak, weights.max())  # Finite: the first batch has the empty stem.
         sums, peak = sums * np.exp(peak - highest), highest
         _exp_below(weights, peak)
-        add_weights(
-            weights, weights.sum(axis=1), rows, sums, luck.random((len(typical), 2)), typical
-        )
+        uniforms = random.random((len(typical), 2))
+        add_weights(weights, weights.sum(axis=1), rows, sums, uniforms, typical)
     return RowPosterior(Frequencies(prior.by_value(sums[:EMPTY] / sums[EMPTY])), typical)
 
 
@@ -153,9 +157,8 @@ def weigh_by_chains(
             # A row's terms can fill its places in many ways, and these must count as one.
             weights[:, EMPTY] += np.log((rows == EMPTY).sum(axis=1))
             chains, places = np.nonzero(rows != EMPTY)
-            weights[chains, rows[chains, places]] = weights[
-                chains, rows[chains, places] ^ 1
-            ] = -np.inf
+            for sign in (0, 1):  # An entry is in a row at most once.
+                weights[chains, rows[chains, places] ^ sign] = -np.inf
             _exp_below(weights, weights.max(axis=1, keepdims=True))
             redraw(weights, weights.sum(axis=1), rows, place, random.random(CHAINS), sums)
         visited.append(rows.copy())

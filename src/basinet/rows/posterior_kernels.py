@@ -1,4 +1,4 @@
-"""Kernels that add up the weights of sparse rows. See `sparse` for terms.
+"""Kernels that add up the weights of sparse rows. See `posterior` for terms.
 
 `weights[r, c]` belongs to row r plus the c-th term on offer. The last column adds nothing.
 """

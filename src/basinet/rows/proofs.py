@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.rows.counting import OutOfReachError, RowCount
 from basinet.rows.integer_program import solve_program
-from basinet.rows.mcmc import come_upon
+from basinet.rows.mcmc import local_search
 from basinet.rows.support_counting import SupportCount
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import U8, Flags
@@ -17,7 +17,7 @@ from basinet.runtime.deadline import OutOfWorkError, check_cancelled
 _MOST_PAIR_TERMS = 50_000_000
 _QUICK_COUNT = 100_000
 _SEARCH_MOVES, _ROWS_KEPT, _ROWS_DRAWN = 200_000, 4, 16
-_SECONDS_PER_QUESTION, _SECONDS_PER_STEP, _SECONDS_PER_CELL = 0.003, 3e-5, 1e-8
+_WORK_PER_QUESTION, _WORK_PER_STEP, _WORK_PER_CELL = 0.003, 3e-5, 1e-8
 _STEPS_PER_NODE = 50
 
 
@@ -42,23 +42,24 @@ class InfeasibleSubset(NamedTuple):
 class RowProver:
     """Answers questions about closely related systems, reusing every row that it has met.
 
-    It gives up after about `seconds` of solving, as estimated from the steps taken: a clock
+    It gives up after about so much `work`, as estimated from the steps taken: a clock
     would make results vary from machine to machine.
     """
 
-    def __init__(self, rows: U8, seconds: float) -> None:
-        self.rows, self._seconds = rows, seconds
+    def __init__(self, rows: U8, work: float) -> None:
+        self.rows, self._work = rows, work
         self._random = np.random.default_rng(0)
 
     @classmethod
-    def fresh(cls, like: RowSystem, seconds: float) -> "RowProver":
-        return cls(np.empty((0, len(like.allowed)), np.uint8), seconds)
+    def fresh(cls, like: RowSystem, work: float) -> "RowProver":
+        """A prover that knows no row yet, for systems with as many entries as `like`."""
+        return cls(np.empty((0, len(like.allowed)), np.uint8), work)
 
-    def spend(self, seconds: float) -> None:
+    def spend(self, work: float) -> None:
         """Take this from the allowance, and give up if that is used."""
         check_cancelled()
-        self._seconds -= seconds
-        if self._seconds <= 0:
+        self._work -= work
+        if self._work <= 0:
             raise OutOfWorkError
 
     def find(self, system: RowSystem) -> U8:
@@ -69,10 +70,11 @@ class RowProver:
         return counted.draw(_ROWS_DRAWN, self._random) if counted.total else self.rows[:0]
 
     def _count(self, system: RowSystem) -> SupportCount:
-        self.spend(SupportCount.seconds(system))
+        self.spend(SupportCount.work(system))
         return SupportCount(system)
 
     def knows_one(self, system: RowSystem) -> bool:
+        """Whether a row that was met before fits."""
         return bool(system.fits(self.rows).any())
 
     def has_row(self, system: RowSystem) -> bool:
@@ -80,9 +82,9 @@ class RowProver:
         quick = self._try(system)
         if quick is not None:
             return quick
-        per_step = _SECONDS_PER_STEP + _SECONDS_PER_CELL * system.inputs.size
-        rows, steps = solve_program(system, int(self._seconds / per_step / _STEPS_PER_NODE) + 1)
-        self._seconds -= steps * per_step
+        per_step = _WORK_PER_STEP + _WORK_PER_CELL * system.inputs.size
+        rows, steps = solve_program(system, int(self._work / per_step / _STEPS_PER_NODE) + 1)
+        self._work -= steps * per_step
         if rows is None:
             raise OutOfWorkError
         self.rows = np.vstack([self.rows, rows])
@@ -96,8 +98,8 @@ class RowProver:
             return True
         if not system.allowed.any(axis=1).all() or short_conflict(system) is not None:
             return False
-        self.spend(_SECONDS_PER_QUESTION)
-        found = come_upon(system, _SEARCH_MOVES)
+        self.spend(_WORK_PER_QUESTION)
+        found = local_search(system, _SEARCH_MOVES)
         self.rows = np.vstack([self.rows, found[:: len(found) // _ROWS_KEPT + 1]])
         return True if len(found) else None
 
@@ -137,9 +139,8 @@ class RowProver:
         doubted = system.allowed & ~found & (True if among is None else among)
         if doubted.any():
             with suppress(OutOfReachError):
-                return PossibleValues(
-                    RowCount(system, _QUICK_COUNT).counts > 0, np.zeros_like(found)
-                )
+                counts = RowCount(system, _QUICK_COUNT).counts
+                return PossibleValues(counts > 0, np.zeros_like(found))
         for entry, value in np.argwhere(doubted):
             with suppress(OutOfWorkError):
                 if not found[entry, value] and self.has_row(system.only(entry, value)):

@@ -1,11 +1,11 @@
 """All that can be known about a system's rows: counted if possible, and otherwise sampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from basinet.rows.counting import count_within_reach
-from basinet.rows.mcmc import wander_rows
+from basinet.rows.mcmc import sample_by_chains
 from basinet.rows.proofs import PossibleValues, RowProver, short_conflict
 from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import U8
@@ -18,7 +18,10 @@ _CHAIN_WORK, _FEWEST_SWEEPS, _MOST_SWEEPS = 20_000_000, 100, 4000
 
 @dataclass(frozen=True)
 class RowSummary:
-    """`count` is None if it is not known. There are no `frequencies` unless a row was found."""
+    """The number of a system's rows, their values' frequencies, and some draws.
+
+    `count` is None if it is not known. There are no `frequencies` unless a row was found.
+    """
 
     count: int | None
     frequencies: Frequencies | None
@@ -27,42 +30,38 @@ class RowSummary:
     prover: RowProver
 
 
-def survey(
-    system: RowSystem, draws: int, seconds: float, random: np.random.Generator
-) -> RowSummary:
-    """Also draws rows: `draws` if asked, which are independent where the count is exact.
+def survey(system: RowSystem, draws: int, work: float, random: np.random.Generator) -> RowSummary:
+    """Summarise the rows, with so many `draws`, which are independent where the count is exact.
 
-    `seconds` limits the solver, here and in later questions to the survey's prover.
+    `work` limits the solver, here and in later questions to the survey's prover.
     """
     none = np.empty((0, len(system.allowed)), np.uint8)
     nothing = PossibleValues(*np.zeros((2, *system.allowed.shape), np.bool_))
-    empty = RowSummary(0, None, nothing, none, RowProver(none, seconds))
+    empty = RowSummary(0, None, nothing, none, RowProver(none, work))
     if short_conflict(system) is not None:
         return empty
     if counted := count_within_reach(system):
         if not counted.total:
             return empty
         # Witnesses steer the solver, so they must not depend on the seed.
-        prover = RowProver(counted.draw(_WITNESSES, np.random.default_rng(0)), seconds)
+        prover = RowProver(counted.draw(_WITNESSES, np.random.default_rng(0)), work)
         shares = Frequencies((counted.counts / counted.total).astype(np.float64))
         possible = PossibleValues(counted.counts > 0, nothing.undecided)
         return RowSummary(counted.total, shares, possible, counted.draw(draws, random), prover)
     try:
-        return _sample(system, draws, seconds, random) or empty
+        return _sample(system, draws, work, random) or empty
     except OutOfWorkError:
-        return RowSummary(
-            None, None, PossibleValues(nothing.found, system.allowed), none, empty.prover
-        )
+        return replace(empty, count=None, possible=nothing._replace(undecided=system.allowed))
 
 
 def _sample(
-    system: RowSystem, draws: int, seconds: float, random: np.random.Generator
+    system: RowSystem, draws: int, work: float, random: np.random.Generator
 ) -> RowSummary | None:
     cells = len(system.allowed) * (len(system.needs) + 50)
     sweeps = max(min(_CHAIN_WORK // cells, _MOST_SWEEPS), _FEWEST_SWEEPS, draws)
-    chains, values = wander_rows(system, sweeps, random), len(system.values)
+    chains, values = sample_by_chains(system, sweeps, random), len(system.values)
     visited = np.concatenate(chains)
-    prover = RowProver(_covering(visited, values), seconds)
+    prover = RowProver(_covering(visited, values), work)
     if not prover.has_row(system):
         return None
     possible = prover.possible(system)
@@ -80,7 +79,5 @@ def _covering(rows: U8, values: int) -> U8:
     if not len(rows):
         return rows
     firsts = [(rows == value).argmax(axis=0) for value in range(values)]
-    few: U8 = rows[
-        np.unique([*np.concatenate(firsts), *range(0, len(rows), len(rows) // _WITNESSES + 1)])
-    ]
-    return few
+    spaced = range(0, len(rows), len(rows) // _WITNESSES + 1)
+    return rows.take(np.unique([*np.concatenate(firsts), *spaced]), axis=0)

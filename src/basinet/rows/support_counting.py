@@ -18,12 +18,12 @@ from basinet.rows.system import RowSystem
 from basinet.runtime.arrays import I64, U8, U64, Flags
 
 _MOST_PATTERNS, _MOST_SUPPORTS, _MOST_TESTS = 6_000_000, 1_000_000, 64
-_SECONDS_PER_COUNT, _SECONDS_PER_SUPPORT = 4e-4, 5e-7
+_WORK_PER_COUNT, _WORK_PER_SUPPORT = 4e-4, 5e-7
 _BUILDING = threading.Lock()
 
 
 class SupportCount:
-    """`total` rows fit, and `by_size[k]` of them have k entries other than 0. Both are exact."""
+    """An exact count: `total` rows fit, and `by_size[k]` of them have k entries other than 0."""
 
     def __init__(self, system: RowSystem) -> None:
         """The system must `suit`."""
@@ -69,10 +69,10 @@ class SupportCount:
         )
 
     @staticmethod
-    def seconds(system: RowSystem) -> float:
-        """About how long a count takes."""
+    def work(system: RowSystem) -> float:
+        """The work of a count."""
         supports = comb(len(system.allowed) - 1, _cap(system))
-        return _SECONDS_PER_COUNT + _SECONDS_PER_SUPPORT * supports * (1 + len(system.needs) / 100)
+        return _WORK_PER_COUNT + _WORK_PER_SUPPORT * supports * (1 + len(system.needs) / 100)
 
     def draw(self, number: int, random: np.random.Generator) -> U8:
         """Rows drawn uniformly and independently. There must be at least one to draw."""
@@ -82,12 +82,9 @@ class SupportCount:
             part = rows[first : first + (1 << SLOT_BITS)]
             keys = random.integers(self.total, size=len(part)) << SLOT_BITS | np.arange(len(part))
             keys.sort()  # One sweep over the supports then serves them all.
-            by_size = np.split(
-                keys, keys.searchsorted(np.cumsum(self.by_size[:-1], dtype=np.int64) << SLOT_BITS)
-            )
-            for (patterns, tests, supports, ends), its_keys in zip(
-                self._sizes, by_size, strict=True
-            ):
+            cuts = keys.searchsorted(np.cumsum(self.by_size[:-1], dtype=np.int64) << SLOT_BITS)
+            for size, its_keys in enumerate(np.split(keys, cuts)):
+                patterns, tests, supports, ends = self._sizes[size]
                 fitting = np.empty_like(patterns.classes)
                 pick_rows(patterns, tests, supports, fitting, ends, its_keys, part)
         return rows

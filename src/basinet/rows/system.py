@@ -30,16 +30,18 @@ class RowSystem:
         """The rows' values. Those of the system must be consecutive, and fit in a byte."""
         return rows.view(np.int8) + np.int8(self.values[0])
 
-    def indices(self, numbers: I8) -> U8:
-        """The inverse of `numbers`."""
-        return (numbers - np.int8(self.values[0])).view(np.uint8)
+    def has(self, numbers: I8) -> bool:
+        """Whether the row with these values fits."""
+        return bool(self.fits((numbers[None] - np.int8(self.values[0])).view(np.uint8))[0])
 
     def adding(self, inputs: I64, needs: I64) -> "RowSystem":
+        """The system with these inequalities too."""
         return replace(
             self, inputs=np.vstack([self.inputs, inputs]), needs=np.append(self.needs, needs)
         )
 
     def keeping(self, inequalities: I64 | list[int]) -> "RowSystem":
+        """The system with just the inequalities of these numbers."""
         return replace(self, inputs=self.inputs[inequalities], needs=self.needs[inequalities])
 
     def restricted(self, entry: int, choices: Flags) -> "RowSystem":
@@ -49,9 +51,11 @@ class RowSystem:
         return replace(self, allowed=allowed)
 
     def only(self, entry: int, value: int) -> "RowSystem":
+        """The rows that have this value in this entry."""
         return self.restricted(entry, np.arange(len(self.values)) == value)
 
     def without(self, entry: int, value: int) -> "RowSystem":
+        """The rows that have another value in this entry."""
         return self.restricted(entry, np.arange(len(self.values)) != value)
 
     def fits(self, rows: U8) -> Flags:
@@ -59,14 +63,9 @@ class RowSystem:
         fitting: Flags = np.all(self.allowed[np.arange(len(self.allowed)), rows], axis=1)
         if self.cap is not None:
             fitting &= np.count_nonzero(self.values[rows[:, self.capped]], axis=1) <= self.cap
-        fitting[fitting] = self.satisfied(rows[fitting]).all(axis=1)
+        weights, inputs = self.values.astype(np.int32)[rows[fitting]], self.inputs.astype(np.int32)
+        fitting[fitting] = (np.einsum("re,ie->ri", weights, inputs) >= self.needs).all(axis=1)
         return fitting
-
-    def satisfied(self, rows: U8) -> Flags:
-        """By row and inequality."""
-        weights, inputs = self.values.astype(np.int32)[rows], self.inputs.astype(np.int32)
-        holding: Flags = np.einsum("re,ie->ri", weights, inputs) >= self.needs
-        return holding
 
     def values_in(self, rows: U8) -> Flags:
         """By entry and value, whether any of the rows has it."""

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from basinet.errors import InputError, listing
 from basinet.formats.gene_names import check_name
@@ -21,28 +21,16 @@ from basinet.formats.tables.table import (
     read_number,
 )
 from basinet.formats.text import located, split_lines
-from basinet.model.intervention import Settings, split_names
+from basinet.frames import DataFrame
+from basinet.model.rules.rule import TIES
+from basinet.model.settings import Settings, split_names
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-States: TypeAlias = "str | os.PathLike[str] | pd.DataFrame | Iterable[str | Sequence[str]]"
+States = str | os.PathLike[str] | DataFrame | Iterable[str | Sequence[str]]
 """A file, a DataFrame with the file's columns, or each attractor's state or list of states."""
 
-_LABELS = (
-    "",
-    "attractor",
-    "cycle",
-    "name",
-    "phenotype",
-    "celltype",
-    "label",
-    "fate",
-    "state",
-    "step",
-    "time",
-    "phase",
-)
+_TIME_LABELS = ("step", "time", "phase")
+_NAME_LABELS = ("", "name", "phenotype", "celltype", "label", "fate", "state")
+_LABELS = ("attractor", "cycle", *_TIME_LABELS, *_NAME_LABELS)
 _GENE_CORNERS = ("gene", "genes", "node", "nodes")
 _NUMBERED_STATE = re.compile(r"(attr[a-z]*|state|phenotype|fixedpoint|fp)?\.?[0-9.]+")
 _BARE_LINE = re.compile(r"[01\s,;\[\]\"]*")
@@ -71,7 +59,8 @@ class AttractorList(NamedTuple):
     """Attractors as a source lists them, with None for what it does not record.
 
     `incomplete` says how a list is known to lack some. It is `unverified` if `attractors` wrote it,
-    but it does not say under which schedule and clamps.
+    but it does not say under which schedule and clamps. `ties` are the tie rules of those of the
+    model's genes that have weights.
     """
 
     genes: tuple[str, ...] | None
@@ -79,17 +68,17 @@ class AttractorList(NamedTuple):
     schedule: str | None = None
     fixed: Settings | None = None
     incomplete: str | None = None
+    ties: dict[str, str] | None = None
     unverified: bool = False
 
 
 def read_states(states: States, known: Collection[str] = ()) -> AttractorList:
-    """`known` are the genes of a model, if there is one."""
+    """The attractors in a file, table or list. `known` are the genes of any model."""
     if hasattr(states, "columns"):
         return _from_table(frame_rows(states), "the DataFrame", known)
     if not isinstance(states, str | os.PathLike):
-        return AttractorList(
-            None, [(one,) if isinstance(one, str) else tuple(one) for one in states]
-        )
+        listed = [(one,) if isinstance(one, str) else tuple(one) for one in states]
+        return AttractorList(None, listed)
     source = os.fspath(states)
     file = open_file(states)
     text = file.lines()
@@ -121,11 +110,12 @@ def _from_json(text: str, source: str) -> AttractorList:
         fixed = dict(options["fix"]) if "fix" in options else None
         usual = None if result.get("certainty") == "partial" else len(set(attractors))
         incomplete = _shortfall(attractors, result.get("attractor_count", usual))
+        ties = _checked_ties(dict(result["ties"]), genes, source) if "ties" in result else None
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{source} is not what `basinet attractors --json` writes") from None
-    return AttractorList(genes, attractors, schedule, fixed, incomplete)
+    return AttractorList(genes, attractors, schedule, fixed, incomplete, ties)
 
 
 def _find_header(rows: Sequence[Row]) -> int | None:
@@ -173,16 +163,28 @@ def _from_saved_table(table: list[Row], source: str) -> AttractorList:
     cut = "its search was cut short" if "partial" in columns.get("certainty", ()) else None
     if not columns.keys() >= set(_RECORD):
         return AttractorList(None, attractors, incomplete=cut, unverified=True)
-    records = set(zip(*(columns[name] for name in _RECORD), strict=True))
+    recorded = [columns[name] for name in (*_RECORD, "ties") if name in columns]
+    records = set(zip(*recorded, strict=True))
     if len(records) > 1:
         raise InputError(f"{source} mixes the attractors of several runs. Keep those of one")
-    total, schedule, fixed, genes = records.pop()
+    total, schedule, fixed, genes, *_ = records.pop()
     number = int(read_number(total, "attractor_count")) if total else None
     names = tuple(map(check_name, split_names(genes)))
-    return AttractorList(names, attractors, schedule, fixed, _shortfall(attractors, number))
+    ties = None
+    if "ties" in columns:
+        pairs = (pair.rpartition("=") for pair in split_names(columns["ties"][0]))
+        ties = _checked_ties({gene: tie for gene, _, tie in pairs}, names, source)
+    return AttractorList(names, attractors, schedule, fixed, _shortfall(attractors, number), ties)
+
+
+def _checked_ties(ties: dict[str, str], genes: Collection[str], source: str) -> dict[str, str]:
+    if ties.keys() - genes or any(tie not in TIES for tie in ties.values()):
+        raise InputError(f"{source}: the ties must give genes of the list off, on or keep")
+    return ties
 
 
 def _shortfall(attractors: list[tuple[str, ...]], total: int | None) -> str | None:
+    """How a list is known to lack attractors, if it is."""
     if total is None:
         return "its search was cut short"
     listed = len(set(attractors))
@@ -203,12 +205,11 @@ def _has_genes_in_rows(table: list[Row], known: Collection[str]) -> bool:
 
 
 def _label_columns(header: Row, rows: list[Row], known: Collection[str]) -> dict[str, int]:
-    """By plain name. Some of the names are also those of genes, such as Cycle."""
+    """The columns that are not genes, by plain name. A gene may have such a name, as Cycle does."""
     names, labels = [plain(cell) for cell in header.cells], {}
     for at, name in enumerate(names):
-        if (name not in _LABELS and name.removesuffix("s") not in REMARKS) or header.cells[
-            at
-        ] in known:
+        is_label = name in _LABELS or name.removesuffix("s") in REMARKS
+        if not is_label or header.cells[at] in known:
             continue
         all_bits = all(read_bit(row.cell(at)) for row in rows)
         if known or not all_bits or name in ("", "attractor", "step"):
@@ -249,12 +250,12 @@ def _gene_columns(header: Row, labels: Collection[int]) -> dict[str, int]:
 
 
 def _refuse_unmarked_cycles(rows: list[Row], labels: dict[str, int], source: str) -> None:
-    """Without a column that groups them, rows are fixed points. Some tables suggest otherwise."""
+    """Refuse rows that may be cycles. With no column to group them, they would be fixed points."""
     for name, at in labels.items():
         cells = [row.cell(at) for row in rows if row.cell(at)]
         # A trajectory of no steps is its start, which need not be a fixed point.
         is_start = name == "step" and cells == ["0"]
-        timed = is_start or (name in ("step", "time", "phase") and len(cells) > 1)
+        timed = is_start or (name in _TIME_LABELS and len(cells) > 1)
         if timed or len(set(cells)) < len(cells):
             raise InputError(
                 f"{source}: the states labelled {listing(dict.fromkeys(cells), 4)} could be fixed "

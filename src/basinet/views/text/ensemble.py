@@ -1,11 +1,11 @@
-"""How `ensemble` reads."""
+"""The text of an `ensemble` result."""
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median
 
 from basinet.errors import listing
-from basinet.model.attractor import Cycle
 from basinet.model.rules.rule import ThresholdRule
+from basinet.model.ties import AS_IN_MODEL
 from basinet.statistics import CONVERGED
 from basinet.views.text.page import Page, Table, short_table
 from basinet.views.text.words import (
@@ -19,11 +19,8 @@ from basinet.views.text.words import (
     subject,
     under,
 )
-from basinet.wiring.ensemble.bounds import AS_IN_MODEL
 from basinet.wiring.ensemble.edges import Edge
-from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.result import Ensemble
-from basinet.wiring.ensemble.targets import StatePair
 
 _MOST_EDGES, _MOST_GENES, _MOST_STEPS = 20, 30, 4
 _CLEARLY = 0.1
@@ -31,6 +28,7 @@ _SIGNS = {None: "no", 1: "activates", -1: "inhibits", 0: "both"}
 
 
 def describe(result: Ensemble) -> Page:
+    """The finding and its tables."""
     if result.exists is False:
         return _impossible(result)
     parts: list[Table | str] = [
@@ -60,7 +58,7 @@ def _finding(result: Ensemble) -> Iterator[str]:
         yield f"Partial: {cause} with {networks} that have {_wanted(result)}."
     else:
         yield f"Found {networks} with {_wanted(result)} (sampled)."
-    if result.exists and not result.size and result.runs:
+    if result.exists and not result.size and result.bees:
         yield "Such networks do exist: try --method uniform."
     elif not result.exists:
         yield "Whether there is any is not known. Clamping or keeping genes narrows the search."
@@ -74,16 +72,15 @@ def _finding(result: Ensemble) -> Iterator[str]:
 def mandatory_finding(result: Ensemble) -> str:
     """The mandatory edges, with all that limits the claim. Text, reports and figures share it."""
     proven = [edge for edge in result.edges if edge.proof]
-    family = result.family
     which = "at least these" if result.options["allow_extra"] else "these"
-    networks = f"threshold network with {which} attractors ({_limits(family)})"
+    networks = f"threshold network with {which} attractors ({_limits(result)})"
     claim = f"no edge is proven mandatory for a {networks}"
     if proven:
         claim = (
             f"every {networks} needs {count(len(proven), 'edge')}, "
             f"for the effect of {_named(proven)}"
         )
-    sentences = [f"Under {under(family.schedule)}, {claim}.", _by_fixed_points(result)]
+    sentences = [f"Under {under(result.family.schedule)}, {claim}.", _by_fixed_points(result)]
     return " ".join(filter(None, [*sentences, _membership(result), _other_ties(result)]))
 
 
@@ -110,7 +107,7 @@ def _by_fixed_points(result: Ensemble) -> str:
 
 
 def _membership(result: Ensemble) -> str:
-    model = result.membership
+    model = result.model
     if model is None:
         return ""
     if model.in_class is None:
@@ -124,39 +121,37 @@ def _membership(result: Ensemble) -> str:
 
 
 def _other_ties(result: Ensemble) -> str:
-    """A self-loop can do the work of a tie that keeps the value, or undo it."""
-    family = result.family
-    genes = [
-        edge.target
-        for edge in result.edges
-        if edge.proof
-        and edge.regulator == edge.target
-        and isinstance(rule := family.model.rules.get(edge.target), ThresholdRule)
-        and rule.tie != family.ties[edge.target]
-    ]
-    if not genes:
-        return ""
-    return f"The model has another tie rule for {listing(genes)}: a self-loop may stand in for it."
+    """A warning that a self-loop can do the work of a tie that keeps the value, or undo it."""
+    loops = [edge.target for edge in result.edges if edge.proof and edge.regulator == edge.target]
+    ties, in_model = result.ties, result.subject.ties
+    if in_model is None:
+        genes = [gene for gene in loops if ties[gene] != "keep"]
+        cause = "The list records no tie rule, and --tie keep may suit"
+    else:
+        genes = [gene for gene in loops if gene in in_model and in_model[gene] != ties[gene]]
+        cause = "The model has another tie rule for"
+    return f"{cause} {listing(genes)}: a self-loop may stand in for it." if genes else ""
 
 
-def _limits(family: NetworkFamily) -> str:
+def bounds_of(result: Ensemble) -> str:
+    """The sentence that states the bounds."""
+    return f"Bounds: {_limits(result)}."
+
+
+def _limits(result: Ensemble) -> str:
     """What makes a threshold network one of the class."""
-    bounds, cap = family.bounds, family.bounds.max_regulators
+    bounds, cap = result.bounds, result.bounds.max_regulators
     regulators = "any number of regulators" if cap is None else f"at most {count(cap, 'regulator')}"
     ties = "as in the model" if bounds.tie == AS_IN_MODEL else bounds.tie
-    kept = f"; the model's rules for {listing(family.kept)}" if family.kept else ""
+    kept = f"; the model's rules for {listing(result.kept)}" if result.kept else ""
     return (
         f"{regulators} a gene, whole weights within ±{bounds.max_weight}, thresholds within "
         f"±{bounds.max_threshold} in steps of {1 / bounds.scale:g}, ties {ties}{kept}"
     )
 
 
-def bounds_of(result: Ensemble) -> str:
-    return f"Bounds: {_limits(result.family)}."
-
-
 def _targets(result: Ensemble) -> Table:
-    cycles = result.family.targets.cycles
+    cycles = result.targets
     rows = (
         (kind(cycle), listing(cycle.states, 3), genes_with(result.genes, cycle.pattern, "1"))
         for cycle in cycles
@@ -168,16 +163,16 @@ def _targets(result: Ensemble) -> Table:
 
 def _written(result: Ensemble, edge: Edge | None) -> list[str]:
     """The column on the model, or its header, if there is a model."""
-    if not result.family.model.rules:
+    if result.model is None:
         return []
     return ["In the model" if edge is None else _SIGNS[edge.written]]
 
 
 def _method(result: Ensemble) -> Iterator[str]:
-    if result.runs:
-        solved = [run.iterations for run in result.runs if run.rows is not None]
-        failures = len(result.runs) - len(solved)
-        yield f"Of {count(len(result.runs), 'run')} of the bees, {failures:,} failed."
+    if result.bees and result.bees.runs:
+        runs, failures, history = result.bees
+        solved = [run.iterations for run in history if run.rows is not None]
+        yield f"Of {count(runs, 'run')} of the bees, {failures:,} failed."
         if solved:
             yield (
                 f"The others took {min(solved):,} to {max(solved):,} iterations (median "
@@ -219,14 +214,6 @@ def _guarantee(result: Ensemble) -> Iterator[str]:
             yield "The chains disagree about some edges, whose intervals are wide for that reason."
 
 
-def _steps(steps: Sequence[StatePair]) -> str:
-    return listing((f"{a}>{b}" if a != b else f"{a}(fixed)" for a, b in steps), _MOST_STEPS)
-
-
-def _cycles(cycles: Sequence[Cycle]) -> str:
-    return listing((f"the {kind(cycle)} at {cycle.states[0]}" for cycle in cycles), 3)
-
-
 def _effect(edge: Edge) -> str:
     return {1: "activates", -1: "inhibits", 0: "either"}[edge.sign] if edge.present else ""
 
@@ -239,8 +226,10 @@ def _mandatory(result: Ensemble) -> Table:
             states = listing((state for state, _ in edge.proof.steps), _MOST_STEPS)
             return f"the fixed points alone, under any updating: {states}"
         if edge.forced_by == "transitions":
-            return f"the transitions {_steps(edge.proof.steps)}"
-        return f"the ban on other attractors: {_cycles(edge.proof.extra)}"
+            steps = (f"{a}>{b}" if a != b else f"{a}(fixed)" for a, b in edge.proof.steps)
+            return f"the transitions {listing(steps, _MOST_STEPS)}"
+        cycles = (f"the {kind(cycle)} at {cycle.states[0]}" for cycle in edge.proof.extra)
+        return f"the ban on other attractors: {listing(cycles, 3)}"
 
     shown = [edge for edge in result.edges if edge.proof]
     shown += [edge for edge in result.edges if edge.mandatory is None and result.size]
@@ -253,7 +242,7 @@ def _mandatory(result: Ensemble) -> Table:
 def favoured_edges(result: Ensemble) -> tuple[list[Edge], float]:
     """The unproven edges that are clearly commoner than any edge would be, and that frequency."""
     usual = result.edges[0].baseline
-    if result.runs:  # The bees thin every row.
+    if result.bees:  # The bees thin every row.
         usual = fmean(edge.frequency or 0 for edge in result.edges)
     least = usual + _CLEARLY * (1 - usual)
     edges = [e for e in result.edges if not e.proof and e.present and e.present.low > least]
@@ -276,20 +265,13 @@ def _others(result: Ensemble) -> Table | str:
         for edge in others
         if edge.present
     )
-    header = (
-        "Regulator",
-        "Target",
-        "Frequency (95%)",
-        "Inhibit",
-        "Activate",
-        "Has effect",
-        *_written(result, None),
-    )
+    shares = ("Frequency (95%)", "Inhibit", "Activate", "Has effect")
+    header = ("Regulator", "Target", *shares, *_written(result, None))
     note = (
         f"The bounds alone give any edge a frequency of {others[0].baseline:.2f}, half of it for "
         "each sign. Only a clear difference from that is a finding."
     )
-    if result.runs:
+    if result.bees:
         _, mean = favoured_edges(result)
         note = (
             f"Scouts start with any edge at {others[0].baseline:.2f}, and the search leaves the "
@@ -305,11 +287,9 @@ def _sparsest(result: Ensemble) -> Table | str:
     best, network = result.sparsest, result.sparsest_network()
     if best is None or network is None:
         return ""
-    proof = (
-        "proven to be the fewest"
-        if best.proven
-        else f"not proven; none has under {best.lower_bound}"
-    )
+    proof = f"not proven; none has under {best.lower_bound}"
+    if best.proven:
+        proof = "proven to be the fewest"
     rules = ((gene, network.rules[gene]) for gene in result.family.rewired)
     rows = [(gene, rule.inequality) for gene, rule in rules if isinstance(rule, ThresholdRule)]
     title = f"The sparsest network found: {count(best.edges, 'edge')}, {proof}"
@@ -317,7 +297,7 @@ def _sparsest(result: Ensemble) -> Table | str:
 
 
 def _rows(result: Ensemble) -> Table:
-    counts = result.row_counts or {}
+    counts = result.rows or {}
     rows = ((gene, "not counted" if n is None else f"{n:,}") for gene, n in counts.items())
     title = "Rows of weights that make the transitions"
     return short_table(title, ("Gene", "Rows"), "<>", rows, len(counts), most=_MOST_GENES)
@@ -333,21 +313,19 @@ def _impossible(result: Ensemble) -> Page:
         return Page(finding, [bounds_of(result), table, gene_order(result.genes)])
 
     def remedy(gene: str) -> str:
-        if not result.obstacles[gene].steps:
+        if not result.conflicts[gene].steps:
             return "--fix: each value of a kept input has attractors"
         if gene in result.family.kept:
             return "leave it out of --keep"
-        return (
-            "no weights would" + ": use --keep" * bool(result.family.model.rules)
-            if result.obstacles[gene].beyond_any_bounds
-            else "wider bounds"
-        )
+        if not result.conflicts[gene].beyond_any_bounds:
+            return "wider bounds"
+        return "no weights would: use --keep" if result.model else "no weights would"
 
-    finding += f" The cause lies with {listing(result.obstacles)}."
+    finding += f" The cause lies with {listing(result.conflicts)}."
     reasons = (
-        (gene, listing((f"{a}>{b}" for a, b in obstacle.steps), 8), remedy(gene))
-        for gene, obstacle in result.obstacles.items()
+        (gene, listing((f"{a}>{b}" for a, b in conflict.steps), 8), remedy(gene))
+        for gene, conflict in result.conflicts.items()
     )
     header = ("Gene", "Transitions that it cannot make together", "What would help")
-    table = short_table("The genes responsible", header, "<<<", reasons, len(result.obstacles))
+    table = short_table("The genes responsible", header, "<<<", reasons, len(result.conflicts))
     return Page(finding, [bounds_of(result), table, gene_order(result.genes)])

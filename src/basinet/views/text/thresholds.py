@@ -1,9 +1,9 @@
-"""How `thresholds` reads."""
+"""The text of a `thresholds` result."""
 
 from basinet.errors import listing
 from basinet.model.rules.rule import ThresholdRule
 from basinet.views.text.page import Page, Table, short_table
-from basinet.views.text.words import count, genes_with, subject
+from basinet.views.text.words import count, genes_with, only_if, subject
 from basinet.wiring.thresholds.thresholds import Thresholds
 from basinet.wiring.thresholds.weight_fitting import Witness
 
@@ -11,6 +11,7 @@ _MOST_RULES, _MOST_WITNESSES = 40, 5
 
 
 def describe(result: Thresholds) -> Page:
+    """The weights that were found, and why the other rules have none."""
     found = result.rules.items()
     fitted = {gene: rule for gene, rule in found if isinstance(rule, ThresholdRule)}
     witnesses = {gene: witness for gene, witness in found if isinstance(witness, Witness)}
@@ -32,7 +33,7 @@ def describe(result: Thresholds) -> Page:
         most=_MOST_RULES,
     )
     shown = list(witnesses.items())[:_MOST_WITNESSES]
-    more = f"--json has all {len(witnesses):,} witnesses." * (len(witnesses) > len(shown))
+    more = only_if(len(witnesses) > len(shown), f"--json has all {len(witnesses):,} witnesses.")
     return Page(finding, [rules, *(_witness(*pair) for pair in shown), more])
 
 

@@ -25,9 +25,9 @@ class BeeParameters(NamedTuple):
 
 
 class TargetTransitions(NamedTuple):
-    """Arrays go by gene first, and by transition last."""
+    """The transitions that a network must make. Arrays go by gene first, and by transition last."""
 
-    seen: I32  # twice each regulator's value
+    inputs: I32  # twice each regulator's value
     ties: I32  # the gene's value at a tie
     values: I32
     thresholds: I8  # of new scouts
@@ -35,6 +35,8 @@ class TargetTransitions(NamedTuple):
 
 
 class Colony(NamedTuple):
+    """The population of networks, their errors, and scratch space."""
+
     sites: I8  # by site, gene and entry; the last two sites are scratch
     errors: I64
     order: I64
@@ -42,7 +44,7 @@ class Colony(NamedTuple):
 
 
 class FlightLog(NamedTuple):
-    """`networks` are those of the last iteration that make every transition."""
+    """The progress of a run. `networks` are those of its last iteration that make no error."""
 
     networks: I8
     best: I64  # the fewest wrong bits after each iteration
@@ -50,8 +52,8 @@ class FlightLog(NamedTuple):
 
 @kernel
 def fly(
-    hive: BeeParameters,
-    task: TargetTransitions,
+    bees: BeeParameters,
+    wanted: TargetTransitions,
     colony: Colony,
     log: FlightLog,
     first: int,
@@ -67,13 +69,13 @@ def fly(
     for iteration in range(first, last):
         _rank(colony.errors, colony.order)
         for rank, site in enumerate(colony.order):
-            if iteration and rank < hive.ne + hive.nb:
-                recruits = hive.nre if rank < hive.ne else hive.nrb
-                logged = _search_patch(hive, task, colony, site, recruits, log, logged)
+            if iteration and rank < bees.ne + bees.nb:
+                recruits = bees.nre if rank < bees.ne else bees.nrb
+                logged = _search_patch(bees, wanted, colony, site, recruits, log, logged)
             else:
-                _scout(hive, task, colony.sites[site])
-                colony.errors[site] = _wrong_bits(task, colony.sites[site], colony.sums, 1 << 62)
-                logged = _note(colony.sites[site], colony.errors[site], log, logged)
+                _scout(bees, wanted, colony.sites[site])
+                colony.errors[site] = _wrong_bits(wanted, colony.sites[site], colony.sums, 1 << 62)
+                logged = _log_if_exact(colony.sites[site], colony.errors[site], log, logged)
         log.best[iteration] = colony.errors[0]
         for errors in colony.errors:
             log.best[iteration] = min(log.best[iteration], errors)
@@ -93,8 +95,8 @@ def _rank(errors: I64, order: I64) -> None:
 
 @helper
 def _search_patch(
-    hive: BeeParameters,
-    task: TargetTransitions,
+    bees: BeeParameters,
+    wanted: TargetTransitions,
     colony: Colony,
     site: int,
     recruits: int,
@@ -106,19 +108,19 @@ def _search_patch(
     _copy(colony.sites[site], best)
     for _ in range(recruits):
         _copy(colony.sites[site], recruit)
-        _vary_weights(hive, recruit)
-        _vary_thresholds(hive, recruit)
-        errors = _wrong_bits(task, recruit, colony.sums, colony.errors[site])
+        _vary_weights(bees, recruit)
+        _vary_thresholds(bees, recruit)
+        errors = _wrong_bits(wanted, recruit, colony.sums, colony.errors[site])
         if errors <= colony.errors[site]:
             _copy(recruit, best)
             colony.errors[site] = errors
-            logged = _note(recruit, errors, log, logged)
+            logged = _log_if_exact(recruit, errors, log, logged)
     _copy(best, colony.sites[site])
     return logged
 
 
 @helper
-def _note(network: I8, errors: int, log: FlightLog, logged: int) -> int:
+def _log_if_exact(network: I8, errors: int, log: FlightLog, logged: int) -> int:
     if errors:
         return logged
     _copy(network, log.networks[logged])
@@ -139,55 +141,55 @@ def _index(size: int) -> int:
 
 
 @helper
-def _vary_weights(hive: BeeParameters, network: I8) -> None:
+def _vary_weights(bees: BeeParameters, network: I8) -> None:
     """Algorithm 4.2."""
     genes, regulators = network.shape[0], network.shape[1] - 1
-    for _ in range(hive.ngh):
+    for _ in range(bees.ngh):
         gene, regulator = _index(genes), _index(regulators)
         weight = network[gene, regulator] + (1 if _rand() > 0.5 else -1)
-        network[gene, regulator] = max(-hive.max_weight, min(weight, hive.max_weight))
+        network[gene, regulator] = max(-bees.max_weight, min(weight, bees.max_weight))
         for _ in range(3):
             network[_index(genes), _index(regulators)] = 0
 
 
 @helper
-def _vary_thresholds(hive: BeeParameters, network: I8) -> None:
+def _vary_thresholds(bees: BeeParameters, network: I8) -> None:
     """Algorithm 4.3."""
     for gene in range(len(network)):
         halves = network[gene, -1]
-        rises = (_rand() >= 0.5) & (halves < hive.max_halves)
-        network[gene, -1] = halves + (1 if rises else -1 if halves > -hive.max_halves else 0)
+        rises = (_rand() >= 0.5) & (halves < bees.max_halves)
+        network[gene, -1] = halves + (1 if rises else -1 if halves > -bees.max_halves else 0)
 
 
 @helper
-def _scout(hive: BeeParameters, task: TargetTransitions, network: I8) -> None:
+def _scout(bees: BeeParameters, wanted: TargetTransitions, network: I8) -> None:
     regulators = network.shape[1] - 1
     for gene in range(len(network)):
         luck, left = _rand(), 0
-        while luck > task.sizes[left]:
+        while luck > wanted.sizes[left]:
             left += 1
         for regulator in range(regulators):
             chosen = _rand() * (regulators - regulator) < left
-            weight = int(_rand() * 2 * hive.max_weight) - hive.max_weight
+            weight = int(_rand() * 2 * bees.max_weight) - bees.max_weight
             network[gene, regulator] = (weight + (weight >= 0)) * chosen
             left -= chosen
-        network[gene, -1] = task.thresholds[gene]
+        network[gene, -1] = wanted.thresholds[gene]
 
 
 @helper
-def _wrong_bits(task: TargetTransitions, network: I8, sums: I32, enough: int) -> int:
-    """It stops counting once there are more than `enough`."""
+def _wrong_bits(wanted: TargetTransitions, network: I8, sums: I32, enough: int) -> int:
+    """The wrong bits in all transitions, counted only until there are more than `enough`."""
     errors = 0
     for gene in range(len(network)):
         for step in range(len(sums)):
-            sums[step] = task.ties[gene, step] - network[gene, -1]
+            sums[step] = wanted.ties[gene, step] - network[gene, -1]
         for regulator in range(network.shape[1] - 1):
             weight = network[gene, regulator]
             if weight:
                 for step in range(len(sums)):
-                    sums[step] += weight * task.seen[gene, regulator, step]
+                    sums[step] += weight * wanted.inputs[gene, regulator, step]
         for step in range(len(sums)):
-            errors += (sums[step] > 0) != task.values[gene, step]
+            errors += (sums[step] > 0) != wanted.values[gene, step]
         if errors > enough:
             break
     return errors

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.errors import InputError
+from basinet.json_values import Json, as_json
 from basinet.runtime.arrays import F64, I8, I64
 from basinet.runtime.deadline import check_cancelled
 from basinet.runtime.executor import in_order
@@ -22,18 +23,19 @@ from basinet.wiring.ensemble.bee_kernels import (
     fly,
 )
 from basinet.wiring.ensemble.bounds import at_tie
+from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.sampling.network_sampler import NetworkSample
 
 PENALTY = 0.5
 _ITERATIONS_PER_CALL = 250
 _MOST_BEES, _MOST_ITERATIONS = 100_000, 10_000_000
-_FLYING = 30
+_FLYING = 30  # its stream of random numbers
 
 
 @dataclass(frozen=True)
 class BeeOptions:
-    """The paper's names and values. `patience` is how many runs in a row may fail."""
+    """The paper's parameters and their values. `patience` is how many runs in a row may fail."""
 
     ns: int = 20
     ne: int = 5
@@ -64,28 +66,43 @@ class BeeOptions:
 
 @stored_as("Run")
 class BeeRun(NamedTuple):
-    """`history` has the iteration and the best fitness, at the start and whenever that changed."""
+    """One run of the bees, and the `rows` of the network that it found, if any.
+
+    `history` has the iteration and the best fitness, at the start and whenever that changed.
+    """
 
     iterations: int
     history: tuple[tuple[int, float], ...]
     rows: I8 | None
 
+    def to_dict(self) -> Json:
+        solved, fitness = self.rows is not None, as_json(self.history)
+        return {"solved": solved, "iterations": self.iterations, "fitness": fitness}
+
+
+class BeeRuns(NamedTuple):
+    """The number of `runs` and of `failures` among them, and each run."""
+
+    runs: int
+    failures: int
+    history: tuple[BeeRun, ...]
+
 
 class BeesAlgorithm:
-    """`runs` and `sample` stay usable if time runs out."""
+    """Repeated runs of the bees. `runs` and `sample` stay usable if time runs out."""
 
     def __init__(self, search: SearchSpace, options: BeeOptions, scout_sizes: F64) -> None:
         """`scout_sizes` is the chance of each number of regulators in a random row."""
         self._search, self._options = search, options
         family, bounds = search.family, search.family.bounds
         sizes = (options.ns, options.ne, options.nb, options.nre, options.nrb, options.ngh)
-        self._hive = BeeParameters(*sizes, bounds.max_weight, 2 * bounds.max_threshold)
-        seen, values = family.seen_and_values(family.steps)
-        owns = seen[np.arange(len(seen)), :, family.owns]
-        halves = [round(2 * self._threshold(gene)) for gene in family.rewired]
-        self._task = TargetTransitions(
-            seen=np.ascontiguousarray(2 * seen.swapaxes(1, 2), np.int32),
-            ties=np.ascontiguousarray(list(map(at_tie, owns, family.rewired_ties)), np.int32),
+        self._parameters = BeeParameters(*sizes, bounds.max_weight, 2 * bounds.max_threshold)
+        inputs, values = family.inputs_and_values(family.steps)
+        own_values = inputs[np.arange(len(inputs)), :, family.own_columns]
+        halves = [round(2 * _scout_threshold(family, gene)) for gene in family.rewired]
+        self._transitions = TargetTransitions(
+            inputs=np.ascontiguousarray(2 * inputs.swapaxes(1, 2), np.int32),
+            ties=np.ascontiguousarray(list(map(at_tie, own_values, family.rewired_ties)), np.int32),
             values=np.ascontiguousarray(values, np.int32),
             thresholds=np.array(halves, np.int8),
             sizes=np.append(scout_sizes.cumsum()[:-1], 1),
@@ -93,32 +110,28 @@ class BeesAlgorithm:
         self.runs: list[BeeRun] = []
         self.sample = NetworkSample()
 
-    def _threshold(self, gene: str) -> float:
-        """Scouts have the model's own thresholds, or those of its smallest weights, or else 0."""
-        rule, limit = self._search.model_rule(gene), self._search.family.bounds.max_threshold
-        return max(-limit, min(float(rule.threshold), limit)) if rule else 0
-
     def run(self, size: int) -> None:
-        """Runs are taken in their order, so that the number of threads cannot matter."""
-        found = failures = 0
+        """Find `size` networks. Runs are taken in order, so the number of threads cannot matter."""
+        found, failures = self.sample.parts, 0
+
+        def is_unfinished(_: object) -> bool:
+            return len(found) < size and failures < self._options.patience
+
         with Progress("Bees", size) as shown:
-            numbers = takewhile(
-                lambda _: found < size and failures < self._options.patience, count()
-            )
-            runs = current_run().distribute("bees", self._one_run, numbers)
-            for run in in_order(runs):
+            numbers = takewhile(is_unfinished, count())
+            for run in in_order(current_run().distribute("bees", self._one_run, numbers)):
                 self.runs.append(run)
-                solved = run.rows is not None
+                failures += 1
                 if run.rows is not None:
-                    self.sample.parts[found] = run.rows[:, None]
-                found, failures = found + solved, 0 if solved else failures + 1
-                shown.advance(solved)
-                if found == size or failures == self._options.patience:
+                    found[len(found)] = run.rows[:, None]
+                    failures = 0
+                    shown.advance(1)
+                if not is_unfinished(run):
                     return
 
     def _one_run(self, number: int) -> BeeRun:
-        options, judge = self._options, self._search.judge
-        genes, regulators, steps = self._task.seen.shape
+        options = self._options
+        genes, regulators, steps = self._transitions.inputs.shape
         colony = Colony(
             sites=np.zeros((options.ns + 2, genes, regulators + 1), np.int8),
             errors=np.zeros(options.ns, np.int64),
@@ -127,25 +140,28 @@ class BeesAlgorithm:
         )
         networks = np.empty((options.bees, genes, regulators + 1), np.int8)
         log = FlightLog(networks, np.empty(options.maxi + 1, np.int64))
-        random, done = np.random.default_rng([self._search.seed, _FLYING, number]), 0
+        random = np.random.default_rng([current_run().seed, _FLYING, number])
+        done = 0
         while done <= options.maxi:
             check_cancelled()
-            last, seed = (
-                min(done + _ITERATIONS_PER_CALL, options.maxi + 1),
-                int(random.integers(2**32)),
-            )
-            done, logged = fly(self._hive, self._task, colony, log, done, last, seed)
-            rows = networks[:logged].swapaxes(0, 1)
+            last = min(done + _ITERATIONS_PER_CALL, options.maxi + 1)
+            seed = int(random.integers(2**32))
+            done, logged = fly(self._parameters, self._transitions, colony, log, done, last, seed)
             # A network with extra attractors keeps its penalty, so only success changes the run.
-            passing = judge.check(rows).passing if judge and logged else range(logged)
-            if len(passing):
+            if (rows := self._search.first_passing(networks[:logged].swapaxes(0, 1))) is not None:
                 history = (*self._history(log.best[: done - 1]), (done - 1, 0.0))
-                return BeeRun(done - 1, history, rows[:, passing[0]].copy())
+                return BeeRun(done - 1, history, rows.copy())
         return BeeRun(options.maxi, tuple(self._history(log.best)), None)
 
     def _history(self, errors: I64) -> Iterator[tuple[int, float]]:
         family = self._search.family
         bits = len(family.steps) * len(family.regulators)
-        penalty = 0 if self._search.judge is None else PENALTY
+        penalty = 0 if self._search.filter is None else PENALTY
         for iteration in np.flatnonzero(np.diff(errors, prepend=-1)).tolist():
             yield iteration, int(errors[iteration]) / bits + penalty
+
+
+def _scout_threshold(family: NetworkFamily, gene: str) -> float:
+    """The model's own threshold, or that of its smallest weights, or else 0."""
+    rule, limit = family.model_rule(gene), family.bounds.max_threshold
+    return max(-limit, min(float(rule.threshold), limit)) if rule else 0

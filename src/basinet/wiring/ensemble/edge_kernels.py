@@ -30,9 +30,8 @@ def count_edges(rows: I8, strict: I8, sizes: I64, places: I64, counts: I64) -> N
 @helper
 def _can_tip(sizes: I64, used: int, edge: int, threshold: int) -> bool:
     """Whether the others can add up to the threshold or less, and with this edge to more."""
-    gaps = np.uint64(1) << np.uint64(
-        threshold
-    )  # A bit for each distance that a sum can fall short.
+    # A bit for each distance that a sum can fall short.
+    gaps = np.uint64(1) << np.uint64(threshold)
     for other in range(used):
         gaps |= gaps >> np.uint64(sizes[other]) if other != edge and sizes[other] < 64 else gaps
     return sizes[edge] >= 64 or bool(gaps << np.uint64(64 - sizes[edge]))

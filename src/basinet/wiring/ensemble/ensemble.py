@@ -1,7 +1,7 @@
 """Which other threshold networks have these attractors, and which edges can none do without?"""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from basinet.api import public
@@ -9,24 +9,19 @@ from basinet.dynamics.attractor_search import find_attractors
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.many_networks import MOST_GENES
 from basinet.dynamics.limits import SearchLimits
-from basinet.errors import (
-    InputError,
-    TooLargeError,
-    check_at_least,
-    check_choice,
-)
+from basinet.errors import InputError, TooLargeError, check_at_least, check_choice
 from basinet.formats.tables.attractor_lists import States
 from basinet.model.attractor import Cycle
-from basinet.model.intervention import Settings, clamp, split_names
 from basinet.model.network import Network
+from basinet.model.settings import Settings, clamp, split_names
 from basinet.model.state_space import StateSpace
+from basinet.model.ties import AS_IN_MODEL, choose_ties, ties_of
 from basinet.model.update_scheme import Schedule, ScheduleLike
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.memory import require_memory
 from basinet.runtime.run import Folder, Run
 from basinet.wiring.ensemble.bees import BeeOptions
-from basinet.wiring.ensemble.bounds import AS_IN_MODEL, Bounds, shared_tie
-from basinet.wiring.ensemble.model_membership import Membership
+from basinet.wiring.ensemble.bounds import Bounds
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.pipeline import EnsemblePipeline
 from basinet.wiring.ensemble.result import Ensemble
@@ -42,7 +37,7 @@ def ensemble(
     *,
     size: int = 100,
     method: str = "uniform",
-    attractors: "States | None" = None,
+    attractors: States | None = None,
     schedule: ScheduleLike | None = None,
     fix: Settings | None = None,
     inputs: int | None = None,
@@ -53,6 +48,14 @@ def ensemble(
     max_threshold: int = 2,
     tie: str = AS_IN_MODEL,
     sparsest: bool = False,
+    ns: int = BeeOptions.ns,
+    ne: int = BeeOptions.ne,
+    nb: int = BeeOptions.nb,
+    nre: int = BeeOptions.nre,
+    nrb: int = BeeOptions.nrb,
+    maxi: int = BeeOptions.maxi,
+    ngh: int = BeeOptions.ngh,
+    patience: int = BeeOptions.patience,
     seed: int = 0,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -60,13 +63,19 @@ def ensemble(
     client: Any = None,
     checkpoint: Folder | None = None,
     progress: bool = False,
-    **bees: int,
 ) -> Ensemble:
-    """Find `size` threshold networks with the attractors of `network`, or those listed.
+    """Find threshold networks with given attractors, and the edges that none can do without.
 
-    The options are those of the command. `bees` are `ns`, `ne`, `nb`, `nre`, `nrb`, `maxi`, `ngh`
-    and `patience`. By default each gene has the `tie` rule that it has in `network`.
+    The attractors are those of `network`, or those listed. An edge is called mandatory only by
+    proof, and every other edge has a counterexample or is marked as undecided.
 
+    Returns
+    -------
+    Ensemble
+        The `networks()`, and for each edge its frequency among them and whether it is mandatory.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> found = ensemble(load("mammalian"))
     >>> found.row_counts["CycA"], found.edge("Cdc20", "CycB").mandatory
@@ -81,16 +90,18 @@ def ensemble(
         client=client,
         checkpoint=checkpoint,
     )
-    bee_options = _check(method, size, bees)
-    targets = _unsolved_targets(network, attractors, fix, inputs, allow_extra=allow_extra)
+    bee_options = _bee_options(method, (ns, ne, nb, nre, nrb, maxi, ngh, patience))
+    check_at_least("the number of networks", size, 1)
+    targets = _listed_targets(network, attractors, fix, inputs, allow_extra=allow_extra)
     model = targets.network
     order = schedule_for(targets, schedule)
     kept = _kept(model, keep, has_rules=network is not None)
-    asked = Bounds(max_regulators, max_weight, max_threshold, shared_tie(model, tie))
+    ties = choose_ties(model.genes, targets.ties or {}, tie)
+    shared_tie = ties[model.genes[0]] if len(set(ties.values())) == 1 else AS_IN_MODEL
+    asked = Bounds(max_regulators, max_weight, max_threshold, shared_tie)
     # The bees start within the bounds, but move thresholds by halves and heed no cap.
     bounds = replace(asked, max_regulators=None, half_steps=True) if bee_options else asked
     _check_size(model, (asked, bounds), size, allow_extra=allow_extra)
-    pipeline = EnsemblePipeline(NetworkFamily(targets, order, kept, bounds), asked)
     options = {
         "size": size,
         "method": method,
@@ -105,6 +116,7 @@ def ensemble(
         "sparsest": sparsest,
         **(asdict(bee_options) if bee_options else {}),
     }
+    pipeline = EnsemblePipeline(NetworkFamily(targets, order, kept, ties, bounds), asked, options)
     with run:
         run.connect("ensemble", targets.digest, options)
         if attractors is None:
@@ -112,38 +124,36 @@ def ensemble(
         if len(targets.steps()) > MOST_STATES:
             raise _too_many_states(targets.name)
         has_targets = attractors is None or _model_has(targets, order, allow_extra=allow_extra)
-        pipeline.family = NetworkFamily(targets, order, kept, bounds)
-        pipeline.membership = Membership(has_targets=has_targets)
-        pipeline.run(size, seed, bee_options, allow_extra=allow_extra, sparsest=sparsest)
-    return pipeline.result(size, options, seed, finished=not run.cut_by)
+        pipeline.family = NetworkFamily(targets, order, kept, ties, bounds)
+        pipeline.run(bee_options, model_has_targets=has_targets)
+    return pipeline.result(run)
 
 
-def _check(method: str, size: int, bees: dict[str, int]) -> BeeOptions | None:
+def _bee_options(method: str, values: tuple[int, ...]) -> BeeOptions | None:
     check_choice(method, "a method", METHODS)
-    check_at_least("the number of networks", size, 1)
-    for name in bees:
-        if name not in asdict(BeeOptions()):
-            raise TypeError(f"ensemble() got an unexpected keyword argument {name!r}")
-        if method != "bees":
-            raise InputError(f"{name} belongs to the bees algorithm. It needs --method bees")
-    return BeeOptions(**bees) if method == "bees" else None
+    if method == "bees":
+        return BeeOptions(*values)
+    for option, value in zip(fields(BeeOptions), values, strict=True):
+        if value != option.default:
+            raise InputError(f"{option.name} belongs to the bees algorithm. It needs --method bees")
+    return None
 
 
-def _unsolved_targets(
+def _listed_targets(
     network: Network | None,
-    attractors: "States | None",
+    attractors: States | None,
     fix: Settings | None,
     inputs: int | None,
     *,
     allow_extra: bool,
 ) -> Targets:
-    """Those that are listed, or else none yet."""
+    """The targets that are listed. Without a list, the model's attractors are still to be found."""
     if network is not None:
         network = clamp(network, fix, inputs)
     if attractors is None:
         if network is None:
             raise InputError("give a model, or a file of states with --attractors")
-        return Targets(network, (), network.name, network.sources)
+        return Targets(network, (), network.name, network.sources, ties_of(network))
     targets = read_targets(attractors, network, allow_extra=allow_extra)
     if network is None:
         if inputs is not None:
@@ -164,10 +174,10 @@ def _kept(model: Network, keep: str | Iterable[str], *, has_rules: bool) -> tupl
 
 def _check_size(model: Network, bounds: Iterable[Bounds], size: int, *, allow_extra: bool) -> None:
     genes = len(model.free)
-    if genes > (most := MOST_GENES_WITH_EXTRA if allow_extra else MOST_GENES):
-        advice = (
-            "" if allow_extra else f", or use --allow-extra, which takes {MOST_GENES_WITH_EXTRA}"
-        )
+    most, advice = MOST_GENES, f", or use --allow-extra, which takes {MOST_GENES_WITH_EXTRA}"
+    if allow_extra:
+        most, advice = MOST_GENES_WITH_EXTRA, ""
+    if genes > most:
         raise TooLargeError(
             f"{model.name} has {genes:,} free genes, and an ensemble is limited to {most}. "
             f"Clamp some with --fix or --inputs{advice}"
@@ -197,7 +207,7 @@ def _model_has(targets: Targets, schedule: Schedule, *, allow_extra: bool) -> bo
     model = targets.network
     has: bool | None = None
     if model.rules or targets.unverified:
-        has = targets.made_by_model(schedule)
+        has = not any(targets.broken_steps(schedule, model.genes))
     if has and not allow_extra:
         limits = SearchLimits(attractors=len(targets.cycles) + 1, states=2 * MOST_STATES)
         found = find_attractors(StepCircuit.of(model, schedule), limits)

@@ -1,8 +1,8 @@
 """Find a network with no extra attractor, or prove that there is none.
 
 A SAT solver chooses values that genes must take at particular states. Each extra attractor that is
-met becomes a *ban*: some gene must leave it at some step. The row engine then finds rows that take
-the chosen values, or names a few that no row takes together, and the solver chooses again.
+met becomes a blocking clause: some gene must leave it at some step. The row engine then finds rows
+that take the chosen values, or names a few that no row takes together, and the solver chooses anew.
 """
 
 from collections.abc import Sequence
@@ -20,11 +20,12 @@ from basinet.runtime.arrays import I8, I64
 from basinet.solvers.sat import SatSolver
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
+from basinet.wiring.sampling.mcmc import variants_of
 
-_BANS_PER_ROUND = 4
+_BLOCKED_PER_ROUND = 4
 _CONFLICTS = 2000
 _STATES_PER_CHOICE = 1 << 15
-_SECONDS_PER_ROUND, _SECONDS_PER_VARIABLE, _SECONDS_PER_CONFLICT = 5e-4, 1e-6, 5e-5
+_WORK_PER_ROUND, _WORK_PER_VARIABLE, _WORK_PER_CONFLICT = 5e-4, 1e-6, 5e-5
 
 
 class UnavoidableAttractors(NamedTuple):
@@ -43,6 +44,7 @@ class _GeneConstraints:
         self.spare: list[int] = []  # each allows one regulator beyond the fewest
 
     def learn(self, variable: int, inputs: I64, need: I64) -> None:
+        """Have the variable stand for this inequality, unless it already does."""
         if variable not in self.variables:
             self.variables[variable] = len(self.variables)
             self._optional = self._optional.adding(inputs, need)
@@ -54,7 +56,8 @@ class _GeneConstraints:
             v if holds else -v for v, holds in zip(self.variables, holding.tolist(), strict=True)
         ]
 
-    def demanding(self, literals: list[int], spare: int) -> RowSystem:
+    def requiring(self, literals: list[int], spare: int) -> RowSystem:
+        """The system with these literals true, and so many regulators beyond the fewest."""
         chosen = self._optional.keeping([self.variables[abs(literal)] for literal in literals])
         signs = np.sign(literals).astype(np.int64)
         system = self.system.adding(
@@ -64,20 +67,23 @@ class _GeneConstraints:
 
 
 class NetworkSolver:
-    """Raises `OutOfWorkError` after about `seconds`, as estimated from the work done."""
+    """A counterexample-guided search among the rows of `systems`, by default the family's own.
+
+    Raises `OutOfWorkError` after about so much `work`.
+    """
 
     def __init__(
         self,
         family: NetworkFamily,
-        systems: Sequence[RowSystem],
-        judge: AttractorFilter,
-        seconds: float,
+        attractor_filter: AttractorFilter,
+        work: float,
+        systems: Sequence[RowSystem] = (),
     ) -> None:
-        self._family, self._judge = family, judge
-        self._genes = [_GeneConstraints(system) for system in systems]
-        self._prover = RowProver.fresh(systems[0], seconds)
+        self._family, self._filter = family, attractor_filter
+        self._genes = [_GeneConstraints(system) for system in systems or family.systems]
+        self._prover = RowProver.fresh(family.systems[0], work)
         self._sat, self._names = SatSolver(), IDPool()
-        self._bans: dict[int, tuple[Cycle, list[int]]] = {}  # by the variable that switches it on
+        self._blocking_clauses: dict[int, tuple[Cycle, list[int]]] = {}  # by selector variable
 
     def limit_edges(self, fewest: Sequence[int], most: int) -> None:
         """Allow `most` edges in all, given the `fewest` of each gene. It may only be lowered."""
@@ -90,16 +96,18 @@ class NetworkSolver:
         self._sat.require_at_most(spare, most - sum(fewest), self._names)
 
     def solve(self, start: I8) -> I8 | UnavoidableAttractors:
-        """`start` is any network, and the answer tends to resemble it."""
+        """A network with no extra attractor, which tends to resemble `start`, or else a proof."""
         rows = start.copy()
         while True:
             held = set(chain.from_iterable(map(_GeneConstraints.held, self._genes, rows)))
             if (true := self._choose(held)) is None:
                 core = sorted(self._sat.core())
-                return UnavoidableAttractors(tuple(self._bans[switch][0] for switch in core))
+                return UnavoidableAttractors(
+                    tuple(self._blocking_clauses[selector][0] for selector in core)
+                )
             needed = self._needed(true, held)
             fitted = [self._fit(rows, number, needed, true) for number in range(len(rows))]
-            if all(fitted) and not self._ban_extra_attractors(rows):
+            if all(fitted) and not self._block_extra_attractors(rows):
                 return rows
 
     def _choose(self, held: set[int]) -> set[int] | None:
@@ -108,16 +116,16 @@ class NetworkSolver:
         solved = None
         while solved is None:
             before = self._sat.conflicts
-            solved = self._sat.try_briefly(list(self._bans), _CONFLICTS)
+            solved = self._sat.try_briefly(list(self._blocking_clauses), _CONFLICTS)
             conflicts = self._sat.conflicts - before
-            work = _SECONDS_PER_VARIABLE * self._names.top + _SECONDS_PER_CONFLICT * conflicts
-            self._prover.spend(_SECONDS_PER_ROUND + work)
+            work = _WORK_PER_VARIABLE * self._names.top + _WORK_PER_CONFLICT * conflicts
+            self._prover.spend(_WORK_PER_ROUND + work)
         return set(self._sat.model()) if solved else None
 
     def _needed(self, true: set[int], held: set[int]) -> set[int]:
-        """One true literal for each ban, and if possible one that needs no new row."""
+        """One true literal for each blocking clause, and if possible one that needs no new row."""
         needed: set[int] = set()
-        for _, literals in self._bans.values():
+        for _, literals in self._blocking_clauses.values():
             if needed.isdisjoint(literals):
                 choices = true.intersection(literals)
                 needed.add(min(choices & held or choices))
@@ -128,57 +136,56 @@ class NetworkSolver:
         gene = self._genes[number]
         literals = sorted(literal for literal in needed if abs(literal) in gene.variables)
         spare = len(true.intersection(gene.spare))
-        system = gene.demanding(literals, spare)
-        if system.fits(system.indices(rows[[number]]))[0]:
+        system = gene.requiring(literals, spare)
+        if system.has(rows[number]):
             return True
         if len(found := self._prover.find(system)):
             rows[number] = self._best(rows, number, system.numbers(found))
             return True
         given = len(gene.system.needs)
-        clash = [literals[at - given] for at in self._prover.conflict(system, given).inequalities]
-        while spare < len(gene.spare) and not self._prover.has_row(
-            gene.demanding(clash, spare + 1)
-        ):
+        conflict = [
+            literals[at - given] for at in self._prover.conflict(system, given).inequalities
+        ]
+        has_row = self._prover.has_row
+        while spare < len(gene.spare) and not has_row(gene.requiring(conflict, spare + 1)):
             spare += 1
-        self._sat.add([[-literal for literal in clash] + gene.spare[spare : spare + 1]])
+        self._sat.add([[-literal for literal in conflict] + gene.spare[spare : spare + 1]])
         return False
 
     def _best(self, rows: I8, number: int, choices: I8) -> I8:
         """The row that leaves the fewest attractors, among as many as are cheap to try."""
-        choices = choices[: _STATES_PER_CHOICE // self._judge.solver.size + 1]
-        faults = np.zeros(1)
-        if len(choices) > 1:
-            variants = np.repeat(rows[:, None], len(choices), axis=1)
-            variants[number] = choices
-            faults, seconds = self._judge.faults(variants)
-            self._prover.spend(seconds)
-        best: I8 = choices[faults.argmin()]
-        return best
+        choices = choices[: _STATES_PER_CHOICE // self._filter.solver.size + 1]
+        if len(choices) == 1:
+            return choices[0, :]
+        penalties, work = self._filter.penalties(variants_of(rows, number, choices))
+        self._prover.spend(work)
+        return choices[penalties.argmin(), :]
 
-    def _ban_extra_attractors(self, rows: I8) -> bool:
-        """Ban the shortest few, and say whether there were any."""
+    def _block_extra_attractors(self, rows: I8) -> bool:
+        """Block the shortest few, and say whether there were any."""
         family = self._family
-        cycles, seconds = self._judge.attractors(rows)
-        self._prover.spend(seconds)
+        cycles, work = self._filter.attractors(rows)
+        self._prover.spend(work)
         wanted = family.targets.cycles
-        shortest = cycles.lengths().argsort(kind="stable")[: len(wanted) + _BANS_PER_ROUND]
+        shortest = cycles.lengths().argsort(kind="stable")[: len(wanted) + _BLOCKED_PER_ROUND]
         found = map(Cycle, family.space.texts(cycles.take(shortest)))
         extras = sorted(set(found).difference(wanted), key=lambda c: (c.length, c.states))
-        for cycle in extras[:_BANS_PER_ROUND]:
-            switch, literals = self._names.id(cycle), self._ways_out(cycle)
-            self._bans[switch] = cycle, literals
-            self._sat.add([[-switch, *literals]])
+        for cycle in extras[:_BLOCKED_PER_ROUND]:
+            selector, literals = self._names.id(cycle), self._blocking_clause(cycle)
+            self._blocking_clauses[selector] = cycle, literals
+            self._sat.add([[-selector, *literals]])
         return bool(extras)
 
-    def _ways_out(self, cycle: Cycle) -> list[int]:
+    def _blocking_clause(self, cycle: Cycle) -> list[int]:
+        """The literals of which one must hold if the cycle is not to be an attractor."""
         family, literals = self._family, []
-        seen, values = family.seen_and_values(cycle.steps())
+        states, values = family.inputs_and_values(cycle.steps())
         for number, gene in enumerate(self._genes):
             on = np.ones_like(values[number])
-            own, tie = family.owns[number], family.rewired_ties[number]
-            inputs, needs = family.bounds.demands(seen[number], own, on, tie)
+            own, tie = family.own_columns[number], family.rewired_ties[number]
+            inputs, needs = family.bounds.inequalities(states[number], own, on, tie)
             for step, value in enumerate(values[number].tolist()):
-                comes_on = self._names.id((number, seen[number, step].tobytes()))
+                comes_on = self._names.id((number, states[number, step].tobytes()))
                 gene.learn(comes_on, inputs[step], needs[step])
                 literals.append(-comes_on if value else comes_on)
         return literals

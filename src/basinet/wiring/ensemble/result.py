@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import isfinite, prod
+from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,54 +13,60 @@ import numpy as np
 
 from basinet.errors import InputError
 from basinet.formats.models.folder import save_networks
-from basinet.json_values import Json
+from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.model.network import Network
+from basinet.model.networks import Networks
 from basinet.model.rules.rule import plain_number
 from basinet.result import Result
-from basinet.runtime.arrays import I8
 from basinet.statistics import Share
-from basinet.wiring.ensemble.bees import BeeRun
-from basinet.wiring.ensemble.edges import Edge, cycles_json, steps_json
+from basinet.wiring.ensemble.bees import BeeRuns
+from basinet.wiring.ensemble.bounds import Bounds
+from basinet.wiring.ensemble.edges import Edge
 from basinet.wiring.ensemble.model_membership import Membership
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.search_space import GeneConflict
+from basinet.wiring.ensemble.sparsest import SparsestNetwork
 from basinet.wiring.ensemble.targets import Targets
-from basinet.wiring.thresholds.weight_fitting import as_weights
 
 
-class SparsestNetwork(NamedTuple):
-    """The network with the fewest `edges` found. None has fewer than `lower_bound`."""
+class NetworkCount(NamedTuple):
+    """The estimated number of networks, and the ends of its 95% interval."""
 
-    rows: I8
-    edges: int
-    lower_bound: int
-
-    @property
-    def proven(self) -> bool:
-        return self.edges == self.lower_bound
+    estimate: int
+    low: int
+    high: int
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Ensemble(Result):
-    """`found` and `lacking` hold rows as `family` lays them out. Methods make them networks."""
+    """Threshold networks with the target attractors, and what they say about each edge.
+
+    `found` is the sequence of networks. `exists` is None if that is not known, `model` if there is
+    no model, `rows` if the bees searched, and `bees` if they did not.
+    """
 
     command = "ensemble"
+    json_fields = (
+        *("method", "bounds", "ties", "schedule", "model", "targets", "kept"),
+        *("exists", "conflicts", "unavoidable", "rows", "guarantee", "tried", "accepted"),
+        *("acceptance", "network_count", "rhat", "bees"),
+    )
     family: NetworkFamily
-    exists: bool | None  # None if that is not known
-    found: I8
-    row_counts: Mapping[str, int | None] | None
-    edges: tuple[Edge, ...]
-    membership: Membership | None  # None if there is no model
-    lacking: tuple[I8, ...]
+    found: Networks
+    exists: bool | None
+    model: Membership | None
+    conflicts: Mapping[str, GeneConflict]
+    unavoidable: tuple[Cycle, ...] | None
+    rows: Mapping[str, int | None] | None
     tried: int
     accepted: int
     by_chains: bool
     rhat: float | None
-    runs: tuple[BeeRun, ...]
+    bees: BeeRuns | None
     sparsest: SparsestNetwork | None
-    obstacles: Mapping[str, GeneConflict]
-    unavoidable: tuple[Cycle, ...] | None
+    edges: tuple[Edge, ...]
+    counterexamples: Networks
     timed_out: bool
 
     @property
@@ -68,8 +74,45 @@ class Ensemble(Result):
         return self.family.targets
 
     @property
+    def bounds(self) -> Bounds:
+        return self.family.bounds
+
+    @property
+    def ties(self) -> Mapping[str, str]:
+        """Each gene's tie rule."""
+        return self.family.ties
+
+    @property
+    def targets(self) -> tuple[Cycle, ...]:
+        """The attractors that every network has."""
+        return self.family.targets.cycles
+
+    @property
+    def membership(self) -> Membership | None:
+        """Another name for `model`."""
+        return self.model
+
+    @property
+    def row_counts(self) -> Mapping[str, int | None] | None:
+        """Another name for `rows`."""
+        return self.rows
+
+    @property
+    def method(self) -> str:
+        return str(self.options["method"])
+
+    @property
+    def schedule(self) -> str:
+        return str(self.family.schedule)
+
+    @property
+    def kept(self) -> dict[str, str]:
+        """The rule of each gene that is not rewired."""
+        return {gene: str(self.found.shared_rules[gene]) for gene in self.family.kept}
+
+    @property
     def size(self) -> int:
-        return int(self.found.shape[1])
+        return len(self.found)
 
     @property
     def acceptance(self) -> Share | None:
@@ -79,26 +122,24 @@ class Ensemble(Result):
         return Share.of(self.accepted, self.tried) if self.tried else None
 
     @property
-    def network_count(self) -> tuple[int, int, int] | None:
-        """The estimated number of networks, and the ends of its interval."""
+    def network_count(self) -> NetworkCount | None:
+        """How many such networks there are, if every gene's rows were counted."""
         if self.exists is False:
-            return 0, 0, 0
-        counts = list((self.row_counts or {}).values())
-        if self.acceptance is None or None in counts:
+            return NetworkCount(0, 0, 0)
+        if self.acceptance is None or self.rows is None or None in self.rows.values():
             return None
-        estimate, low, high = (
-            round(prod(filter(None, counts)) * Fraction(x)) for x in self.acceptance
-        )
-        return estimate, low, high
+        total = prod(filter(None, self.rows.values()))
+        return NetworkCount(*(round(total * Fraction(share)) for share in self.acceptance))
 
     @property
     def guarantee(self) -> str:
         """How far the frequencies stand for all networks within the bounds."""
-        if self.row_counts is None:
+        if self.rows is None:
             return "search"
-        return "chain" if self.by_chains or None in self.row_counts.values() else "uniform"
+        return "chain" if self.by_chains or None in self.rows.values() else "uniform"
 
     def edge(self, regulator: str, target: str) -> Edge:
+        """What the ensemble says about one edge."""
         for edge in self.edges:
             if (edge.regulator, edge.target) == (regulator, target):
                 return edge
@@ -106,21 +147,21 @@ class Ensemble(Result):
         raise InputError(f"the ensemble says nothing about {regulator} -> {target}")
 
     def networks(self) -> Iterator[Network]:
-        return map(self.family.network, self.found.swapaxes(0, 1))
+        """The networks that were found, one at a time."""
+        return iter(self.found)
 
     def counterexample(self, regulator: str, target: str) -> Network | None:
         """A network with the attractors and without this edge, if one is known."""
         number = self.edge(regulator, target).counterexample
-        return None if number is None else self.family.network(self.lacking[number])
+        return None if number is None else self.counterexamples[number]
 
     def sparsest_network(self) -> Network | None:
-        return self.sparsest and self.family.network(self.sparsest.rows)
+        """The network with the fewest edges, if `sparsest` was asked for and one was found."""
+        return self.sparsest.networks[0] if self.sparsest else None
 
     def save_networks(self, folder: str | os.PathLike[str]) -> None:
         """Write `networks`, and any sparsest, as weights files into a new or empty folder."""
-        sparsest = self.sparsest_network()
-        named = {"sparsest": sparsest} if sparsest else {}
-        save_networks(self.networks(), Path(folder), named)
+        save_networks(self.found, Path(folder), self.sparsest_network())
 
     def table_rows(self) -> Iterator[Sequence[object]]:
         kinds = ("frequency", "inhibit", "activate", "effective")
@@ -134,81 +175,39 @@ class Ensemble(Result):
             yield edge.regulator, edge.target, *numbers, edge.baseline, edge.written, *proven
 
     def _fields(self) -> Json:
-        family, count, best = self.family, self.network_count, self.sparsest
-        return {
-            "method": self.options["method"],
-            "bounds": family.bounds.to_dict(),
-            "ties": dict(family.ties),
-            "schedule": str(family.schedule),
-            "model": self.membership and self.membership.to_dict(),
-            "targets": cycles_json(family.targets.cycles),
-            "kept": {gene: str(family.model.rule_of(gene)) for gene in family.kept},
-            "exists": self.exists,
-            "conflicts": {
-                gene: {**obstacle._asdict(), "steps": steps_json(obstacle.steps)}
-                for gene, obstacle in self.obstacles.items()
-            },
-            "unavoidable": self.unavoidable and cycles_json(self.unavoidable),
-            "rows": self.row_counts and dict(self.row_counts),
-            "guarantee": self.guarantee,
-            "tried": self.tried,
-            "accepted": self.accepted,
-            "acceptance": self.acceptance and self.acceptance._asdict(),
-            "network_count": count and dict(zip(("estimate", "low", "high"), count, strict=True)),
-            "rhat": self.rhat if isfinite(self.rhat or 0) else None,
-            "bees": self._bees() if self.row_counts is None else None,
-            "sparsest": best
-            and {
-                **self._matrices(best.rows[:, None])[0],
-                "edges": best.edges,
-                "lower_bound": best.lower_bound,
-                "proven": best.proven,
-            },
-            "edges": [edge.to_dict() for edge in self.edges],
-            "counterexamples": self._matrices(np.stack(self.lacking, 1)) if self.lacking else [],
+        sparsest = None
+        if best := self.sparsest:
+            sizes = attributes_as_json(best, ("edges", "lower_bound", "proven"))
+            sparsest = self._matrices(best.networks)[0] | sizes
+        return super()._fields() | {
+            "sparsest": sparsest,
+            "edges": as_json(self.edges),
+            "counterexamples": self._matrices(self.counterexamples),
             "networks": self._matrices(self.found),
         }
 
-    def _bees(self) -> Json:
-        return {
-            "runs": len(self.runs),
-            "failures": len(self.runs) - self.size,
-            "history": [
-                {
-                    "solved": run.rows is not None,
-                    "iterations": run.iterations,
-                    "fitness": [list(point) for point in run.history],
-                }
-                for run in self.runs
-            ],
-        }
-
-    def _matrices(self, rows: I8) -> list[Json]:
-        """Over all genes, the kept and the clamped included."""
-        family, genes = self.family, self.genes
-        wide = np.zeros((rows.shape[1], len(genes), len(genes)), np.int8)
-        targets, regulators = (np.isin(genes, part) for part in (family.rewired, family.regulators))
-        wide[:, np.outer(targets, regulators)] = (
-            rows[:, :, :-1].swapaxes(0, 1).reshape(len(wide), targets.sum() * regulators.sum())
-        )
-        levels = np.zeros(wide.shape[:2], np.float64 if family.bounds.half_steps else np.int8)
-        levels[:, targets] = rows[:, :, -1].T / family.bounds.scale
-        matrices: list[list[Any]] = wide.tolist()
-        thresholds = levels.tolist()
-        for place, (weights, threshold) in self._unwired.items():
-            for matrix, its_thresholds in zip(matrices, thresholds, strict=True):
-                matrix[place], its_thresholds[place] = weights and list(weights), threshold
-        pairs = zip(matrices, thresholds, strict=True)
+    def _matrices(self, networks: Networks) -> list[Json]:
+        """Each network's weights and thresholds over all genes, the kept and clamped included."""
+        size = len(self.genes)
+        targets = np.flatnonzero(np.isin(self.genes, networks.targets))
+        regulators = np.flatnonzero(np.isin(self.genes, networks.regulators))
+        weights = np.zeros((len(networks), size, size), np.int8)
+        weights[:, targets[:, None], regulators] = networks.weights
+        thresholds = np.zeros((len(networks), size), float if self.bounds.half_steps else int)
+        thresholds[:, targets] = networks.thresholds
+        pairs: list[Any] = list(zip(weights.tolist(), thresholds.tolist(), strict=True))
+        for place, numbers in self._shared_numbers.items():
+            for matrix, levels in pairs:
+                matrix[place] = numbers[:-1] or None
+                levels[place] = numbers[-1] if numbers else None
         return [{"weights": matrix, "thresholds": levels} for matrix, levels in pairs]
 
     @cached_property
-    def _unwired(self) -> dict[int, tuple[list[float] | None, float | None]]:
-        """The other genes' rules as numbers under the ensemble's tie rule, where there are any."""
-        family = self.family
-        rows: dict[int, tuple[list[float] | None, float | None]] = {}
-        for place, gene in enumerate(self.genes):
-            if gene not in family.rewired:
-                rule = as_weights(family.model, gene, family.ties[gene])
-                numbers = list(map(plain_number, rule.numbers(self.genes))) if rule else None
-                rows[place] = (numbers[:-1], numbers[-1]) if numbers else (None, None)
-        return rows
+    def _shared_numbers(self) -> dict[int, list[float]]:
+        """By place, the weights and threshold of each gene that is not rewired, if it has any."""
+        numbers = {}
+        for gene in self.found.shared_rules:
+            rule = self.family.model_rule(gene)
+            row = rule.numbers(self.genes) if rule else []
+            numbers[self.family.model.place(gene)] = list(map(plain_number, row))
+        return numbers

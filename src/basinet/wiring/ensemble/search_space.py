@@ -1,4 +1,4 @@
-"""A family's rows and its judge, and the questions that every method asks of them."""
+"""A family's rows and attractor filter, and the genes that can have no row."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,24 +9,17 @@ from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.many_networks import NetworkBatchSolver
 from basinet.dynamics.exhaustive.one_schedule import step_table
-from basinet.model.intervention import read_state
-from basinet.model.rules.algebra import Bits
-from basinet.model.rules.rule import ThresholdRule
 from basinet.model.update_scheme import Schedule
 from basinet.rows.proofs import RowProver
 from basinet.rows.row_source import RowSource
-from basinet.rows.system import RowSystem
-from basinet.runtime.arrays import I8, U32
+from basinet.runtime.arrays import I8, I64, U32
 from basinet.runtime.run import current_run
 from basinet.wiring.ensemble.network_family import NetworkFamily
-from basinet.wiring.ensemble.network_solver import NetworkSolver
 from basinet.wiring.ensemble.targets import StatePair
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
-from basinet.wiring.sampling.mcmc import NetworkChain
-from basinet.wiring.thresholds.weight_fitting import as_weights, separable
+from basinet.wiring.thresholds.weight_fitting import separable
 
-_CONFLICT_SECONDS = 20
-_COUNTING_EFFORT, _LEAST_EFFORT = 0.1, 0.002
+_CONFLICT_WORK = 20
 _GENES_UNPROBED = 8
 
 
@@ -38,87 +31,68 @@ class GeneConflict(NamedTuple):
     """
 
     steps: tuple[StatePair, ...]
-    minimal: bool
-    beyond_any_bounds: bool
+    minimal: bool = True
+    beyond_any_bounds: bool = True
 
 
 class SearchSpace:
-    """There is no `judge` if extra attractors are allowed."""
+    """What every search of a family draws on: each gene's rows, and a filter on the attractors.
 
-    def __init__(self, family: NetworkFamily, seed: int, *, allow_extra: bool, count: bool) -> None:
-        """Without `count`, rows are counted only where that is quick."""
-        self._effort = _COUNTING_EFFORT if count else _LEAST_EFFORT
-        self.family, self.seed = family, seed
-        self.judge = None if allow_extra else _judge(family)
-        found = dict(
-            current_run().each(
-                lambda at: self.source(family.systems[at]), range(len(family.rewired))
-            )
-        )
-        self.sources = [source for _, source in sorted(found.items())]
+    There is no `filter` if extra attractors are allowed. `effort` is that of counting rows.
+    """
 
-    def source(self, system: RowSystem) -> RowSource:
-        return RowSource(system, self._effort)
+    def __init__(self, family: NetworkFamily, effort: float, *, allow_extra: bool) -> None:
+        self.family, self.effort = family, effort
+        self.filter = None if allow_extra else _exactly_the_targets(family)
+        genes = range(len(family.rewired))
+        found = dict(current_run().each(lambda at: RowSource(family.systems[at], effort), genes))
+        self.sources = [found[gene] for gene in genes]
 
-    def prover(self, seconds: float, like: RowSystem | None = None) -> RowProver:
-        return RowProver.fresh(like or self.family.systems[0], seconds)
-
-    def solver(
-        self, judge: AttractorFilter, seconds: float, systems: Sequence[RowSystem] = ()
-    ) -> NetworkSolver:
-        systems = systems or self.family.systems
-        return NetworkSolver(self.family, systems, judge, seconds)
-
-    def walk(self, judge: AttractorFilter, *purpose: int) -> NetworkChain:
-        random = np.random.default_rng([self.seed, *purpose])
-        return NetworkChain(self.sources, judge, random)
-
-    def anywhere(self) -> I8:
+    def random_network(self) -> I8:
         """A network that makes the transitions."""
-        random = np.random.default_rng(self.seed)
+        random = np.random.default_rng(current_run().seed)
         return np.concatenate([source.draw(1, random) for source in self.sources])
 
-    def model_rule(self, gene: str) -> ThresholdRule | None:
-        family = self.family
-        return as_weights(family.model, gene, family.ties[gene])
+    def first_passing(self, networks: I8) -> I8 | None:
+        """The first of these networks that passes the filter, if any does."""
+        passing: Sequence[int] | I64 = range(networks.shape[1])
+        if passing and self.filter:
+            passing = self.filter.check(networks).passing
+        return networks[:, passing[0]] if len(passing) else None
 
     def model_itself(self) -> I8 | None:
         """The model as one of the networks, if it is within the bounds and has the attractors."""
         family, rows = self.family, []
         for gene, system in zip(family.rewired, family.systems, strict=True):
-            if (rule := self.model_rule(gene)) is None:
+            rule = family.model_rule(gene)
+            row = family.bounds.row_of(rule, family.regulators) if rule else None
+            if row is None or not system.has(row):
                 return None
-            *weights, threshold = rule.numbers(family.regulators)
-            row = [*weights, threshold * family.bounds.scale]
-            if not set(row) <= set(system.values.tolist()):
-                return None
-            rows.append(np.array([list(map(int, row))], np.int8))
-            if not system.fits(system.indices(rows[-1]))[0]:
-                return None
-        network = np.stack(rows)
-        passes = self.judge is None or len(self.judge.check(network).passing)
-        return network[:, 0] if passes else None
+            rows.append(row)
+        return self.first_passing(np.stack(rows)[:, None])
 
-    def obstacles(self) -> dict[str, GeneConflict]:
+    def conflicts(self) -> dict[str, GeneConflict]:
         """The genes that cannot make the targets' transitions."""
         family = self.family
         stuck = [at for at, source in enumerate(self.sources) if source.total == 0]
-        found = current_run().each(lambda at: self._obstacle(at, len(stuck)), stuck)
-        by_gene = {family.rewired[at]: obstacle for at, obstacle in found}
-        by_gene |= _broken_by_kept_rules(family)
-        if self.judge is not None:
-            by_gene |= _inputs_with_no_target(family)
+        found = current_run().each(lambda at: self._conflict(at, len(stuck)), stuck)
+        by_gene = {family.rewired[at]: conflict for at, conflict in found}
+        if family.kept:
+            for gene, step in family.targets.broken_steps(family.schedule, family.kept):
+                by_gene.setdefault(gene, GeneConflict((step,)))
+        if self.filter:
+            by_gene |= dict.fromkeys(_inputs_with_no_target(family), GeneConflict(()))
         return {gene: by_gene[gene] for gene in family.regulators if gene in by_gene}
 
-    def _obstacle(self, number: int, among: int) -> GeneConflict:
-        system = self.family.systems[number]
-        conflict = self.prover(_CONFLICT_SECONDS / among).conflict(system)
+    def _conflict(self, gene: int, among: int) -> GeneConflict:
+        system = self.family.systems[gene]
+        conflict = RowProver.fresh(system, _CONFLICT_WORK / among).conflict(system)
         steps = tuple(self.family.steps[at] for at in conflict.inequalities)
         states, values = system.inputs[:, :-1] != 0, system.inputs[:, -1] < 0
         return GeneConflict(steps, conflict.minimal, not separable(states, values))
 
 
-def _judge(family: NetworkFamily) -> AttractorFilter:
+def _exactly_the_targets(family: NetworkFamily) -> AttractorFilter:
     space, cycles = family.space, family.targets.cycles
     others: U32 = np.zeros(space.size, np.uint32)
     if family.kept:
@@ -138,25 +112,9 @@ def _judge(family: NetworkFamily) -> AttractorFilter:
     return AttractorFilter(solver, family.strict, len(cycles), fixed, probes=probes)
 
 
-def _inputs_with_no_target(family: NetworkFamily) -> dict[str, GeneConflict]:
-    """Each setting of the kept inputs has some attractor, whatever the other genes do."""
+def _inputs_with_no_target(family: NetworkFamily) -> list[str]:
+    """The kept inputs, if some setting of them has no target: it will have some attractor."""
     held = [gene for gene in family.model.inputs if gene in family.kept]
     mask = family.space.mask(held)
     settings = {family.space.number(cycle.states[0]) & mask for cycle in family.targets.cycles}
-    return dict.fromkeys(
-        held if len(settings) < 1 << len(held) else (), GeneConflict((), True, True)
-    )
-
-
-def _broken_by_kept_rules(family: NetworkFamily) -> dict[str, GeneConflict]:
-    broken: dict[str, GeneConflict] = {}
-    model = family.model
-    for step in family.steps if family.kept else ():
-        values, after = (read_state(model, state) for state in step)
-        for block in family.schedule.blocks:
-            model.update(Bits(), values, kept := [gene for gene in block if gene in family.kept])
-            for gene in kept:
-                if values[gene] != after[gene]:
-                    broken.setdefault(gene, GeneConflict((step,), True, True))
-            values |= {gene: after[gene] for gene in block}
-    return broken
+    return held if len(settings) < 1 << len(held) else []

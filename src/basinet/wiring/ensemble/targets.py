@@ -2,16 +2,19 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from basinet.errors import InputError, listing
 from basinet.formats.tables.attractor_lists import States, read_states
 from basinet.model.attractor import Cycle, from_smallest
-from basinet.model.intervention import read_settings, read_state, settings_text
+from basinet.model.intervention import Intervention
 from basinet.model.network import Network, Note
 from basinet.model.rules.algebra import Bits
+from basinet.model.settings import read_settings
+from basinet.model.ties import ties_of
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 
 StatePair = tuple[str, str]
@@ -21,14 +24,16 @@ StatePair = tuple[str, str]
 class Targets:
     """The attractors that are wanted. `network` has no rules unless there is a model.
 
-    `schedule` and `fixed` are what a saved list was made under, if it records them. One that is
-    `unverified` was saved without them, so only the model can tell what it means.
+    `ties` are the model's tie rules, and `schedule` and `fixed` are what a saved list was made
+    under. Each is None if that is not recorded. A list that is `unverified` was saved without its
+    schedule and clamps, so only the model can tell what it means.
     """
 
     network: Network
     cycles: tuple[Cycle, ...]
     name: str
     sources: tuple[Path, ...]
+    ties: Mapping[str, str] | None
     schedule: str | None = None
     fixed: Mapping[str, int] | None = None
     unverified: bool = False
@@ -43,20 +48,27 @@ class Targets:
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(repr((self.network.digest, self.cycles)).encode()).hexdigest()
+        content = repr((self.network.digest, self.cycles))
+        if self.ties and not self.network.rules:  # A model's digest covers its own ties.
+            content += repr(self.ties)
+        return hashlib.sha256(content.encode()).hexdigest()
 
     def steps(self) -> list[StatePair]:
+        """Each state of each attractor, with its successor."""
         return [step for cycle in self.cycles for step in cycle.steps()]
 
-    def made_by_model(self, schedule: Schedule) -> bool:
-        """Whether the model makes every step of the targets."""
-        for state, after in self.steps():
-            values = read_state(self.network, state)
-            for block in schedule.blocks:
-                self.network.update(Bits(), values, block)
-            if values != read_state(self.network, after):
-                return False
-        return True
+    def broken_steps(
+        self, schedule: Schedule, genes: Collection[str]
+    ) -> Iterator[tuple[str, StatePair]]:
+        """Each step at which the model's rule for one of these genes gives the wrong value."""
+        tested = Network({gene: self.network.rule_of(gene) for gene in genes})
+        for step in self.steps():
+            levels, after = map(self.network.levels, step)
+            for block in schedule.substeps(tested, Bits(), levels):
+                for gene in block:
+                    if gene in genes and levels[gene] != after[gene]:
+                        yield gene, step
+                    levels[gene] = after[gene]
 
 
 def read_targets(states: States, model: Network | None, *, allow_extra: bool) -> Targets:
@@ -64,7 +76,7 @@ def read_targets(states: States, model: Network | None, *, allow_extra: bool) ->
     path = Path(states) if isinstance(states, str | os.PathLike) else None
     name = path.name if path else "the listed attractors"
     source = read_states(states, model.genes if model else ())
-    genes, listed = source.genes, source.attractors
+    genes, listed = source.genes, filter(None, source.attractors)
     if source.incomplete and not allow_extra:
         raise InputError(
             f"{name} is a partial list: {source.incomplete}. Give the whole list, or use "
@@ -76,12 +88,15 @@ def read_targets(states: States, model: Network | None, *, allow_extra: bool) ->
     places = _places(network, genes or network.genes, name)
     fixed = None if source.fixed is None else read_settings(network, source.fixed)
     network = network.fix({**(fixed or {}), **network.fixed})
-    cycles = {_cycle(list(_reordered(states, places, name))) for states in listed if states}
+    cycles = {_cycle([_reordered(state, places, name) for state in states]) for states in listed}
     if not cycles:
         raise InputError(f"{name} holds no states")
     ordered = tuple(sorted(cycles, key=lambda cycle: (cycle.length, cycle.states)))
     sources = (*network.sources, *([path.absolute()] if path else []))
-    targets = Targets(network, ordered, name, sources, source.schedule, fixed, source.unverified)
+    ties = ties_of(model) if model else source.ties
+    targets = Targets(
+        network, ordered, name, sources, ties, source.schedule, fixed, source.unverified
+    )
     _refuse_forks(targets)
     return targets
 
@@ -100,19 +115,22 @@ def schedule_for(targets: Targets, asked: ScheduleLike | None) -> Schedule:
 
 
 def check_clamps(targets: Targets) -> None:
-    if targets.fixed is not None and targets.fixed != targets.network.fixed:
+    """Refuse clamps that a list's record or states contradict."""
+    network = targets.network
+    if targets.fixed is not None and targets.fixed != network.fixed:
+        recorded = str(Intervention(targets.fixed)) or "none"
         raise InputError(
-            f"{targets.name} was made under other clamps ({settings_text(targets.fixed) or 'none'})"
-            ". Leave out --fix and --inputs, or list the attractors again with them"
+            f"{targets.name} was made under other clamps ({recorded}). Leave out --fix and "
+            "--inputs, or list the attractors again with them"
         )
-    for gene, value in targets.network.fixed.items():
-        place = targets.genes.index(gene)
-        for state, _ in targets.steps():
-            if int(state[place]) != value:
-                raise InputError(f"{gene} is clamped to {value}, but not in the state {state}")
+    for state, _ in targets.steps():
+        if broken := network.fixed.items() - network.levels(state).items():
+            gene, value = min(broken)
+            raise InputError(f"{gene} is clamped to {value}, but not in the state {state}")
 
 
 def _places(network: Network, genes: Sequence[str], name: str) -> list[int]:
+    """For each of the network's genes, its place among the listed `genes`."""
     for gene in genes:
         network.check_gene(gene)
     if missing := [gene for gene in network.genes if gene not in genes]:
@@ -120,27 +138,24 @@ def _places(network: Network, genes: Sequence[str], name: str) -> list[int]:
     return [genes.index(gene) for gene in network.genes]
 
 
-def _reordered(states: Sequence[str], places: list[int], name: str) -> Iterator[str]:
-    for state in states:
-        if not isinstance(state, str) or set(state) - {"0", "1"} or len(state) != len(places):
-            raise InputError(
-                f"{name}: {str(state)[:60]!r} is not a state, which has one 0 or 1 for each of the "
-                f"{len(places)} genes"
-            )
-        yield "".join(state[place] for place in places)
+def _reordered(state: str, places: list[int], name: str) -> str:
+    if not isinstance(state, str) or set(state) - {"0", "1"} or len(state) != len(places):
+        raise InputError(
+            f"{name}: {str(state)[:60]!r} is not a state, which has one 0 or 1 for each of the "
+            f"{len(places)} genes"
+        )
+    return "".join(state[place] for place in places)
 
 
 def _cycle(states: list[str]) -> Cycle:
-    """People often close a cycle by writing its first state again."""
+    """The cycle through these states, which may end with the first one again."""
     return from_smallest(states[:-1] if len(states) > 1 and states[0] == states[-1] else states)
 
 
 def _refuse_forks(targets: Targets) -> None:
-    seen: set[str] = set()
-    for state, _ in targets.steps():
-        if state in seen:
+    for state, times in Counter(state for state, _ in targets.steps()).items():
+        if times > 1:
             raise InputError(
                 f"{targets.name} has the state {state} in two places, but a state has only one "
                 "successor, and belongs to one attractor"
             )
-        seen.add(state)

@@ -8,9 +8,9 @@ from functools import cached_property
 from basinet.api import public
 from basinet.formats.models.weights import weight_rows
 from basinet.json_values import Json
-from basinet.model.intervention import Settings, clamp
 from basinet.model.network import Network
 from basinet.model.rules.rule import ThresholdRule
+from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
 from basinet.runtime.deadline import OutOfWorkError
 from basinet.runtime.progress import tracked
@@ -64,6 +64,13 @@ def thresholds(
 ) -> Thresholds:
     """Fit each rule with the integer weights and threshold of least total size, ties off.
 
+    Returns
+    -------
+    Thresholds
+        Each gene's smallest rule, or states which prove that no weights make its rule.
+
+    Examples
+    --------
     >>> from basinet import load
     >>> print(thresholds(load("mammalian")).rules["CycE"])
     -Rb + E2F > 0, tie off

@@ -17,13 +17,15 @@ from basinet.solvers.highs import LinearProgram
 from basinet.solvers.sat import SatSolver
 
 _LARGEST_TRUSTED = 1e8  # Beyond it, HiGHS's tolerances could hide smaller weights.
-_CONFLICTS, _CONFLICTS_PER_WISH = 5000, 50
+_CONFLICTS, _CONFLICTS_PER_PREFERENCE = 5000, 50
 _NODES, _ROUNDS = 20_000, 5000
 _SLACK = 1e-6
 
 
 class Witness(NamedTuple):
-    """As many states that turn the gene `on` as `off`, each a 0 or 1 for every regulator.
+    """A proof that no weights make a rule.
+
+    It has as many states that turn the gene `on` as `off`, each a 0 or 1 for every regulator.
 
     Each regulator is 1 equally often in both lists. Any weights thus give both the same total,
     which cannot be above a threshold in every state of one and in no state of the other.
@@ -41,7 +43,7 @@ def fit(network: Network, gene: str) -> ThresholdRule | Witness:
     """
     function = _GeneFunction(network, gene)
     weighed = isinstance(network.rules.get(gene), ThresholdRule)
-    if not weighed and (witness := _two_and_two(function)):
+    if not weighed and (witness := _two_summable(function)):
         return witness
     try:
         return _separate(function)
@@ -89,7 +91,7 @@ class _GeneFunction:
 
     def _places(self) -> dict[str, int]:
         """Each variable's number, in the order of the genes."""
-        return {g: self.names.index(g) for g in sorted(self.names, key=self._network.genes.index)}
+        return {g: self.names.index(g) for g in sorted(self.names, key=self._network.place)}
 
     def rule(self, weights: Sequence[int], threshold: int) -> ThresholdRule:
         return ThresholdRule({gene: weights[at] for gene, at in self._places().items()}, threshold)
@@ -103,7 +105,7 @@ class _GeneFunction:
         return Witness(tuple(places), texts(on), texts(off))
 
 
-def _two_and_two(function: _GeneFunction) -> Witness | None:
+def _two_summable(function: _GeneFunction) -> Witness | None:
     """The shortest kind of witness: two states that are on, and off once they swap some genes."""
     count = len(function.names)
     circuit = Circuit(3 * count)
@@ -113,19 +115,23 @@ def _two_and_two(function: _GeneFunction) -> Witness | None:
     states = [a, b, list(map(circuit.xor, a, moved)), list(map(circuit.xor, b, moved))]
     required = [function(circuit, state) ^ (place >= 2) for place, state in enumerate(states)]
     # Easiest to check by hand: few regulators that vary, and the others off.
-    wishes = [literal ^ 1 for literal in differs + a]
+    preferences = [literal ^ 1 for literal in differs + a]
     with SatSolver(circuit.clauses(), circuits=True) as solver:
 
-        def model(literals: list[int], conflicts: int = _CONFLICTS_PER_WISH) -> set[int]:
+        def model(literals: list[int], conflicts: int = _CONFLICTS_PER_PREFERENCE) -> set[int]:
             check_cancelled()
             found = solver.try_briefly(list(map(Circuit.dimacs, literals)), conflicts)
             return set(solver.model()) if found else set()
 
         if not (true := model(required, _CONFLICTS)):
             return None
-        for wish in wishes:
-            if granted := true if Circuit.dimacs(wish) in true else model([*required, wish]):
-                true, required = granted, [*required, wish]
+        for preferred in preferences:
+            if (
+                better := true
+                if Circuit.dimacs(preferred) in true
+                else model([*required, preferred])
+            ):
+                true, required = better, [*required, preferred]
     values = [[int(Circuit.dimacs(literal) in true) for literal in state] for state in states]
     return function.witness(values[:2], values[2:])
 
