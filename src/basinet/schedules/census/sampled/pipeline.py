@@ -68,9 +68,7 @@ class SampledPipeline:
         self._fates: list[AsynchronousFate] = []
         self._drawn: list[list[ScheduleCycles]] = []
         self._moved: list[list[ScheduleCycles]] = []
-        inputs = network.inputs  # Their place changes nothing.
-        movable = [gene for gene in network.free if gene not in inputs]
-        self._movable = movable if len(network.free) > 1 else []
+        self._movable: list[str] = []
 
     def count(self) -> None:
         """Solve the parallel schedule, the random ones, and those that move one gene."""
@@ -94,6 +92,9 @@ class SampledPipeline:
         most_work = np.inf if self._asked else work_limit(MOST_WORK_DRAWN)
         drawn = self._solved(f"drawn-{size}", comparer.solve_drawn, batches, most_work)
         self._drawn.extend(tracked(drawn, "Random schedules", len(batches)))
+        inputs = set(network.inputs)  # Their place changes nothing.
+        if len(network.free) > 1:
+            self._movable = [gene for gene in network.free if gene not in inputs]
         genes = self._movable
         moved = self._solved("moved", comparer.solve_moved, genes, work_limit(MOST_WORK_MOVED))
         self._moved.extend(tracked(moved, "Moving one gene", len(genes)))
