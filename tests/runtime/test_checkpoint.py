@@ -44,7 +44,7 @@ def test_chains_resume_too(mammalian, tmp_path, monkeypatch):
 
 def test_finished_work_is_not_done_again(mammalian, tmp_path, monkeypatch):
     expected = basinet.census(mammalian, checkpoint=tmp_path).totals
-    monkeypatch.setattr("basinet.schedules.census.exact.pipeline._ShardSolver.harvest", None)
+    monkeypatch.setattr("basinet.schedules.census.exact.pipeline._ShardSolver.solve", None)
     monkeypatch.setattr("basinet.schedules.census.exact.pipeline.partial", lambda *_: None)
     assert basinet.census(mammalian, checkpoint=tmp_path).totals == expected
 
