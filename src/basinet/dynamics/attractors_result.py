@@ -13,6 +13,7 @@ from basinet.json_values import Json, as_json
 from basinet.model.attractor import Attractor, Cycle, StateSet
 from basinet.model.intervention import Intervention
 from basinet.model.state_space import StateSpace
+from basinet.model.ties import ties_of
 from basinet.model.update_scheme import Asynchronous, Schedule, UpdateScheme
 from basinet.result import ModelResult, states_cell
 from basinet.runtime.arrays import I64
@@ -67,8 +68,15 @@ class Attractors(ModelResult):
 
     command = "attractors"
     json_fields = (
-        *("method", "state_count", "attractor_count", "at_least", "cut_by"),
-        *("samples", "unsettled", "unassigned"),
+        "method",
+        "ties",
+        "state_count",
+        "attractor_count",
+        "at_least",
+        "cut_by",
+        "samples",
+        "unsettled",
+        "unassigned",
     )
     scheme: UpdateScheme
     found: SearchResult
@@ -98,6 +106,11 @@ class Attractors(ModelResult):
     def cut_by(self) -> str | None:
         """The limit that stopped the search, if attractors may be missing."""
         return self.found.cut_by
+
+    @property
+    def ties(self) -> dict[str, str]:
+        """The tie rule of each gene that has weights, which `ensemble` needs of a saved list."""
+        return ties_of(self.network)
 
     @property
     def state_count(self) -> int:
@@ -158,6 +171,7 @@ class Attractors(ModelResult):
             "schedule": "parallel" if self.schedule.is_parallel else str(self.schedule),
             "fix": str(Intervention(self.network.fixed)),
             "genes": ",".join(self.genes),
+            "ties": ",".join(f"{gene}={tie}" for gene, tie in self.ties.items()),
         }
         yield "length", "basin", *(Share._fields if self.samples else ()), "states", *context
         for one in self._cycles_in_batches():

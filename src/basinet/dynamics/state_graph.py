@@ -25,7 +25,8 @@ class StateGraph(NamedTuple):
 
 def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph | None:
     """The graph of the schedule's step, or None if even a few trajectories are too long."""
-    space, simulator = StateSpace(network), CircuitSimulator(StepCircuit.of(network, schedule))
+    space = StateSpace(network)
+    simulator = CircuitSimulator(StepCircuit.of(network, schedule))
     if space.size <= MOST_STATES:
         everything = np.arange(space.size, dtype=np.uint32)[:, None]
         return StateGraph(_followed(space, simulator, everything), None)

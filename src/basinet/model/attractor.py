@@ -56,7 +56,7 @@ class Cycle(Attractor):
 class StateSet(Attractor):
     """An attractor of asynchronous updating. Its states are sorted, and it has no basin."""
 
-    length: int = 1
+    length: int = 1  # Only a field with a default can stand for an abstract property.
     pattern: str = ""
     states: tuple[str, ...] | None = None
     basin: None = None

@@ -44,7 +44,7 @@ class StateSpace:
     @cached_property
     def position(self) -> dict[str, int]:
         """The number of each free gene's bit, in the order of the genes."""
-        return dict(reversed([(gene, at) for at, gene in enumerate(self.lowest_first)]))
+        return {gene: len(self.lowest_first) - at for at, gene in enumerate(self.network.free, 1)}
 
     @cached_property
     def bit(self) -> dict[str, int]:
@@ -74,12 +74,6 @@ class StateSpace:
         levels = self.network.levels(state)
         return pack(np.array([[levels[gene] for gene in self.lowest_first]]))
 
-    def digits(self, states: U32) -> U8:
-        """By state, the value of every gene, the clamped ones included."""
-        clamps, columns = self._layout
-        bits = unpack(states, len(self.position) + 1)  # The extra bit is 0.
-        return bits.take(columns, axis=1) | clamps
-
     @cached_property
     def _layout(self) -> tuple[U8, I64]:
         """For each gene: its value if it is clamped, and its bit, or else the one past the last."""
@@ -90,11 +84,9 @@ class StateSpace:
     def texts(self, cycles: tuple[U32, U32]) -> list[tuple[str, ...]]:
         """The states of packed cycles as text, given those states and the cycles' bounds."""
         states, bounds = cycles
-        return texts_of(self.digits(states), bounds)
-
-
-def texts_of(digits: U8, bounds: U32) -> list[tuple[str, ...]]:
-    """Each cycle's states as text."""
-    text, width = (digits + ord("0")).tobytes().decode(), digits.shape[1]
-    states = tuple(text[start : start + width] for start in range(0, len(text), width))
-    return [states[start:end] for start, end in pairwise(bounds.tolist())]
+        clamps, columns = self._layout
+        bits = unpack(states, len(self.position) + 1)  # The extra bit is 0.
+        text = ((bits.take(columns, axis=1) | clamps) + ord("0")).tobytes().decode()
+        width = len(columns)
+        texts = tuple(text[start : start + width] for start in range(0, len(text), width))
+        return [texts[start:end] for start, end in pairwise(bounds.tolist())]

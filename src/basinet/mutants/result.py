@@ -22,7 +22,6 @@ _REACHES = {
 _HOLDS = {"always": "with {}", "sometimes": "with {} for part of a cycle", "never": "without {}"}
 _MOST_SETTINGS_NAMED = 2
 _CHECKS = ("predicted", "agree", "decided")
-_CHANGES = ("attractors", "lost", "gained", "phenotypes")
 
 
 class PhenotypeShares(NamedTuple):
@@ -33,6 +32,7 @@ class PhenotypeShares(NamedTuple):
 
     @property
     def always(self) -> float | None:
+        """The share of states that end where it always holds. The next two are alike."""
         return self.shares[0].share if self.shares else None
 
     @property
@@ -45,6 +45,7 @@ class PhenotypeShares(NamedTuple):
 
     @property
     def sampled(self) -> bool:
+        """Whether the shares are estimates."""
         return any(share.low < share.high for share in self.shares or ())
 
     def to_dict(self) -> Json:
@@ -107,13 +108,23 @@ class _AttractorChanges:
     gained: tuple[CycleWithBasin, ...] | None
     phenotypes: Mapping[str, PhenotypeShares]
 
+    def to_dict(self) -> Json:  # Written out, as `json_fields` takes half as long again.
+        found: Json = {}
+        for name in ("attractors", "lost", "gained"):
+            part = getattr(self, name)
+            found[name] = None if part is None else [one.to_dict() for one in part]
+        found["phenotypes"] = {name: one.to_dict() for name, one in self.phenotypes.items()}
+        return found
+
 
 @dataclass(frozen=True, kw_only=True)
 class InputCase(_AttractorChanges):
     """A mutant under one setting of the inputs that are not clamped."""
 
-    json_fields = ("inputs", *_CHANGES)
     inputs: Intervention
+
+    def to_dict(self) -> Json:
+        return {"inputs": dict(self.inputs.items()), **super().to_dict()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -151,7 +162,8 @@ class Mutant(_AttractorChanges):
 
     def prediction(self, name: str) -> str:
         """One of the `predictions` over all settings of the inputs, such as "never reaches X"."""
-        by_setting, groups = self.predictions[name], dict[str, list[str]]()
+        by_setting = self.predictions[name]
+        groups: dict[str, list[str]] = {}
         for setting, words in by_setting.items():
             groups.setdefault(words, []).append(setting)
         if len(groups) == 1:
@@ -164,12 +176,12 @@ class Mutant(_AttractorChanges):
         )
 
     def to_dict(self) -> Json:
-        names = ("fix", *_CHANGES, "by_inputs", "fate", "cut_by", "unsettled")
         robustness = {
             name: {"predicted": self.prediction(name), **agreement.to_dict()}
             for name, agreement in self.robustness.items()
         }
-        return attributes_as_json(self, names) | {"robustness": robustness}
+        rest = attributes_as_json(self, ("by_inputs", "fate", "cut_by", "unsettled"))
+        return {"fix": dict(self.fix), **super().to_dict(), **rest, "robustness": robustness}
 
 
 def _predictions(case: InputCase) -> Iterator[tuple[str, str]]:

@@ -174,7 +174,7 @@ class _ScreenPipeline:
         self.plan = plan
         self.solved: dict[int, MutantAttractors] = {}
         self.trials: list[list[dict[str, bool]]] = []
-        self._comparison: WildTypeComparer | None = None
+        self._comparer: WildTypeComparer | None = None
         self._compared: dict[int, Mutant] = {}
 
     def choose_method(self, samples: int | None) -> None:
@@ -235,15 +235,14 @@ class _ScreenPipeline:
         """Compare results with the wild type as they arrive, so that a time limit covers that."""
         self.solved.update(zip(numbers, solved, strict=True))
         if 0 in numbers:
-            self._comparison = WildTypeComparer(
-                self._network, self.solved[0], self._phenotypes, self.plan.samples
-            )
+            wild, samples = self.solved[0], self.plan.samples
+            self._comparer = WildTypeComparer(self._network, wild, self._phenotypes, samples)
             numbers = sorted(self.solved)
-        if self._comparison:
+        if self._comparer:
             with collector_paused():
                 for at in numbers:
                     check_cancelled()
-                    self._compared[at] = self._comparison.mutant(self._mutants[at], self.solved[at])
+                    self._compared[at] = self._comparer.mutant(self._mutants[at], self.solved[at])
 
     def findings(self) -> list[Mutant]:
         """The mutants that were solved and compared, the wild type first."""
@@ -254,6 +253,7 @@ class _ScreenPipeline:
         return [replace(one, robustness=agreements(one, verdicts)) for one, verdicts in by_mutant]
 
     def unsolved(self) -> tuple[Intervention, ...]:
+        """The mutants that time did not reach."""
         return tuple(one for at, one in enumerate(self._mutants) if at and at not in self._compared)
 
     def certainty(self) -> Certainty:

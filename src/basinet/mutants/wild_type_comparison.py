@@ -92,13 +92,11 @@ class WildTypeComparer:
             shares = None
             if solved.found.cut_by:
                 pass  # States that reach no listed attractor could do anything.
-            elif solved.found.basins is not None or len(possible) == 1:
-                exact = (
-                    sizes[holds] / states if possible[1:] else float(holds in possible)
-                    for holds in HOLDS
-                )
-                shares = tuple(Share(share, share, share) for share in exact)
-            elif total and not solved.unsettled(self._samples):  # Dropping them would bias.
+            elif len(possible) == 1:
+                shares = tuple(_exact(float(holds in possible)) for holds in HOLDS)
+            elif solved.found.basins is not None:
+                shares = tuple(_exact(sizes[holds] / states) for holds in HOLDS)
+            elif total and not solved.unsettled(self._samples):  # To drop those would bias them.
                 shares = tuple(Share.of(sizes[holds], total) for holds in HOLDS)
             by_name[name] = PhenotypeShares(possible, shares)
         return by_name
@@ -109,6 +107,10 @@ class WildTypeComparer:
         (states,) = self._space.texts(solved.fate)
         cycle = Cycle(states)
         return Fate(states, {name: one.holds_on(cycle) for name, one in self._phenotypes.items()})
+
+
+def _exact(share: float) -> Share:
+    return Share(share, share, share)
 
 
 def _missing(

@@ -69,11 +69,11 @@ class PackedCycles(NamedTuple):
         """These cycles, each starting from its position in `firsts` if that is given."""
         starts, ends = (self.bounds[at].astype(np.int64) for at in (indices, indices + 1))
         bounds = np.concatenate([[0], np.cumsum(ends - starts)]).astype(np.uint32)
-        out, words = np.empty((bounds[-1], *self.states.shape[1:]), np.uint32), self.states[:1].size
+        out = np.empty((bounds[-1], *self.states.shape[1:]), np.uint32)
+        words = self.states[:1].size
         firsts = starts if firsts is None else firsts
-        gather_turned(
-            self.states.ravel(), words * starts, words * firsts, words * ends, out.ravel()
-        )
+        offsets = words * starts, words * firsts, words * ends
+        gather_turned(self.states.ravel(), *offsets, out.ravel())
         return PackedCycles(out, bounds)
 
     def limit_cycles(self) -> "PackedCycles":

@@ -4,12 +4,7 @@ import numpy as np
 
 from basinet.dynamics.circuit import simulator_kernels as kernels
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
-from basinet.dynamics.circuit.simulator_kernels import (
-    BLOCK,
-    WIDTH,
-    CycleDetectionPlanes,
-    GateArrays,
-)
+from basinet.dynamics.circuit.simulator_kernels import BLOCK, GateArrays
 from basinet.dynamics.circuit.step_circuit import StepCircuit, cancellable
 from basinet.model.state_space import words_for
 from basinet.runtime.arrays import U32, U64, Flags
@@ -32,7 +27,7 @@ class CircuitSimulator:
         """The operations of one step."""
 
     def _scratch(self, states: int = BLOCK) -> tuple[GateArrays, U32, U32]:
-        width = _NARROW if states <= 32 * _NARROW else WIDTH
+        width = _NARROW if states <= 32 * _NARROW else kernels.WIDTH
         planes = 32 * max(self.words, words_for(len(self._program.outputs)))
         return self._program, _planes(self._wires + 1, width), _planes(planes, width)
 
@@ -76,9 +71,8 @@ class CircuitSimulator:
 
     def _lap(self, states: U32, steps: int) -> tuple[U32, Flags]:
         program, wires, planes = self._scratch(len(states))
-        lap = CycleDetectionPlanes(
-            _planes(*planes.shape), _planes(*planes.shape), *_planes(3, planes.shape[1])
-        )
+        shape = planes.shape
+        lap = kernels.CycleDetectionPlanes(_planes(*shape), _planes(*shape), *_planes(3, shape[1]))
         closed = np.empty(len(states), np.bool_)
         kernels.settle(program, wires, planes, lap, steps, states, closed)
         return states, closed

@@ -41,7 +41,7 @@ class BatchAttractors:
 
     def counts(self) -> I64:
         """Each network's number of attractors."""
-        firsts = self._cycles.states[self._cycles.bounds[:-1]]
+        firsts = self._cycles.firsts()
         owners = self._kept.firsts[1 : len(self.networks) + 1].searchsorted(firsts, "right")
         return np.bincount(owners, minlength=len(self.networks))
 
@@ -79,7 +79,7 @@ class NetworkBatchSolver:
         flags = np.zeros(self.size, np.uint8)
         flags[[] if known is None else known] = 1
         masks, states = (np.array(numbers, np.uint32) for numbers in (blocks, watched))
-        self._frame = BatchLayout(np.array(places, np.int64), others, masks, states, flags)
+        self._layout = BatchLayout(np.array(places, np.int64), others, masks, states, flags)
         self._local = PerThread()
 
     def solve(
@@ -97,10 +97,10 @@ class NetworkBatchSolver:
         rows, first = np.ascontiguousarray(rows), 0
         while first < rows.shape[1]:
             end, count, tabulated = lay_out(
-                rows, first, self._frame, prefilter, scratch, graph, kept
+                rows, first, self._layout, prefilter, scratch, graph, kept
             )
             nodes = int(kept.firsts[count])
-            followed = count * (1 + len(self._frame.blocks) // 2)
+            followed = count * (1 + len(self._layout.blocks) // 2)
             per_state = tabulated * _WORK_PER_TABULATED + followed * _WORK_PER_FOLLOWED
             work = _WORK_PER_BATCH + self.size * per_state + nodes * _WORK_PER_NODE
             work += (end - first) * _WORK_PER_PROBE * min(probes, _PROBES_BEFORE_STRAYING)
@@ -116,18 +116,15 @@ class NetworkBatchSolver:
         words, low_bits = -(-bits // 8), max(min(bits, _LOW_BITS), bits // 2)
         widths = (bits + 1, 1 << low_bits, self.size >> low_bits)
         columns, low, high = (np.zeros((words, width), np.uint64) for width in widths)
-        scratch = BatchScratch(
-            columns, low, high, *(np.zeros(self.size, np.uint32) for _ in range(4))
-        )
+        tables = (np.zeros(self.size, np.uint32) for _ in range(4))
+        scratch = BatchScratch(columns, low, high, *tables)
         nodes = self.size + _NODES_PER_BATCH
-        graph = FunctionalGraph(
-            np.arange(nodes, dtype=np.uint32),
-            *(np.zeros(nodes + UNROLL, np.uint32) for _ in range(4)),
-        )
+        buffers = (np.zeros(nodes + UNROLL, np.uint32) for _ in range(4))
+        graph = FunctionalGraph(np.arange(nodes, dtype=np.uint32), *buffers)
         kept = KeptNetworks(
             networks=np.zeros(_NETWORKS_PER_BATCH, np.int64),
             firsts=np.zeros(_NETWORKS_PER_BATCH + 1, np.int64),
-            watched=np.zeros((_NETWORKS_PER_BATCH, len(self._frame.watched)), np.uint32),
+            watched=np.zeros((_NETWORKS_PER_BATCH, len(self._layout.watched)), np.uint32),
             states=np.zeros(nodes, np.uint32),
         )
         return scratch, graph, kept

@@ -51,17 +51,14 @@ class ScheduleSolver:
             self._local.workspace = self._new_images(), FunctionalGraph(*arrays)
         images, graph = self._local.workspace
         rows = len(fine)
-        batch = ScheduleBatch(
-            fine, coarse, _zeros(rows), _zeros(rows + 1), np.empty((rows, 2), np.uint64)
-        )
+        fingerprints = np.empty((rows, 2), np.uint64)
+        batch = ScheduleBatch(fine, coarse, _zeros(rows), _zeros(rows + 1), fingerprints)
         found, done = room_for(self._size + 16 * rows), 0
         while (done := solve_schedules(self._step, batch, done, images, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
             found = CycleBuffers(*(np.concatenate([part, np.empty_like(part)]) for part in found))
         cycles, basins = trimmed(found, int(batch.firsts[-1]))
-        return ScheduleAttractors(
-            cycles, basins, batch.firsts, batch.fingerprints, images.sizes.copy()
-        )
+        return ScheduleAttractors(cycles, basins, batch.firsts, fingerprints, images.sizes.copy())
 
     def _new_images(self) -> PrefixImages:
         # Rows are touched only as far as they are filled. The padding keeps them from all

@@ -47,7 +47,7 @@ def visit_all(simulator: CircuitSimulator) -> tuple[PackedCycles, U32 | U64]:
             table = step_table(simulator, shown, spare_bytes=4)
     with Progress("Following them to their attractors"):
         if image:
-            return current_run().call(partial(follow_image, simulator, image))
+            return current_run().call(partial(_follow_image, simulator, image))
         found = room_for(size)
         count = current_run().call(partial(walk_table, table, found, MOST_STATES_LISTED))
         cycles, basins = trimmed(found, count)
@@ -121,10 +121,10 @@ def _merged(parts: list[Image]) -> Image:
         return parts[0]
     require_memory(48 * sum(len(states) for states, _ in parts), "merging states")
     states, weights = zip(*parts, strict=True)
-    return pooled(np.concatenate(states), np.concatenate(weights))
+    return _pooled(np.concatenate(states), np.concatenate(weights))
 
 
-def pooled(states: U32, weights: U64) -> Image:
+def _pooled(states: U32, weights: U64) -> Image:
     """Add up the weights of equal states."""
     places = np.arange(len(states), dtype=np.uint64)
     keys = np.sort(states.astype(np.uint64) << np.uint64(32) | places)
@@ -133,14 +133,14 @@ def pooled(states: U32, weights: U64) -> Image:
     return ordered[starts], np.add.reduceat(weights[(keys & _LOW_WORD).view(np.int64)], starts)
 
 
-def follow_image(simulator: CircuitSimulator, image: Image) -> tuple[PackedCycles, U32 | U64]:
+def _follow_image(simulator: CircuitSimulator, image: Image) -> tuple[PackedCycles, U32 | U64]:
     """The attractors and basins, given where all states are after some number of steps."""
     states, weights = image
     before = np.inf
     while _SMALL_IMAGE < len(states) < 0.8 * before:
         before = len(states)
         later = simulator.advance(states[:, None], _STEPS_PER_POOLING)
-        states, weights = pooled(later[:, 0], weights)
+        states, weights = _pooled(later[:, 0], weights)
     successors = states.searchsorted(simulator.advance(states[:, None])[:, 0]).astype(np.uint32)
     scratch = np.zeros((2, len(states) + 1), np.uint32)
     cycles, basins = cycles_of(FunctionalGraph(states, successors, weights, *scratch), len(states))

@@ -64,7 +64,7 @@ class _Unrolling:
         by_length: dict[int, list[list[int]]] = {}
         for clause in clauses:
             by_length.setdefault(len(clause), []).append(clause)
-        self._frame = [np.array(group) for group in by_length.values()]
+        self._step_clauses = [np.array(group) for group in by_length.values()]
         self._stride = self._variables + inner
         most_work = work_limit(MOST_WORK) if conflicts == np.inf else np.inf
         self._solver = SatSolver(most_conflicts=conflicts, most_work=most_work)
@@ -82,7 +82,7 @@ class _Unrolling:
         self._solver.__exit__()
 
     def deepen(self, depth: int) -> None:
-        for clauses in self._frame:
+        for clauses in self._step_clauses:
             self._add_at(clauses, range(self.depth, depth))
         for lemma in self.lemmas:
             self._add_at(lemma[None], range(self.depth + 1, depth + 1))
