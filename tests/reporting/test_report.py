@@ -17,6 +17,7 @@ def ring(genes, inputs=0):
     return basinet.Network(rules | {f"in{at}": None for at in range(inputs)})
 
 
+@pytest.mark.slow
 def test_the_findings_of_mammalian_and_the_size_of_its_page(mammalian, tmp_path):
     found = basinet.report(mammalian)
     assert (found.certainty, found.left_out, found.failed) == ("sampled", {}, {})
@@ -32,6 +33,7 @@ def test_the_findings_of_mammalian_and_the_size_of_its_page(mammalian, tmp_path)
     assert 'id="left-out"' not in page
 
 
+@pytest.mark.slow
 def test_a_large_model_gets_the_analyses_that_fit():
     found = basinet.report(ring(45, inputs=9))
     assert found.parts["attractors"].network.fixed == {f"in{at}": 0 for at in range(9)}
@@ -48,6 +50,7 @@ def test_a_wide_series_is_cut_to_the_genes_that_vary_most(monkeypatch):
     assert "the report takes the 10" in str(found)
 
 
+@pytest.mark.slow
 def test_a_part_or_a_figure_that_breaks_loses_nothing_else(monkeypatch, tmp_path, capsys):
     def broken(*_, **__):
         raise ZeroDivisionError
@@ -70,6 +73,7 @@ def test_a_report_with_no_time_says_so_and_is_still_written(mammalian, tmp_path)
     assert "time ran out" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_stated_command_repeats_the_report_and_names_no_folder(tmp_path, monkeypatch, capsys):
     for name in ("and_gate.sif", "series.csv"):
         shutil.copy(CASES / name, tmp_path)
@@ -94,6 +98,7 @@ def test_the_stated_command_repeats_the_report_and_names_no_folder(tmp_path, mon
     assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(found.to_dict()))
 
 
+@pytest.mark.slow
 def test_an_earlier_report_is_kept_unless_it_is_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (earlier := tmp_path / "series-report.html").write_text("mine")
@@ -121,6 +126,7 @@ def test_a_bad_option_refuses_the_whole_report(arguments, message, tmp_path, mon
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_what_was_assumed_is_not_passed_off_as_a_finding(tmp_path):
     prior = [("Mcm1", "Cln3", "activates")]
     found = basinet.report(series="budding-yeast-series", prior=prior, steady_end=True)

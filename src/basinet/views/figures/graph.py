@@ -116,7 +116,7 @@ def _draw_labels(axes: Axes, links: Sequence[Link], curves: Sequence[F64], taken
         if link.regulator == link.target:  # A loop is too small to write on.
             spots = curve[50:51] + 0.55 * _LABEL * [np.sign(curve[50, 0] - curve[0, 0]), 0]
         else:
-            spots = curve[25:70:4]
+            spots = curve[35:62:3]
         room = (abs(spots[:, None] - taken) / _LABEL).max(axis=2).min(axis=1)
         x, y = spots[room.argmax()]
         taken = np.vstack([taken, (x, y)])

@@ -147,6 +147,8 @@ def _table_link(table: Table) -> str | None:
 
 def _link(lines: Iterable[str], seconds: float = math.inf) -> str | None:
     """The lines as a CSV file inside an address, unless that would weigh the page down."""
+    if seconds < 0:  # Even the first line may take long.
+        return None
     data = bytearray("\N{BYTE ORDER MARK}".encode())  # Without it, Excel misreads Greek letters.
     end = time.monotonic() + seconds
     for line in lines:

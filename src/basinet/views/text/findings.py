@@ -147,7 +147,7 @@ def _about_inference(result: Inference) -> Iterator[str]:
 
 
 _FURTHER_FINDINGS: dict[type, Callable[[Any], Iterable[str]]] = {
-    AsyncAttractors: _about_asynchrony,
+    Attractors: _about_asynchrony,
     Census: _about_census,
     SampledCensus: _about_sample,
     Screen: _about_screen,

@@ -128,7 +128,6 @@ def _suggest(result: Suggestions) -> str:
 
 _METHODS: dict[type, Callable[[Any], str]] = {
     Attractors: _attractors,
-    AsyncAttractors: lambda _: "Asynchronous attractors were found with AEON.",
     Census: _census,
     SampledCensus: _sampled,
     Orders: lambda _: "The orderings that keep each limit cycle were derived from its states.",
