@@ -35,7 +35,7 @@ def run(*words):
 
 
 def test_a_bare_matrix_needs_a_rule():
-    with pytest.raises(InputError, match=r"states no dynamics.*--rule threshold-off"):
+    with pytest.raises(InputError, match=r"states no dynamics.*rule='threshold-off'"):
         basinet.load(MODELS / "bare_matrix.csv")
     for rule, fixed_points in [(KEEP, 7), ("threshold-off", 1)]:
         found = basinet.attractors(basinet.load(MODELS / "bare_matrix.csv", rule=rule))
@@ -58,7 +58,7 @@ def test_the_rule_gives_only_the_ties_that_a_file_lacks(write):
 @pytest.mark.parametrize("corner", ['""', "gene", "Unnamed: 0"])
 def test_a_matrix_without_a_direction_needs_one(write, corner):
     path = write("w.csv", ADJACENCY.replace('""', corner))
-    with pytest.raises(InputError, match="--targets-in columns"):
+    with pytest.raises(InputError, match="targets_in='columns'"):
         basinet.load(path, rule=KEEP)
     network = basinet.load(path, rule=KEEP, targets_in="columns")
     assert means(network, CASCADE)

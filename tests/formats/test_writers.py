@@ -131,6 +131,7 @@ for (file in commandArgs(trailingOnly = TRUE)) {
 
 
 @pytest.mark.parametrize("suffix", [".bnet", ".sbml"])
+@pytest.mark.slow
 def test_boolnet_reads_the_same_steps(tmp_path, suffix):
     needed = "library(BoolNet)" + "; library(XML)" * (suffix == ".sbml")
     if (

@@ -68,6 +68,7 @@ def check_determination(connection, study, regulator, target):
 
 @settings(max_examples=120)
 @given(studies(4, 3, 5, 1))
+@pytest.mark.slow
 def test_the_exact_method_equals_enumeration(case):
     frames, options, study = case
     result, genes = exact(frames, **options), range(len(study.levels))
@@ -98,6 +99,7 @@ def parts_of(study, frames):
 
 
 @given(studies(4, 3))
+@pytest.mark.slow
 def test_pooled_series_are_mixed_equally(case):
     frames, options, study = case
     result = exact(frames, pool=True, **options)
@@ -113,6 +115,7 @@ def test_pooled_series_are_mixed_equally(case):
 
 @pytest.mark.parametrize("pool", [False, True])
 @given(studies(4, 3, 5))
+@pytest.mark.slow
 def test_suggestions_equal_enumeration(pool, case):
     frames, options, study = case
     result = basinet.suggest(frames, method="exact", pool=pool, by="score", **options)
@@ -185,6 +188,7 @@ def test_hela_windows(table, window):
     assert list(result.row_counts.values()) == list(map(int, HELA[window].split()))
 
 
+@pytest.mark.slow
 def test_most_hela_genes_have_no_row_over_all_samples():
     assert len(exact(reference("data/hela/binary.csv")).conflicts) == 16
 

@@ -23,6 +23,7 @@ LEVELS = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 5)).cumsum(0), co
 
 @pytest.mark.parametrize("sampled", [False, True])
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_no_result_depends_on_the_order_of_columns_or_on_jobs(monkeypatch, method, sampled):
     if sampled:
         monkeypatch.setattr(sparse_prior, "_WORK_PER_GENE", 1e-9)
@@ -38,6 +39,7 @@ def test_no_result_depends_on_the_order_of_columns_or_on_jobs(monkeypatch, metho
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=25)
 @given(studies(4, 2, 1))
+@pytest.mark.slow
 def test_every_method_obeys_the_prior_and_can_be_shown(method, case):
     frames, options, study = case
     result = basinet.infer(frames, method=method, pool=len(frames) > 1, **options)
@@ -104,8 +106,8 @@ def test_groups_and_prior_from_files(write):
         ({"segments": "1-5,3-8"}, "no transition twice"),
         ({"segments": "4-4"}, "no transition"),
         ({"noise": 0.5}, "below 0.5"),
-        ({"noise": 0.1, "method": "exact"}, "needs --method noisy"),
-        ({"samples": 10}, "needs --method exact"),
+        ({"noise": 0.1, "method": "exact"}, "needs method='noisy'"),
+        ({"samples": 10}, "needs method='exact'"),
         ({"max_regulators": -1}, "0 or more"),
         ({"prior": [("Cln3", "MBFF", 1)]}, "line 1: MBFF is not a gene.*Did you mean MBF"),
         ({"prior": [("Cln3", "MBF", "requierd")]}, "Did you mean required"),

@@ -17,10 +17,6 @@ from strategies import studies
 from support import reference
 
 
-def carry_on():
-    pass
-
-
 def as_terms(row):
     return np.array([[2 * j + (value > 0) if value else EMPTY for j, value in enumerate(row)]])
 
@@ -134,7 +130,7 @@ def arbitrary_case(seed, entries=4):
 def test_weighing_all_rows_equals_a_direct_sum(monkeypatch, seed, cells):
     monkeypatch.setattr("basinet.rows.posterior._CELLS_PER_CALL", cells)
     likelihood, prior, posterior, before = arbitrary_case(seed)
-    assert weigh_all(likelihood, prior, carry_on).frequencies.shares == pytest.approx(posterior)
+    assert weigh_all(likelihood, prior).frequencies.shares == pytest.approx(posterior)
     baseline = chance_of_edge(prior.odds.sum(axis=1), prior.required, prior.cap)
     assert baseline == pytest.approx(1 - before[:, 1])
 
@@ -145,7 +141,7 @@ def test_typical_rows_are_drawn_from_the_posterior(monkeypatch):
     likelihood, prior, posterior, _ = next(
         c for c in map(arbitrary_case, range(99)) if c[1].room == 3
     )
-    typical = weigh_all(likelihood, prior, carry_on).typical
+    typical = weigh_all(likelihood, prior).typical
     shares = [(typical == term).any(axis=1).mean() for term in range(8)]
     assert shares == pytest.approx(posterior[:, ::2].ravel(), abs=0.03)
 
@@ -156,9 +152,7 @@ def test_the_chains_agree_with_a_direct_sum():
         likelihood, prior, posterior, _ = arbitrary_case(seed)
         if prior.room:
             rng = np.random.default_rng(seed)
-            shares, errors, rhat = weigh_by_chains(
-                likelihood, prior, 120, rng, carry_on
-            ).frequencies
+            shares, errors, rhat = weigh_by_chains(likelihood, prior, 120, rng).frequencies
             assert rhat < 1.1
             assert shares == pytest.approx(posterior, abs=0.06)
             covered += list(abs(shares - posterior) <= errors[:, None])
@@ -206,6 +200,7 @@ def test_the_unit_of_measurement_does_not_matter(unit):
 
 
 @pytest.mark.parametrize(("size", "least"), [(10, 0.6), (100, 0.3)])
+@pytest.mark.slow
 def test_dream4(size, least):
     scores = [
         basinet.infer(

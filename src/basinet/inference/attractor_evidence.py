@@ -17,7 +17,7 @@ from basinet.json_values import Json
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import I8
 from basinet.runtime.run import current_run
-from basinet.statistics import Frequencies, Share
+from basinet.statistics import Frequencies, Share, largest_errors
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 from basinet.wiring.sampling.network_sampler import NetworkSample, NetworkSampler
 
@@ -107,13 +107,13 @@ class DynamicsFilter:
             return {gene: replace(found, frequencies=None) for gene, found in findings.items()}
         hits = [(part[..., None] == VALUES).sum(axis=1) for part in parts]
         shares, low, high = self._sample.shares(hits, self._size)
-        errors = np.maximum(high - shares, shares - low).max(axis=2)
+        errors = largest_errors(shares, low, high)
         rows = (np.concatenate(parts, axis=1) - VALUES[0]).astype(np.uint8)
-        rhats = self._sample.rhats(self._size) or [None] * len(rows)
+        rhats = self._sample.rhats(self._size)
         return {
             gene: replace(
                 found,
-                frequencies=Frequencies(shares[gene], errors[gene], rhats[gene]),
+                frequencies=Frequencies(shares[gene], errors[gene], rhats[gene] if rhats else None),
                 draws=rows[gene],
             )
             for gene, found in findings.items()

@@ -21,6 +21,7 @@ from basinet.inference.ranking import Ranked, descending
 from basinet.inference.scoring import Score, Truth, score
 from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.experiment import Series
+from basinet.model.network import Network
 from basinet.model.networks import Networks
 from basinet.runtime.arrays import F64
 from basinet.statistics import CONVERGED
@@ -58,8 +59,10 @@ class Connection(NamedTuple):
 
     def to_dict(self) -> Json:
         fields = self._asdict()
-        if self.possible is not None or self.explanation is not None:
-            fields |= attributes_as_json(self, ("possible", "explanation", "undone_by"))
+        if self.possible is not None:
+            fields["possible"] = list(self.possible)
+        if self.explanation is not None:
+            fields |= attributes_as_json(self, ("explanation", "undone_by"))
         return fields
 
 
@@ -303,7 +306,7 @@ class Inference(Ranked):
         """The `genes` in `truth` that were not analysed, and the known `edges` that they are in."""
         return {"genes": self.truth.unknown, "edges": self.truth.unscored} if self.truth else None
 
-    def networks(self) -> Networks:
+    def networks(self) -> Iterator[Network]:
         """One consistent network for each of `samples`, uniform like the rows it is made of."""
         draws = {gene: found.draws for gene, found in self._by_gene() if found.draws is not None}
         if missing := [gene for gene in self.genes if gene not in draws]:
@@ -312,13 +315,14 @@ class Inference(Ranked):
                 "--samples, without --pool or --target, and a consistent row for every gene"
             )
         genes, degrading = self.problem.genes, self.problem.degrading
-        return Networks(
+        drawn = Networks(
             genes=self.genes,
             targets=tuple(draws),
             regulators=genes,
             weights=VALUES.astype(np.int8)[np.stack(list(draws.values()), axis=1)],
             ties={gene: "off" if degrading[at] else "keep" for at, gene in enumerate(genes)},
         )
+        return iter(drawn)
 
     def save_networks(self, folder: str | os.PathLike[str]) -> None:
         """Write `networks` as weights files, into a folder that is new or empty."""

@@ -107,8 +107,8 @@ def _cases(
     node: Element, edges: Mapping[str, Element], regulators: list[str]
 ) -> Iterator[tuple[int, list[Token]]]:
     def exactly(active: set[str]) -> list[Token]:
-        literals = ((gene,) if gene in active else (gene, NOT) for gene in regulators)
-        return [*chain.from_iterable(literals), Operation("all", len(regulators))]
+        literals: list[list[Token]] = [[g] if g in active else [g, NOT] for g in regulators]
+        return [*chain(*literals), Operation("all", len(regulators))]
 
     if basal := _level(node.get("basevalue", "0"), "basevalue"):  # As older versions write it.
         yield basal, exactly(set())
