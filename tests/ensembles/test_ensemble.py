@@ -63,6 +63,7 @@ def test_the_known_answers_for_the_mammalian_cell_cycle(mammalian):
         ("arabidopsis", {}),
     ],
 )
+@pytest.mark.slow
 def test_every_network_has_exactly_the_attractors(model, options):
     network = basinet.load(model)
     result = basinet.ensemble(network, size=6, **options)
@@ -79,6 +80,7 @@ def test_an_edge_in_every_sample_is_not_mandatory_without_a_proof(mammalian, mon
     assert "no proof covers" in str(result)
 
 
+@pytest.mark.slow
 def test_the_bees_report_their_runs(mammalian):
     result = basinet.ensemble(mammalian, size=4, method="bees")
     bees = result.to_dict()["bees"]
@@ -97,6 +99,7 @@ def test_bees_that_keep_failing_stop(mammalian):
 
 
 @pytest.mark.parametrize("options", [{"size": 3000}, {"size": 3, "method": "bees"}])
+@pytest.mark.slow
 def test_results_depend_on_the_seed_alone(mammalian, options):
     one, two = (basinet.ensemble(mammalian, jobs=jobs, **options) for jobs in (1, 2))
     assert one.to_dict() == two.to_dict()

@@ -154,6 +154,7 @@ def test_the_cases_show_every_outcome():
     assert scopes == set(product((True, False), repeat=2))
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_true_shares_and_counts():
     missed, counts_missed = [], []
     for seed in SEEDS:
@@ -167,6 +168,7 @@ def test_intervals_cover_the_true_shares_and_counts():
     assert sum(counts_missed) <= 0.15 * len(counts_missed)
 
 
+@pytest.mark.slow
 def test_chains_give_valid_networks_in_the_right_shares(monkeypatch):
     monkeypatch.setattr(network_sampler.NetworkSampler, "_starving", lambda *_: True)
     monkeypatch.setattr(network_sampler, "_MOST_SWEEPS", 2)

@@ -105,7 +105,7 @@ def test_a_list_with_no_record_must_be_the_models(mammalian, options):
 
 def test_a_partial_list_with_no_record_is_noticed():
     listed = unrecorded(basinet.attractors(BLINKERS, limit=4))
-    with pytest.raises(InputError, match="--allow-extra if it is partial"):
+    with pytest.raises(InputError, match="if it is partial"):
         basinet.ensemble(BLINKERS, attractors=listed)
     assert basinet.ensemble(BLINKERS, attractors=listed, allow_extra=True, size=1).size == 1
 

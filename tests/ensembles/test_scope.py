@@ -65,6 +65,7 @@ def test_rows_are_counted_under_each_genes_tie_rule():
         assert result.row_counts[gene] == fitting
 
 
+@pytest.mark.slow
 def test_the_mammalian_edges_are_claimed_for_one_schedule_and_class(mammalian):
     result = basinet.ensemble(mammalian, size=20)
     fields = result.to_dict()
