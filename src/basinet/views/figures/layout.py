@@ -25,6 +25,8 @@ def lay_out(sizes: F64, pairs: Sequence[tuple[int, int]], spacing: float) -> tup
     graph = pygraphviz.AGraph(directed=True, overlap="vpsc", pack=20, nodesep=0.16)
     graph.graph_attr.update(sep=f"+{15 * spacing:.0f}", esep="+5")
     graph.graph_attr["splines"] = "spline" if is_routed(len(sizes), len(pairs)) else "line"
+    if len(sizes) > 100:  # A long chain converges slowly, and no deadline can stop Graphviz.
+        graph.graph_attr["maxiter"] = 30
     for box, (width, height) in enumerate(sizes.tolist()):  # Names would need quoting.
         graph.add_node(box, width=width, height=height, **_BOX)
     graph.add_edges_from(pairs, len=spacing, dir="none")
