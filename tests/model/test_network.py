@@ -9,8 +9,8 @@ from hypothesis import given
 
 import basinet
 from basinet import InputError, Network, ThresholdRule
-from basinet.model.intervention import clamp
 from basinet.model.rules import influence
+from basinet.model.settings import clamp
 from basinet.model.update_scheme import read_schedule
 
 from strategies import networks

@@ -52,11 +52,12 @@ class Outputs(NamedTuple):
         return self.started + self.seconds - time.monotonic()
 
     def seconds_to_solve(self, command: str) -> float:
-        """The time left, less any that ranking and drawing millions of connections will need."""
+        """The time left, less any that drawing, or ranking millions of connections, will need."""
         left, steps = self.seconds_left, []
         if command in ("infer", "suggest"):
-            is_drawn = self.output and self.output.suffix.lower() not in (".json", ".csv")
-            steps = [_FOR_RANKING, _FOR_DRAWING] if is_drawn else [_FOR_RANKING]
+            steps.append(_FOR_RANKING)
+        if self.output and self.output.suffix.lower() not in (".json", ".csv"):
+            steps.append(_FOR_DRAWING)
         return left - sum(min(share * left, most) for share, most in steps)
 
     def check(self, command: str, sources: Sequence[Path]) -> None:
@@ -135,4 +136,4 @@ def show(page: "Page") -> None:
     if sys.stdout.isatty():
         page.show(Console())
     else:
-        click.echo(page.to_text())
+        click.echo(page.to_text(sys.stdout.encoding or "utf-8"))

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from basinet.errors import InputError, TooLargeError, hint
+from basinet.model.intervention import Intervention
 from basinet.model.rules.algebra import Logic, T
 from basinet.model.rules.influence import holds_value, influences
 from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule
@@ -93,14 +94,10 @@ class Network:
     def _rule_of(self) -> dict[str, Rule]:
         return dict(self._rules)
 
-    @property
-    def fixed(self) -> Mapping[str, int]:
-        """The value of each clamped gene."""
-        return MappingProxyType(self._value_of)
-
     @cached_property
-    def _value_of(self) -> dict[str, int]:
-        return dict(self._fixed)
+    def fixed(self) -> Intervention:
+        """The value of each clamped gene."""
+        return Intervention(self._fixed)
 
     @cached_property
     def free(self) -> tuple[str, ...]:

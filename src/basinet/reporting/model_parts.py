@@ -65,7 +65,7 @@ class ModelQuestion:
         parts.run("info", lambda **_: info(network))
         search = partial(attractors, network, samples=_BASIN_SAMPLES, seed=seed, **under)
         found = parts.run("attractors", search)
-        known = found if isinstance(found, Attractors) and not found.found.cut_by else None
+        known = found if isinstance(found, Attractors) and not found.cut_by else None
         unknown = None if known else "it needs the complete list of attractors"
         lengths = known.found.cycles.lengths().tolist() if known else []
         parts.run("census", partial(self._census, network, parts))

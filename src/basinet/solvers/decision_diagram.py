@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from math import inf
 
+from basinet.runtime.deadline import check_cancelled
+
 _AND, _OR, _XOR = range(3)
+_STEPS_PER_CHECK = 4096
 
 
 class DiagramTooLargeError(Exception):
@@ -59,6 +62,8 @@ class DecisionDiagram:
             return b if operation == _AND else a
         if (known := self._results.get((operation, a, b))) is not None:
             return known
+        if not len(self._results) % _STEPS_PER_CHECK:
+            check_cancelled()
         if len(self._results) > self._most_steps:
             raise DiagramTooLargeError
         (asks_a, off_a, on_a), (asks_b, off_b, on_b) = self.nodes[a], self.nodes[b]
