@@ -33,6 +33,7 @@ class Command(NamedTuple):
 
 
 _NAMES, _TABLE = "Or a list of names.", "Or a DataFrame, or the rows themselves."
+_RULES = ("or", "threshold-off", "threshold-on", "threshold-keep")
 _CUTOFFS = ("mean", "median", "two-means")
 
 PYTHON_ONLY = {
@@ -341,6 +342,6 @@ def in_python_terms(message: str) -> str:
             spellings |= dict.fromkeys(filter(None, [flag(name), option.short_flag]), keyword)
             for value in option.kind if isinstance(option.kind, tuple) else ():
                 spellings[f"{flag(name)} {value}"] = f"{name}={value!r}"
+    spellings |= {f"--rule {rule}": f"rule={rule!r}" for rule in _RULES}
     longest_first = "|".join(sorted(spellings, key=len, reverse=True))
-    message = re.sub(r"--rule (threshold-\w+|or(?=[,.]|$))", r"rule='\1'", message)
     return re.sub(rf"(?<![^\s(])({longest_first})(?![\w-])", lambda m: spellings[m[0]], message)

@@ -70,7 +70,10 @@ def chain_shares(hits: I64, lengths: Sequence[int]) -> tuple[F64, F64, F64]:
 
 
 class Frequencies(NamedTuple):
-    """`shares[j, v]` of rows have value v in entry j, to within `errors[j]` at 95%."""
+    """How often each entry of a row has each value.
+
+    `shares[j, v]` of rows have value v in entry j, to within `errors[j]` at 95%.
+    """
 
     shares: F64
     errors: F64 | None = None  # None if exact

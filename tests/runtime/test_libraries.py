@@ -44,7 +44,10 @@ def package(tmp_path):
 
 
 def count_in(package, **environment):
-    code = "from basinet.dynamics.circuit.trial_kernels import *; import numpy; print(count(numpy.uint64(7)))"
+    code = (
+        "from basinet.dynamics.circuit.trial_kernels import *; import numpy;"
+        "print(count(numpy.uint64(7)))"
+    )
     variables = {**os.environ, "NUMBA_CACHE_DIR": "", "PYTHONPATH": package.parent, **environment}
     done = subprocess.run(
         [sys.executable, "-c", code], env=variables, capture_output=True, text=True

@@ -2,26 +2,22 @@
 
 import os
 import re
-import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from basinet.api import public
-from basinet.bundled import EXAMPLES, Kind
-from basinet.errors import InputError, ModelWarning, hint
-from basinet.formats.command_line import as_arguments
+from basinet.errors import InputError
 from basinet.formats.models import aeon, booleannet
 from basinet.formats.models.bnet import read_bnet
 from basinet.formats.models.options import ModelOptions, refuse_unused
 from basinet.formats.models.sif import read_sif
 from basinet.formats.models.weights import read_weights
 from basinet.formats.models.xml import root_name
+from basinet.formats.sources import locate, origin_fields, warn_of
 from basinet.formats.tables.table import TableFile
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes, unzipped
-from basinet.model.network import Network, Note
+from basinet.model.network import Network
 
 _MABOSS = re.compile(r"node\s+\w+\s*(\{.*)?|\$\w+\s*=.*;|\w+\.istate\s*=.*", re.I | re.S)
 _WEIGHTS_HEADER = re.compile(r'"?(target|source|regulator)s?"?\t.*\t', re.I)
@@ -72,22 +68,6 @@ def _load(name: str, reading: ModelOptions) -> Network:
         )
     network = _READERS[suffix](data, name, reading)
     return network.replace(**origin_fields(path, name, reading.used, network.notes))
-
-
-def origin_fields(
-    path: Path, name: str, options: dict[str, Any], notes: Sequence[Note]
-) -> dict[str, Any]:
-    """The fields of a network or series that tell where it came from.
-
-    Results get passed on, so they never name a file's folder, which may name its owner.
-    """
-    short = Path(name).name
-    return {
-        "name": short,
-        "notes": tuple(replace(note, text=note.text.replace(name, short)) for note in notes),
-        "sources": (path.absolute(),),
-        "origin": (short, *as_arguments(options)),
-    }
 
 
 def _by_content(data: bytes, source: str, reading: ModelOptions) -> Network:
@@ -149,22 +129,3 @@ def _maboss(source: str) -> InputError:
         f"{source} is a MaBoSS file, in which rates and not logic define the dynamics. "
         "That is not supported: export the model as .bnet or SBML-qual"
     )
-
-
-def locate(name: str, kind: Kind) -> Path:
-    """The path of a bundled example of this kind, or else the name as a path."""
-    if example := EXAMPLES.get(name):
-        if example.kind != kind:
-            raise InputError(f"{name} is a {example.kind}, and a {kind} is needed here")
-        return example.path
-    if not Path(name).suffix and not os.path.lexists(name):
-        choices = [example.name for example in EXAMPLES.values() if example.kind == kind]
-        raise InputError(f"{name} is neither a file nor a bundled example. {hint(name, choices)}")
-    return Path(name)
-
-
-def warn_of(notes: Sequence[Note], stacklevel: int = 3) -> None:
-    """Issue one `ModelWarning` if any of the notes is suspicious."""
-    if doubts := [note.text for note in notes if note.suspicious]:
-        more = f" The result, or `info`, lists {len(doubts) - 1} more." if doubts[1:] else ""
-        warnings.warn(doubts[0] + more, ModelWarning, stacklevel=stacklevel)

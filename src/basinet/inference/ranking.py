@@ -35,7 +35,7 @@ class Ranked(Result):
 
     @property
     def cut_by(self) -> str | None:
-        """`time`, if the lists are shortened."""
+        """The cause, `time`, if the lists are shortened."""
         return "time" if self.shortened else None
 
     @property

@@ -1,47 +1,26 @@
 """Interventions: what an experimenter does to a network."""
 
-from collections.abc import ItemsView, Iterable, Iterator, Mapping
+from typing import Any, NoReturn
 
 
-class Intervention(Mapping[str, int]):
-    """Genes clamped at given levels, as an immutable mapping whose text is what `--fix` takes.
-
-    It equals any mapping with the same items, in whatever order.
+class Intervention(dict[str, int]):
+    """Genes clamped at given levels, as an immutable dictionary whose text is what `--fix` takes.
 
     >>> str(Intervention({"Rb": 0, "CycD": 1}))
     'Rb=0,CycD=1'
     """
 
-    def __init__(self, clamps: Mapping[str, int] | Iterable[tuple[str, int]] = ()) -> None:
-        self._clamps = dict(clamps)
+    def _refuse_change(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("an intervention cannot be changed")
 
-    def __getitem__(self, gene: str) -> int:
-        return self._clamps[gene]
+    __setitem__ = __delitem__ = __ior__ = _refuse_change
+    clear = pop = popitem = setdefault = update = _refuse_change
 
-    def __contains__(self, gene: object) -> bool:
-        return gene in self._clamps
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._clamps)
-
-    def __len__(self) -> int:
-        return len(self._clamps)
-
-    def items(self) -> ItemsView[str, int]:
-        """Each clamped gene with its level."""
-        return self._clamps.items()
-
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self.items()))
 
-    def __or__(self, other: Mapping[str, int]) -> dict[str, int]:
-        return {**self, **other}
-
-    def __ror__(self, other: Mapping[str, int]) -> dict[str, int]:
-        return {**other, **self}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Intervention, (dict(self),)
 
     def __str__(self) -> str:
         return ",".join(f"{gene}={level}" for gene, level in self.items())
-
-    def __repr__(self) -> str:
-        return f"Intervention({self._clamps})"

@@ -91,7 +91,7 @@ class RowProver:
         return bool(len(rows))
 
     def _try(self, system: RowSystem) -> bool | None:
-        """`has_row` by quick means alone, or None if they fail."""
+        """Whether there is a row, by quick means alone, or None if they fail."""
         if SupportCount.suits(system):
             return bool(self._count(system).total)
         if self.knows_one(system):

@@ -35,13 +35,13 @@ def schedule_count(genes: int) -> int:
 
 
 def schedule_count_if_small(genes: int) -> int | None:
-    """`schedule_count`, or None past `MOST_GENES_COUNTED`."""
+    """The number of schedules, or None past `MOST_GENES_COUNTED`."""
     return schedule_count(genes) if genes <= MOST_GENES_COUNTED else None
 
 
 @cache
 def schedule_counts(most: int) -> tuple[int, ...]:
-    """`schedule_count` for each number of genes up to the `most`."""
+    """The number of schedules of each number of genes up to the `most`."""
     by_blocks, counts = [1], [1]
     for _ in range(most):  # A new gene joins one of k blocks, or opens one in k places.
         pairs = zip([*by_blocks, 0], [0, *by_blocks], strict=True)
@@ -109,7 +109,7 @@ def interleave(
 
 
 def interleave_once(groups: Sequence[Sequence[int]], lone_genes: int, genes: int) -> int:
-    """`interleave` for one case and any number of genes, from each group's exact moments."""
+    """The schedules of any number of genes in one case, from each group's exact moments."""
     weights = _exact_level_weights(genes)
     product = [weight * levels**lone_genes for levels, weight in enumerate(weights)]
     for moments in groups:

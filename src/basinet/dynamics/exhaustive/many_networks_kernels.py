@@ -37,6 +37,8 @@ class Prefilter(NamedTuple):
 
 
 class BatchScratch(NamedTuple):
+    """Working memory for stepping one network."""
+
     columns: U64  # by word: each bit's weights, and then the offsets
     low: U64
     high: U64
@@ -60,7 +62,7 @@ def lay_out(
     rows: I8,
     first: int,
     frame: BatchLayout,
-    sieve: Prefilter,
+    prefilter: Prefilter,
     scratch: BatchScratch,
     graph: FunctionalGraph,
     kept: KeptNetworks,
@@ -73,13 +75,13 @@ def lay_out(
     count = tabulated = 0
     size = len(scratch.parallel)
     for network in range(first, rows.shape[1]):
-        if count == sieve.most_kept or kept.firsts[count] + size > len(kept.states):
+        if count == prefilter.most_kept or kept.firsts[count] + size > len(kept.states):
             return network, count, tabulated
         _fill_halves(rows, network, frame.places, scratch)
-        if _probe_strays(frame, scratch, sieve.probes):
+        if _probe_strays(frame, scratch, prefilter.probes):
             continue
         tabulated += 1
-        if _tabulate(frame, scratch) > sieve.most_fixed:
+        if _tabulate(frame, scratch) > prefilter.most_fixed:
             continue
         table = scratch.parallel
         if len(frame.blocks) > 1:

@@ -93,7 +93,7 @@ def _refuse_unread_denials(
 
 
 def require_records(records: Records, *columns: str, optional: str = "") -> list[Record]:
-    """`read_records`, but a missing column is refused."""
+    """The records of a table, which is refused if a column is missing."""
     rows = read_records(records, *columns, optional=optional)
     if rows is None:
         raise InputError(f"{describe(records)} needs a header with the columns {','.join(columns)}")

@@ -54,7 +54,7 @@ def label_of(name: str) -> str:
 
 
 def read_bit(cell: str) -> str | None:
-    """`0` or `1`, if the cell is any way of writing one of them."""
+    """The cell as `0` or `1`, if it is any way of writing one of them."""
     if is_number(cell):
         return {0.0: "0", 1.0: "1"}.get(float(cell.translate(_SIGNS).replace(",", ".")))
     return {"false": "0", "off": "0", "true": "1", "on": "1"}.get(cell.lower())

@@ -24,6 +24,8 @@ class Observed(NamedTuple):
 
 
 class ForwardScratch(NamedTuple):
+    """Working memory for the forward algorithm."""
+
     reaches: F64  # by transition and c: the chance that the row's sum is at least c
     forward: F64  # by the target's true value, and candidate
 

@@ -72,7 +72,7 @@ def draw_graph(
     links = sorted(links, key=lambda link: (link.pen.width, link.pen))
     pairs = [(box[link.regulator], box[link.target]) for link in links]
     sizes = np.array([(width_of(short(gene)) + _PADDING, _HEIGHT) for gene in drawn])
-    crowding = min(len(links) / len(drawn), 3.5) + 0.4 * any(link.label for link in links)
+    crowding = min(len(links) / len(drawn), 3.5) + (0.4 if any(link.label for link in links) else 0)
     centres, curves = lay_out(sizes, pairs, 0.42 + (0.2 if len(drawn) < 25 else 0.14) * crowding)
     for number, (tail, head) in enumerate(pairs):
         if tail == head:

@@ -118,7 +118,7 @@ def brief(schedule: Schedule) -> str:
 
 
 def kind(cycle: Cycle) -> str:
-    """`fixed point`, or `7-cycle`."""
+    """An attractor in a word or two: `fixed point`, or `7-cycle`."""
     return "fixed point" if cycle.length == 1 else f"{cycle.length}-cycle"
 
 

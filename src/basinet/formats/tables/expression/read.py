@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from basinet.api import public
 from basinet.errors import InputError, listing
-from basinet.formats.load import locate, origin_fields, warn_of
+from basinet.formats.sources import locate, origin_fields, warn_of
 from basinet.formats.tables.expression import geo
 from basinet.formats.tables.expression.columns import Columns
 from basinet.formats.tables.expression.headers import GENE, INDEX, SUMMARY, find_header

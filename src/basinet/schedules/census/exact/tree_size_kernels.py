@@ -17,6 +17,8 @@ _EARLIER, _LEVEL, _LATER = 1, 2, 4
 
 
 class Trees(NamedTuple):
+    """A group of genes as a trunk with trees. The trunk comes first, and parents early."""
+
     genes: I64  # as masks
     regulators: I64  # as sets of numbers
     parents: I64
@@ -24,6 +26,8 @@ class Trees(NamedTuple):
 
 
 class TreeScratch(NamedTuple):
+    """Working memory for counting one class."""
+
     places: I64  # by gene: the position of its piece in the class
     weights: U64  # by gene and level: the ways to place what hangs from it
     can_start: Flags  # by set of trunk genes
