@@ -1,13 +1,13 @@
 """Slow, obviously right twins of the engines. They share no code with the package.
 
-A `Model` holds each rule as a plain Python function from the genes' values to the next value.
+A `Model` holds each rule as a plain Python function from the genes' values to the target level.
 """
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from math import prod
 from operator import mul
 
@@ -17,38 +17,52 @@ class Model:
     genes: tuple
     rules: dict
     fixed: dict
+    ranges: dict = field(default_factory=dict)  # the possible levels of multi-valued genes
 
     @property
     def free(self):
         return [gene for gene in self.genes if gene not in self.fixed]
 
+    def levels(self, gene):
+        return [self.fixed[gene]] if gene in self.fixed else self.ranges.get(gene, (0, 1))
+
+    def next_level(self, gene, values):
+        """One level toward the target, which is kept within the gene's range."""
+        levels, now = self.ranges.get(gene, (0, 1)), values[gene]
+        target = min(max(int(self.rules[gene](values)), levels[0]), levels[-1])
+        return now + (target > now) - (target < now)
+
     def values(self, state):
         return dict(zip(self.genes, map(int, state), strict=True))
 
     def states(self):
-        choices = (str(self.fixed[gene]) if gene in self.fixed else "01" for gene in self.genes)
-        return ["".join(bits) for bits in product(*choices)]
+        return ["".join(map(str, state)) for state in product(*map(self.levels, self.genes))]
 
     def step(self, state, schedule):
         values = self.values(state)
         for block in schedule:
-            values |= {gene: int(self.rules[gene](values)) for gene in block}
+            values |= {gene: self.next_level(gene, values) for gene in block}
         return "".join(str(values[gene]) for gene in self.genes)
 
     def signs(self, target):
-        """The sign of each free gene whose value can change the target's."""
+        """The sign of each free gene that can change the target's next level, or its own aim."""
         effects = defaultdict(set)
+        lowest, *_, highest = self.ranges.get(target, (0, 1))
         for state, gene in product(self.states(), self.free):
-            off, on = (int(self.rules[target](self.values(state) | {gene: v})) for v in (0, 1))
-            if off != on:
-                effects[gene].add(on - off)
+            cases = [self.values(state) | {gene: level} for level in self.levels(gene)]
+            results = [self.next_level(target, case) for case in cases]
+            if gene == target:
+                results = [min(max(int(self.rules[gene](case)), lowest), highest) for case in cases]
+            for low, high in pairwise(results):
+                if low != high:
+                    effects[gene].add(1 if high > low else -1)
         return {gene: sum(signs) for gene, signs in effects.items()}
 
     def arcs(self):
         return [(j, i) for i in self.free for j in self.signs(i) if j != i]
 
     def inputs(self):
-        states = [self.values(state) for state in Model(self.genes, self.rules, {}).states()]
+        states = [self.values(state) for state in replace(self, fixed={}).states()]
         return [g for g in self.genes if all(self.rules[g](s) == s[g] for s in states)]
 
 

@@ -3,6 +3,7 @@
 import random
 from fractions import Fraction
 from itertools import pairwise
+from operator import eq, ge, gt, le, lt, ne
 
 import pandas as pd
 from hypothesis import strategies as st
@@ -65,6 +66,55 @@ def random_network(seed, free_genes):
     fixed = {gene: rng.randint(0, 1) for gene in rng.sample(genes, len(genes) - free_genes)}
     network = Network({gene: rule for gene, (rule, _) in rules.items()}, fixed=fixed)
     return network, Model(tuple(genes), {gene: twin for gene, (_, twin) in rules.items()}, fixed)
+
+
+_RELATIONS = {">=": ge, ">": gt, "<": lt, "<=": le, "==": eq, "!=": ne}
+
+
+def level_condition(rng, highest, depth):
+    """The text and the function of a condition on levels."""
+    if depth == 0 or rng.random() < 0.3:
+        gene, relation = rng.choice(list(highest)), rng.choice([">=", *_RELATIONS])
+        level = rng.randint(relation in (">=", "<"), highest[gene] - (relation in (">", "<=")))
+        return f"{gene}{relation}{level}", lambda values: _RELATIONS[relation](values[gene], level)
+    template = rng.choice(list(_OPERATIONS)[:5])
+    parts = [level_condition(rng, highest, depth - 1) for _ in range(template.count("{}"))]
+    text = template.format(*(text for text, _ in parts))
+    return text, lambda values: _OPERATIONS[template](*(part(values) for _, part in parts))
+
+
+def _level_rule(rng, highest, gene):
+    if rng.random() < 0.2:
+        own = {level: f"{gene}>={level}" for level in range(1, highest[gene] + 1)}
+        return rng.choice((None, own)), lambda values: values[gene]
+    levels = [level for level in range(1, highest[gene] + 1) if rng.random() < 0.85]
+    parts = {level: level_condition(rng, highest, rng.randint(0, 2)) for level in levels}
+    return (
+        {level: text for level, (text, _) in parts.items()},
+        lambda values: max((at for at, (_, holds) in parts.items() if holds(values)), default=0),
+    )
+
+
+def random_multi_valued(seed, free_genes, clamped_to_ranges=True):
+    """A network with up to four levels a gene, and its twin."""
+    rng = random.Random(seed)
+    genes = [f"g{index}" for index in range(free_genes + rng.choice((0, 0, 1)))]
+    highest = {gene: rng.choice((1, 1, 2, 2, 3)) for gene in genes} | {rng.choice(genes): 2}
+    rules = {gene: _level_rule(rng, highest, gene) for gene in genes}
+    fixed = {g: rng.randint(0, highest[g]) for g in rng.sample(genes, len(genes) - free_genes)}
+    ends = {gene: (0, highest[gene]) for gene in genes}
+    for gene in genes:
+        if clamped_to_ranges and gene not in fixed and rng.random() < 0.2:
+            ends[gene] = tuple(sorted(rng.sample(range(highest[gene] + 1), 2)))
+    network = Network(
+        {gene: rule for gene, (rule, _) in rules.items()}, max_levels=highest, fixed=ends | fixed
+    )
+    ranges = {gene: tuple(range(low, high + 1)) for gene, (low, high) in ends.items()}
+    return network, Model(tuple(genes), {g: twin for g, (_, twin) in rules.items()}, fixed, ranges)
+
+
+def multi_valued_networks(*sizes):
+    return st.builds(random_multi_valued, st.integers(0, 2**32), st.sampled_from(sizes))
 
 
 def random_schedule(rng, genes):

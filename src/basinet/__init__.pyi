@@ -25,6 +25,7 @@ from .inspection.info import info as info
 from .model.attractor import Attractor as Attractor
 from .model.experiment import Series as Series
 from .model.network import Network as Network
+from .model.rules.multi_valued import MultiValuedRule as MultiValuedRule
 from .model.rules.rule import LogicalRule as LogicalRule
 from .model.rules.rule import ThresholdRule as ThresholdRule
 from .model.update_scheme import Schedule as Schedule

@@ -138,6 +138,15 @@ _TRUTH = {
         _TABLE,
     )
 }
+_DRAWN_NETWORKS = {
+    "samples": Option("For exact: draw so many consistent networks.", int, "N"),
+    "max_attractors": Option("Count only networks with at most so many.", int, "N"),
+    "min_basin": Option(
+        "Count only networks in which this share, or number, of states ends as each series does.",
+        float,
+        "X",
+    ),
+}
 _BEES = {
     "ns": "the scouts (20)",
     "ne": "the elite sites (5)",
@@ -290,14 +299,7 @@ COMMANDS = {
         "series",
         {
             **_INFERENCE,
-            "samples": Option("For exact: draw so many consistent networks.", int, "N"),
-            "max_attractors": Option("Count only networks with at most so many.", int, "N"),
-            "min_basin": Option(
-                "Count only networks in which this share, or number, of states ends as each "
-                "series does.",
-                float,
-                "X",
-            ),
+            **_DRAWN_NETWORKS,
             **_TRUTH,
         },
     ),
@@ -311,6 +313,8 @@ COMMANDS = {
                 ("information", "score"),
             ),
             **_INFERENCE,
+            **_DRAWN_NETWORKS,
+            **_TRUTH,
         },
     ),
     "report": Command(

@@ -157,7 +157,7 @@ class ModelResult(Result):
         return self.network
 
     def _options(self) -> Json:
-        return {"fix": dict(self.network.fixed), **self.options}
+        return {"fix": as_json(self.network.clamps), **self.options}
 
 
 def _presenter() -> Any:

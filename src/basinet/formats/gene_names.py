@@ -7,7 +7,7 @@ from functools import cache
 from basinet.errors import InputError, listing
 from basinet.model.network import Note
 from basinet.model.rules.influence import influences
-from basinet.model.rules.rule import LogicalRule, Rule
+from basinet.model.rules.rule import BooleanRule, LogicalRule
 
 ERROR_VALUE = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
 _UNUSABLE_NAME = re.compile(r"[,()=\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+|^\*$")
@@ -91,7 +91,7 @@ def multi_valued(source: str, genes: Iterable[str]) -> InputError:
 
 
 def contradicted_signs(
-    rules: Mapping[str, Rule | None], declared: Mapping[tuple[str, str], int]
+    rules: Mapping[str, BooleanRule | None], declared: Mapping[tuple[str, str], int]
 ) -> Iterator[Note]:
     """Arcs, by regulator and target, whose declared sign is not that of their effect."""
 
@@ -138,7 +138,7 @@ def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
             )
 
 
-def likely_typos(rules: Mapping[str, Rule], declared: Container[str] = ()) -> Iterator[Note]:
+def likely_typos(rules: Mapping[str, BooleanRule], declared: Container[str] = ()) -> Iterator[Note]:
     """Regulators with no rule whose name is one edit, or letter case, away from another gene's."""
     named = (name for rule in rules.values() for name in rule.regulators)
     unruled = [name for name in dict.fromkeys(named) if name not in rules and name not in declared]

@@ -2,9 +2,12 @@
 
 from typing import Any, NoReturn
 
+Clamp = int | tuple[int, int]
+"""A level, or the lowest and highest of a range."""
 
-class Intervention(dict[str, int]):
-    """Genes clamped at given levels, as an immutable dictionary whose text is what `--fix` takes.
+
+class Intervention(dict[str, Clamp]):
+    """Genes clamped at levels or to ranges, as an immutable dictionary whose text is what `--fix` takes.
 
     >>> str(Intervention({"Rb": 0, "CycD": 1}))
     'Rb=0,CycD=1'
@@ -23,4 +26,14 @@ class Intervention(dict[str, int]):
         return Intervention, (dict(self),)
 
     def __str__(self) -> str:
-        return ",".join(f"{gene}={level}" for gene, level in self.items())
+        return ",".join(f"{gene}={_text(clamp)}" for gene, clamp in self.items())
+
+
+def levels_in(clamp: Clamp) -> range:
+    """The levels that a clamp allows."""
+    low, high = clamp if isinstance(clamp, tuple) else (clamp, clamp)
+    return range(low, high + 1)
+
+
+def _text(clamp: Clamp) -> str:
+    return "{}..{}".format(*clamp) if isinstance(clamp, tuple) else str(clamp)

@@ -1,21 +1,28 @@
 """A network: genes in order, their rules, and the genes that are clamped."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import prod
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from basinet.errors import InputError, TooLargeError, hint
-from basinet.model.intervention import Intervention
+from basinet.errors import InputError, TooLargeError, hint, listing
+from basinet.model.intervention import Clamp, Intervention, levels_in
 from basinet.model.rules.algebra import Logic, T
 from basinet.model.rules.influence import holds_value, influences
-from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule
+from basinet.model.rules.levels import MOST_LEVEL, bit
+from basinet.model.rules.multi_valued import MultiValuedRule, level_influences
+from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
+from basinet.model.stored import Stored
 from basinet.runtime.deadline import check_cancelled
 
 MOST_GENES = 100_000
+
+Rule = BooleanRule | MultiValuedRule
 
 
 class Arc(NamedTuple):
@@ -42,32 +49,42 @@ class Note:
 
 @dataclass(frozen=True, init=False, repr=False)
 class Network:
-    """An immutable Boolean network.
+    """An immutable logical network.
 
     Genes keep the order of `rules`. Regulators with no rule follow, in order of first
-    mention, and hold their value, as does a gene whose rule is None.
+    mention, and hold their level, as does a gene whose rule is None.
 
     >>> Network({"A": "B & !Drug", "B": ThresholdRule({"A": 1})}).genes
     ('A', 'B', 'Drug')
+
+    A gene with more than two levels has a condition for each, and moves one level at a time toward
+    the highest that holds. `max_levels` gives the highest level where no rule shows it.
+
+    >>> Network({"p53": {1: "Dose", 2: "Dose>=2"}}, max_levels={"Dose": 2}).state_count
+    9
     """
 
     genes: tuple[str, ...]
     _rules: tuple[tuple[str, Rule], ...]
-    _fixed: tuple[tuple[str, int], ...]
+    _max_levels: tuple[tuple[str, int], ...]
+    _clamps: tuple[tuple[str, Clamp], ...]
     name: str = field(compare=False)
     notes: tuple[Note, ...] = field(compare=False)
     sources: tuple[Path, ...] = field(compare=False)
     origin: tuple[str, ...] = field(compare=False)  # the words of a command that read it again
+    stored: Stored = field(compare=False)
 
     def __init__(
         self,
-        rules: Mapping[str, Rule | str | None],
+        rules: Mapping[str, Rule | str | Mapping[int, LogicalRule | str] | None],
         *,
-        fixed: Mapping[str, int] | None = None,
+        max_levels: Mapping[str, int] | None = None,
+        fixed: Mapping[str, Clamp] | None = None,
         name: str = "network",
         notes: Iterable[Note] = (),
         sources: tuple[Path, ...] = (),
         origin: tuple[str, ...] = (),
+        stored: Stored | None = None,
     ) -> None:
         parsed = {
             gene: _as_rule(gene, rule, rules) for gene, rule in rules.items() if rule is not None
@@ -78,11 +95,28 @@ class Network:
             raise InputError(f"{name} has no gene")
         if len(genes) > MOST_GENES:
             raise TooLargeError(f"{name} has {len(genes):,} genes, and the limit is {MOST_GENES:,}")
-        vars(self).update(genes=genes, _rules=tuple(parsed.items()), name=name, notes=tuple(notes))
-        vars(self).update(sources=sources, origin=origin, _fixed=self.check_values(fixed or {}))
+        vars(self).update(genes=genes, name=name, notes=tuple(notes), stored=stored or Stored())
+        highest = self._highest_levels(parsed, max_levels or {})
+        bounded = ((gene, _within(gene, rule, highest)) for gene, rule in parsed.items())
+        vars(self).update(_rules=tuple(bounded), _max_levels=tuple(highest.items()))
+        vars(self).update(sources=sources, origin=origin, _clamps=self.check_clamps(fixed or {}))
+
+    def _highest_levels(
+        self, rules: Mapping[str, Rule], given: Mapping[str, int]
+    ) -> dict[str, int]:
+        shown = {
+            g: rule.max_level for g, rule in rules.items() if isinstance(rule, MultiValuedRule)
+        }
+        for gene, level in given.items():
+            if level not in range(least := shown.get(self.check_gene(gene), 1), MOST_LEVEL + 1):
+                raise InputError(
+                    f"the highest level of {gene} can be {least} to {MOST_LEVEL}, not {level!r}"
+                )
+        highest = {**shown, **given}
+        return {g: int(highest[g]) for g in sorted(highest, key=self.place) if highest[g] > 1}
 
     def __repr__(self) -> str:
-        clamps = "".join(f", {gene}={value}" for gene, value in self._fixed)
+        clamps = "".join(f", {Intervention([clamp])}" for clamp in self._clamps)
         return f"<Network {self.name}: {len(self.genes)} genes{clamps}>"
 
     @property
@@ -95,58 +129,150 @@ class Network:
         return dict(self._rules)
 
     @cached_property
-    def fixed(self) -> Intervention:
-        """The value of each clamped gene."""
-        return Intervention(self._fixed)
+    def max_levels(self) -> Mapping[str, int]:
+        """The highest level of each gene that has more than two. A Boolean network has none."""
+        return dict(self._max_levels)
+
+    def max_level(self, gene: str) -> int:
+        """The highest level of any gene."""
+        return self.max_levels.get(gene, 1)
+
+    @cached_property
+    def clamps(self) -> Intervention:
+        """The level or the range of each clamped gene."""
+        return Intervention(self._clamps)
+
+    @cached_property
+    def fixed(self) -> Mapping[str, int]:
+        """The level of each gene that is clamped to just one."""
+        levels = Intervention((g, level) for g, level in self._clamps if isinstance(level, int))
+        return cast(Mapping[str, int], levels)
+
+    def possible_levels(self, gene: str) -> range:
+        """The levels that the gene can have, given its clamp."""
+        return levels_in(self.clamps.get(gene, (0, self.max_level(gene))))
 
     @cached_property
     def free(self) -> tuple[str, ...]:
-        """The genes that are not clamped."""
+        """The genes that are not clamped to one level."""
         fixed = self.fixed
         return tuple(gene for gene in self.genes if gene not in fixed)
 
+    def count_states(self, genes: Iterable[str]) -> int:
+        """The number of ways to give these genes possible levels."""
+        sizes = Counter(len(self.possible_levels(gene)) for gene in genes)
+        return prod(size**count for size, count in sizes.items())
+
+    @cached_property
+    def state_count(self) -> int:
+        """The number of possible states."""
+        return self.count_states(self.free)
+
     @cached_property
     def inputs(self) -> tuple[str, ...]:
-        """The genes that always hold their value, clamped or not."""
-        return tuple(gene for gene in self.genes if self._holds_value(gene))
+        """The genes that always hold their level, clamped or not."""
+        return tuple(gene for gene in self.genes if self._holds_level(gene))
 
     @cached_property
     def free_inputs(self) -> tuple[str, ...]:
+        """The inputs that are not clamped to one level."""
         return tuple(gene for gene in self.inputs if gene not in self.fixed)
 
-    def _holds_value(self, gene: str) -> bool:
+    def _holds_level(self, gene: str) -> bool:
         rule = self.rules.get(gene)
+        if isinstance(rule, MultiValuedRule):
+            return rule.holds_level(gene, self.max_level(gene))
+        if isinstance(rule, LogicalRule) and self.max_levels:
+            return gene in rule.regulators and level_influences([rule], {}) == {gene: 1}
         return rule is None or holds_value(gene, rule)
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 hash of the genes, rules and clamps, blind to a file's layout."""
+        """A SHA-256 hash of the genes, levels, rules and clamps, blind to a file's layout."""
         rules = [(gene, rule.content()) for gene, rule in self._rules]
-        return hashlib.sha256(repr((self.genes, rules, self._fixed)).encode()).hexdigest()
+        content = (self.genes, rules, self._clamps, *self._max_levels)
+        return hashlib.sha256(repr(content).encode()).hexdigest()
 
-    def fix(self, values: Mapping[str, int] | None = None, /, **more: int) -> "Network":
-        """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name."""
-        return self.replace(fixed={**self.fixed, **(values or {}), **more})
+    def fix(self, values: Mapping[str, Clamp] | None = None, /, **more: Clamp) -> "Network":
+        """A copy with genes clamped: `fix(CycD=0)`, or `fix({"NF-kB": 1})` for any name.
+
+        A pair, as in `fix(Rb=(1, 2))`, keeps a gene within that range of levels.
+        """
+        return self.replace(fixed={**self.clamps, **(values or {}), **more})
 
     def replace(self, **changes: Any) -> "Network":
         """A copy with the same rules, and some of the constructor's keywords changed."""
-        kept = {key: getattr(self, key) for key in ("fixed", "name", "notes", "sources", "origin")}
+        names = ("max_levels", "name", "notes", "sources", "origin", "stored")
+        kept: dict[str, Any] = {key: getattr(self, key) for key in names}
+        kept["fixed"] = self.clamps
         return Network({gene: self.rules.get(gene) for gene in self.genes}, **kept | changes)
 
     def renamed(self, names: Mapping[str, str]) -> "Network":
         """A copy in which every gene has its new name."""
-        rules = {
-            names[gene]: (rule := self.rules.get(gene)) and rule.renamed(names)
-            for gene in self.genes
-        }
-        return Network(rules, fixed={names[gene]: on for gene, on in self._fixed}, name=self.name)
+        rules = {names[gene]: rule.renamed(names) for gene, rule in self._rules}
+        return Network(
+            {names[gene]: rules.get(names[gene]) for gene in self.genes},
+            max_levels={names[gene]: level for gene, level in self._max_levels},
+            fixed={names[gene]: clamp for gene, clamp in self._clamps},
+            name=self.name,
+        )
 
     def with_clamps_as_rules(self) -> "Network":
         """A copy with no clamp, but the same attractors."""
-        constants = {gene: LogicalRule(str(value)) for gene, value in self._fixed}
-        return Network(
-            {gene: self.rules.get(gene) for gene in self.genes} | constants, name=self.name
-        )
+        rules: dict[str, Any] = {gene: self.rules.get(gene) for gene in self.genes}
+        for gene, clamp in self._clamps:
+            levels = levels_in(clamp)
+            targets = {level: self.target_reaches(gene, level) for level in levels[1:]}
+            rules[gene] = targets | ({levels[0]: "1"} if levels[0] else {})
+        return Network(rules, max_levels=self.max_levels, name=self.name, stored=self.stored)
+
+    def target_reaches(self, gene: str, level: int) -> LogicalRule:
+        """The condition that a multi-valued gene's target is this level or above, clamps aside."""
+        rule = self.rules.get(gene)
+        if isinstance(rule, MultiValuedRule):
+            return rule.reaches(level)
+        return LogicalRule.from_steps([bit(gene, level)])
+
+    def bits(self, gene: str) -> tuple[str, ...]:
+        """The gene's bits, from level 1 up. See `rules.levels`."""
+        return tuple(bit(gene, level) for level in range(1, self.max_level(gene) + 1))
+
+    def as_bits(self, clamps: Mapping[str, Clamp]) -> dict[str, int]:
+        """The bits that these levels or ranges settle, with their values."""
+        if not self.max_levels:
+            return cast(dict[str, int], dict(clamps))
+        settled = {}
+        for gene, clamp in clamps.items():
+            levels = levels_in(clamp)
+            for level, name in enumerate(self.bits(gene), start=1):
+                if level not in levels[1:]:
+                    settled[name] = int(level <= levels[0])
+        return settled
+
+    def as_levels(self, bits: Mapping[str, int]) -> dict[str, int]:
+        """Every gene's level, from the values of all bits."""
+        levels = {gene: bits[gene] for gene in self.genes}
+        return levels | {g: sum(bits[name] for name in self.bits(g)) for g in self.max_levels}
+
+    @cached_property
+    def fixed_bits(self) -> Mapping[str, int]:
+        """The bits that the clamps settle."""
+        return self.as_bits(self.clamps)
+
+    def bit_rules(self, gene: str) -> Mapping[str, BooleanRule]:
+        """The rule for the next value of each bit of the gene that can change."""
+        return self._bit_rules.get(gene, {})
+
+    @cached_property
+    def _bit_rules(self) -> dict[str, dict[str, BooleanRule]]:
+        by_gene: dict[str, dict[str, BooleanRule]] = {}
+        for gene, rule in self._rules:
+            if isinstance(rule, MultiValuedRule):
+                rules = rule.bit_rules(gene, self.max_level(gene)).items()
+                by_gene[gene] = {name: one for name, one in rules if name not in self.fixed_bits}
+            else:
+                by_gene[gene] = {gene: rule}
+        return by_gene
 
     def arcs(self) -> Iterator[Arc]:
         """By target and then by regulator, in the order of the genes."""
@@ -173,27 +299,51 @@ class Network:
         """The state in which the genes have these levels: one digit a gene."""
         return "".join([str(levels[gene]) for gene in self.genes])
 
-    def rule_of(self, gene: str) -> Rule:
-        """What decides the gene's next value, even if that is a clamp or having no rule."""
+    def rule_of(self, gene: str) -> BooleanRule:
+        """What decides a Boolean gene's next value, even if that is a clamp or having no rule."""
         if (value := self.fixed.get(gene)) is not None:
             return ThresholdRule({}, 1 - 2 * value)
-        return self.rules.get(gene) or ThresholdRule({gene: 1})
+        return self.bit_rules(gene).get(gene) or ThresholdRule({gene: 1})
 
     def effective_regulators(self, gene: str) -> dict[str, int]:
-        """The free genes that `gene` really depends on: 1 activates, -1 inhibits, 0 does both."""
-        fixed = self.fixed
-        if self.check_gene(gene) in fixed:
+        """The free genes that `gene` really depends on: 1 activates, -1 inhibits, 0 does both.
+
+        A multi-valued gene is among its own only if its target depends on its level.
+        """
+        if self.check_gene(gene) in self.fixed:
             return {}
-        return influences(gene, self.rules[gene], fixed) if gene in self.rules else {gene: 1}
+        if (rule := self.rules.get(gene)) is None:
+            return {gene: 1}
+        if isinstance(rule, MultiValuedRule):
+            moves = cast(Iterable[LogicalRule], self.bit_rules(gene).values())
+            signs = level_influences(moves, self.fixed_bits)
+            signs.pop(gene, None)
+            targets = map(rule.reaches, self.possible_levels(gene)[1:])
+            if gene in rule.regulators and gene in (
+                own := level_influences(targets, self.fixed_bits)
+            ):
+                signs[gene] = own[gene]
+            return signs
+        if isinstance(rule, LogicalRule) and self.max_levels:
+            return level_influences([rule], self.fixed_bits)
+        return influences(gene, rule, self.fixed)
 
     def update(self, logic: Logic[T], values: dict[str, T], block: Iterable[str]) -> None:
-        """Update the genes of `block` together, in place."""
+        """Update the genes of `block` together, in place. `values` are those of all bits."""
         following = {}
         for gene in block:
-            if rule := self._rule_of.get(gene):
+            for name, rule in self._bit_rules.get(gene, {}).items():
                 check_cancelled()
-                following[gene] = rule.evaluate(logic, values, values[gene])
+                following[name] = rule.evaluate(logic, values, values[name])
         values.update(following)
+
+    def require_boolean(self, analysis: str) -> None:
+        """Refuse a multi-valued network, for an analysis that cannot take one."""
+        if self.max_levels:
+            raise InputError(
+                f"{analysis} is for Boolean models, and {self.name} is multi-valued: "
+                f"{listing(self.max_levels, 4)} can go above level 1"
+            )
 
     def check_gene(self, name: str) -> str:
         """Return the name, or refuse it and offer the nearest gene."""
@@ -202,20 +352,50 @@ class Network:
         return name
 
     def check_values(self, values: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
-        """Return the settings in gene order, or refuse an unknown gene or a value not 0 or 1."""
-        for gene, value in values.items():
-            self.check_gene(gene)
-            if value not in (0, 1):
-                raise InputError(f"{gene} can be 0 or 1, not {value!r}")
-        return tuple(
-            (gene, int(values[gene])) for gene in sorted(values, key=self._places.__getitem__)
-        )
+        """Return the levels in gene order, or refuse an unknown gene or a level that it lacks."""
+        checked = {gene: self._check_level(gene, level) for gene, level in values.items()}
+        return tuple((gene, checked[gene]) for gene in sorted(checked, key=self.place))
+
+    def check_clamps(self, clamps: Mapping[str, Clamp]) -> tuple[tuple[str, Clamp], ...]:
+        """Like `check_values`, but for ranges too. One that allows every level is left out."""
+        checked: dict[str, Clamp] = {}
+        for gene, clamp in clamps.items():
+            ends = clamp if isinstance(clamp, tuple | list) and len(clamp) == 2 else (clamp, clamp)
+            low, high = (self._check_level(gene, level) for level in ends)
+            if low > high:
+                raise InputError(f"the range {low}..{high} of {gene} runs backwards")
+            if high - low < self.max_level(gene):
+                checked[gene] = low if low == high else (low, high)
+        return tuple((gene, checked[gene]) for gene in sorted(checked, key=self.place))
+
+    def _check_level(self, gene: str, level: Any) -> int:
+        if level not in range((most := self.max_level(self.check_gene(gene))) + 1):
+            raise InputError(f"{gene} can be 0 {'or' if most == 1 else 'to'} {most}, not {level!r}")
+        return int(level)
 
 
-def _as_rule(gene: str, rule: Rule | str, genes: Mapping[str, object]) -> Rule:
-    if isinstance(rule, LogicalRule | ThresholdRule):
+def _as_rule(gene: str, rule: Any, genes: Mapping[str, object]) -> Rule:
+    if isinstance(rule, Rule):
         return rule
     try:
+        if isinstance(rule, Mapping):
+            return MultiValuedRule(rule, genes=genes)
         return LogicalRule(str(rule), genes=genes)
+    except InputError as error:
+        raise InputError(f"in the rule for {gene}, {error}") from None
+
+
+def _within(gene: str, rule: Rule, max_levels: Mapping[str, int]) -> Rule:
+    """The rule of the kind that its gene's levels call for, checked against its regulators'."""
+    if isinstance(rule, ThresholdRule):
+        if graded := [name for name in (gene, *rule.regulators) if name in max_levels]:
+            raise InputError(f"the weights for {gene} need Boolean genes, and {graded[0]} is not")
+        return rule
+    if gene in max_levels and isinstance(rule, LogicalRule):
+        rule = MultiValuedRule({1: rule})
+    elif gene not in max_levels and isinstance(rule, MultiValuedRule):
+        rule = rule.reaches(1)
+    try:
+        return rule.within(max_levels)
     except InputError as error:
         raise InputError(f"in the rule for {gene}, {error}") from None

@@ -7,7 +7,7 @@ from typing import Any, overload
 from numpy.typing import NDArray
 
 from basinet.model.network import Network
-from basinet.model.rules.rule import Rule, ThresholdRule
+from basinet.model.rules.rule import BooleanRule, ThresholdRule
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -51,7 +51,7 @@ class Networks(Sequence[Network]):
     weights: NDArray[Any]
     thresholds: NDArray[Any] | None = None
     ties: Mapping[str, str]
-    shared_rules: Mapping[str, Rule] = field(default_factory=dict)
+    shared_rules: Mapping[str, BooleanRule] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Networks: {len(self):,} of {len(self.genes)} genes>"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -33,23 +33,39 @@ def unpack(states: U32, bits: int) -> U8:
 class StateSpace:
     """The states of a network's free genes, as numbers.
 
-    The first free gene is the highest bit, so numbers sort as the states' strings do.
+    A gene has a bit for each level above its lowest, which is set if it reaches that level. So of
+    the `size` numbers, only those are possible states in which each gene's set bits are its lowest.
+    The first free gene has the highest bits, so numbers sort as the states' strings do.
     """
 
     def __init__(self, network: Network) -> None:
         self.network = network
         self.lowest_first = network.free[::-1]
-        self.size = 1 << len(network.free)
+        """The name of each bit."""
+        if network.max_levels:
+            names = (name for gene in self.lowest_first for name in network.bits(gene))
+            self.lowest_first = tuple(name for name in names if name not in network.fixed_bits)
+        self.size = 1 << len(self.lowest_first)
 
     @cached_property
     def position(self) -> dict[str, int]:
-        """The number of each free gene's bit, in the order of the genes."""
-        return {gene: len(self.lowest_first) - at for at, gene in enumerate(self.network.free, 1)}
+        """The number of each bit, by its name, from the highest down."""
+        return {name: at for at, name in reversed(list(enumerate(self.lowest_first)))}
+
+    def positions(self, gene: str) -> list[int]:
+        """The numbers of a gene's bits, which are consecutive, from the lowest up."""
+        return [self.position[name] for name in self.network.bits(gene) if name in self.position]
+
+    @cached_property
+    def ladders(self) -> tuple[range, ...]:
+        """The `positions` of each gene that has several bits, from the lowest gene up."""
+        spans = map(self.positions, list(self.network.max_levels)[::-1])
+        return tuple(range(span[0], span[-1] + 1) for span in spans if len(span) > 1)
 
     @cached_property
     def bit(self) -> dict[str, int]:
-        """Each free gene's bit, as a mask."""
-        return {gene: 1 << at for gene, at in self.position.items()}
+        """Each free gene's bit or bits, as a mask."""
+        return {gene: sum(1 << at for at in self.positions(gene)) for gene in self.network.free}
 
     @cached_property
     def inputs(self) -> int:
@@ -62,31 +78,41 @@ class StateSpace:
 
     def number(self, state: str) -> int:
         """The state as a number."""
-        levels = self.network.levels(state)
-        return self.mask(gene for gene in self.lowest_first if levels[gene])
+        values = self.network.as_bits(self.network.levels(state))
+        return sum(1 << at for name, at in self.position.items() if values[name])
 
     def genes_in(self, mask: int) -> tuple[str, ...]:
-        """The genes whose bits are set."""
+        """The genes that have a bit set."""
         return tuple(gene for gene, bit in self.bit.items() if mask & bit)
 
     def row(self, state: str) -> U32:
         """The state as a row of words."""
-        levels = self.network.levels(state)
-        return pack(np.array([[levels[gene] for gene in self.lowest_first]]))
+        values = self.network.as_bits(self.network.levels(state))
+        return pack(np.array([[values[name] for name in self.lowest_first]]))
+
+    def possible_numbers(self) -> U32:
+        """Every possible state of a small space, in order."""
+        numbers = np.arange(self.size, dtype=np.uint32)
+        upper = sum(1 << at for ladder in self.ladders for at in ladder[1:])
+        return numbers[(numbers & np.uint32(upper)) >> 1 & ~numbers == 0]
 
     @cached_property
-    def _layout(self) -> tuple[U8, I64]:
-        """For each gene: its value if it is clamped, and its bit, or else the one past the last."""
-        genes, fixed = self.network.genes, self.network.fixed
-        columns = [self.position.get(gene, len(self.position)) for gene in genes]
-        return np.array([fixed.get(gene, 0) for gene in genes], np.uint8), np.array(columns)
+    def _layout(self) -> tuple[U8, list[I64]]:
+        """Each gene's lowest level, and the position of its first bit, its second, and so on.
+
+        A gene with no such bit has the position past the last.
+        """
+        network, none = self.network, len(self.position)
+        lowest = [network.possible_levels(gene)[0] for gene in network.genes]
+        columns = zip_longest(*map(self.positions, network.genes), [none], fillvalue=none)
+        return np.array(lowest, np.uint8), [np.array(column[:-1]) for column in columns]
 
     def texts(self, cycles: tuple[U32, U32]) -> list[tuple[str, ...]]:
         """The states of packed cycles as text, given those states and the cycles' bounds."""
         states, bounds = cycles
-        clamps, columns = self._layout
+        lowest, columns = self._layout
         bits = unpack(states, len(self.position) + 1)  # The extra bit is 0.
-        text = ((bits.take(columns, axis=1) | clamps) + ord("0")).tobytes().decode()
-        width = len(columns)
+        digits = sum((bits.take(column, axis=1) for column in columns), lowest + ord("0"))
+        text, width = digits.tobytes().decode(), len(lowest)
         texts = tuple(text[start : start + width] for start in range(0, len(text), width))
         return [texts[start:end] for start, end in pairwise(bounds.tolist())]

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
@@ -101,7 +101,7 @@ class Run(SerialRun):
         if cluster is not None and client is not None:
             raise InputError("give a cluster's address or a client, not both")
         super().__init__(seed, Deadline(timeout or math.inf, is_chosen=timeout is not None))
-        cores = usable_cores()
+        cores = _cores()
         self.jobs, self.shows_progress = min(jobs or cores, cores), progress
         self.cut_by: Literal["time", "work"] | None = None
         self.cluster: Cluster | None = None
@@ -184,6 +184,7 @@ class Run(SerialRun):
         return [lambda method, *arguments: partial(getattr(whole, method), *arguments)]
 
 
+_cores = cache(usable_cores)
 _current: ContextVar[SerialRun | None] = ContextVar("run", default=None)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import TypeVar
 
 from basinet.model.network import Network
@@ -41,18 +41,24 @@ class StepCircuit:
     def of(cls, network: Network, schedule: Schedule, *, switches: bool = False) -> "StepCircuit":
         """The step of the free genes, whose bits are those of the `StateSpace`.
 
-        With `switches`, as many variables again follow. Each, if on, holds its gene's value.
+        It reads an impossible state as a possible one, so it never leads to an impossible one.
+        With `switches`, as many variables again follow. Each, if on, holds its bit's value.
         """
-        lowest_first = StateSpace(network).lowest_first
-        circuit = Circuit(len(lowest_first) * (1 + switches))
+        space = StateSpace(network)
+        lowest_first = space.lowest_first
+        circuit = Circuit(len(lowest_first) * (2 if switches else 1))
         values = dict(zip(lowest_first, circuit.variables, strict=False))
         switch_of = dict(zip(lowest_first, circuit.variables[len(values) :], strict=False))
-        values |= {g: circuit.true if on else circuit.false for g, on in network.fixed.items()}
+        for lower, upper in chain.from_iterable(map(pairwise, space.ladders)):
+            below, name = values[lowest_first[lower]], lowest_first[upper]
+            values[name] = circuit.and_(below, values[name])
+        values |= {g: circuit.true if on else circuit.false for g, on in network.fixed_bits.items()}
         before = dict(values)
         for block in schedule.substeps(network, circuit, values):
-            for gene in filter(switch_of.__contains__, block):
-                held = circuit.and_(switch_of[gene], before[gene])
-                values[gene] = circuit.or_(held, circuit.and_(switch_of[gene] ^ 1, values[gene]))
+            names = chain.from_iterable(map(network.bits, block)) if switches else ()
+            for name in filter(switch_of.__contains__, names):
+                held = circuit.and_(switch_of[name], before[name])
+                values[name] = circuit.or_(held, circuit.and_(switch_of[name] ^ 1, values[name]))
         outputs = tuple(values[gene] for gene in lowest_first)
         return cls(len(circuit.variables), tuple(circuit.gates), outputs)
 

@@ -8,7 +8,7 @@ from basinet.formats.gene_names import check_name, check_regulators, claim_gene,
 from basinet.formats.text import content_lines, located
 from basinet.model.network import Network, Note
 from basinet.model.rules.parser import is_name, repeated_vote
-from basinet.model.rules.rule import LogicalRule, Rule
+from basinet.model.rules.rule import BooleanRule, LogicalRule
 
 _HEADER = re.compile(
     r"(target|gene|node|name)s?\s*,\s*(factor|function|rule|expression|formula|logic)s?"
@@ -31,7 +31,7 @@ def read_bnet(text: str, source: str) -> Network:
                 claim_gene(lines, check_name(gene), number)
     if not lines:
         raise InputError(f"{source} holds no rules")
-    rules: dict[str, Rule] = {}
+    rules: dict[str, BooleanRule] = {}
     for gene, number in lines.items():
         with located(source, number):
             rules[gene] = rule = LogicalRule(texts[gene], genes=lines)
@@ -53,7 +53,7 @@ def _as_typed(line: str) -> str:
     return line
 
 
-def _likely_header(rules: Mapping[str, Rule]) -> Iterator[Note]:
+def _likely_header(rules: Mapping[str, BooleanRule]) -> Iterator[Note]:
     """A first line of two words that the rest of the file never uses."""
     (gene, rule), *others = rules.items()
     used = {name for other, its_rule in others for name in (other, *its_rule.regulators)}

@@ -9,7 +9,7 @@ from basinet.formats.tables.table import plain
 from basinet.formats.text import content_lines, located
 from basinet.model.network import Network, Note
 from basinet.model.rules.parser import NOT, Operation, Token
-from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule
+from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
 
 _GATE = re.compile(r"and[0-9]+", re.I)
 _UP = re.compile(
@@ -45,7 +45,7 @@ def read_sif(text: str, source: str, rule: str | None) -> Network:
         for node in (node for node, arcs in nodes.items() if not arcs):
             _check_input(node, nodes)
         ruled = [node for node, arcs in nodes.items() if arcs and not _GATE.fullmatch(node)]
-        rules: dict[str, Rule | None] = {gene: _rule(gene, nodes, rule) for gene in ruled}
+        rules: dict[str, BooleanRule | None] = {gene: _rule(gene, nodes, rule) for gene in ruled}
         rules |= {node: None for node, arcs in nodes.items() if not arcs}
         notes = [Note(f"The graph was read with the rule {rule}."), *replaced_names(names.items())]
     return Network(rules, name=source, notes=notes)
@@ -98,7 +98,7 @@ def _sign(word: str) -> int:
     return 1 if _UP.fullmatch(word) else -1
 
 
-def _rule(gene: str, nodes: Mapping[str, _Arcs], rule: str) -> Rule:
+def _rule(gene: str, nodes: Mapping[str, _Arcs], rule: str) -> BooleanRule:
     if rule == "or":
         return LogicalRule.from_steps(_steps(gene, nodes))
     if gates := [name for name, _ in nodes[gene] if _GATE.fullmatch(name)]:

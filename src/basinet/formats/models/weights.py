@@ -29,7 +29,7 @@ from basinet.formats.tables.table import (
 )
 from basinet.formats.text import located
 from basinet.model.network import Network, Note
-from basinet.model.rules.rule import LogicalRule, Rule, ThresholdRule, plain_number
+from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule, plain_number
 
 _TARGET = ("target", "targets")
 _SETTINGS = ("threshold", "tie", "rule")
@@ -161,7 +161,7 @@ def _by_row(
     source: str,
 ) -> Network:
     """The network in which each row has the settings of a target, and `weights` those on it."""
-    rules: dict[str, Rule] = {}
+    rules: dict[str, BooleanRule] = {}
     for gene, row in rows.items():
         with located(source, row.line):
             rules[gene] = columns.rule(gene, row, weights[gene])
@@ -287,7 +287,7 @@ class _WeightColumns:
     def setting(self, row: Row, name: str) -> str:
         return row.cell(self.settings[name]) if name in self.settings else ""
 
-    def rule(self, gene: str, row: Row, weights: Mapping[str, Fraction]) -> Rule:
+    def rule(self, gene: str, row: Row, weights: Mapping[str, Fraction]) -> BooleanRule:
         threshold, tie, logic = (self.setting(row, name) for name in _SETTINGS)
         if not (weights or threshold or tie or logic):
             raise _empty("row", gene)

@@ -40,6 +40,6 @@ def genes_on_where(function: Function, genes: Sequence[str]) -> set[str] | None:
 def can_hold(steps: Iterable[Token]) -> bool:
     rule = LogicalRule.from_steps(steps)
     found = genes_on_where(
-        lambda logic, values: rule.evaluate(logic, values, logic.false), rule.regulators
+        lambda logic, values: rule.evaluate(logic, values, logic.false), rule.bits
     )
     return found is not None

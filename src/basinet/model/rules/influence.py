@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from basinet.model.rules.algebra import Bits, Circuit, Logic, truth_columns
-from basinet.model.rules.rule import BOTH, Rule, ThresholdRule
+from basinet.model.rules.rule import BOTH, BooleanRule, LogicalRule, ThresholdRule
 from basinet.runtime.deadline import check_cancelled
 
 MOST_TABULATED = 20
@@ -18,10 +18,10 @@ _Effect = tuple[int, int]
 """A variable's position, and 1 or -1: switching it on can switch the result on, or off."""
 
 
-def influences(gene: str, rule: Rule, fixed: Mapping[str, int]) -> dict[str, int]:
-    """The sign of every free gene that the rule depends on once `fixed` is substituted."""
+def influences(gene: str, rule: BooleanRule, fixed: Mapping[str, int]) -> dict[str, int]:
+    """The sign of every free bit that the rule depends on once `fixed` is substituted."""
     check_cancelled()
-    written = rule.written_signs()
+    written = rule.bit_signs() if isinstance(rule, LogicalRule) else rule.written_signs()
     if isinstance(rule, ThresholdRule):
         with suppress(_TooManySumsError):
             return _by_subset_sums(*rule.whole_inequality(gene), fixed)
@@ -53,7 +53,7 @@ def influences(gene: str, rule: Rule, fixed: Mapping[str, int]) -> dict[str, int
     return signs
 
 
-def holds_value(gene: str, rule: Rule) -> bool:
+def holds_value(gene: str, rule: BooleanRule) -> bool:
     """Whether the rule always gives the gene's own value."""
     if not isinstance(rule, ThresholdRule):
         return gene in rule.regulators and influences(gene, rule, {}) == {gene: 1}

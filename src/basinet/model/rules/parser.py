@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint
+from basinet.model.rules.levels import LevelBit, bit
 
 
 class Operation(NamedTuple):
@@ -28,6 +29,7 @@ NOT, AND, OR, XOR = (
 )
 
 _NAME = r"\w[\w.\-/+:']*"
+_COMPARISON = r"([<>]=?|[=!]?=)\s*([0-9]+)\b"
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?")
 _CONSTANTS = {"0": FALSE, "1": TRUE, "false": FALSE, "true": TRUE}
 _COUNTING = ("sumgt", "sumlt", "sumis")
@@ -58,7 +60,7 @@ class Dialect(NamedTuple):
 
 
 PLAIN = Dialect(
-    re.compile(rf'{_NAME}(?:\s*\()?|"(?:[^"]|"")+"|&&|\|\||\S'),
+    re.compile(rf'{_NAME}(?:\s*\()?|"(?:[^"]|"")+"|&&|\|\||(?:[<>]=?|[=!]?=)\s*[0-9]+\b|\S'),
     {
         **dict.fromkeys(["!", "~", "not"], _NOT),
         **dict.fromkeys(["&", "&&", "and"], _AND),
@@ -88,7 +90,9 @@ def is_name(text: str) -> bool:
 
 
 def quoted(name: str) -> str:
-    """The name as any rule can mention it."""
+    """The name of a gene or a bit, as any rule can mention it."""
+    if isinstance(name, LevelBit):
+        return f"{quoted(name.gene)}>{'' if name.is_bound else '='}{name.level - name.is_bound}"
     if is_name(name) and name.lower() not in PLAIN.operators and "+" not in name[:-1]:
         return name
     return '"' + name.replace('"', '""') + '"'
@@ -124,6 +128,21 @@ def repeated_vote(steps: Sequence[Token]) -> str | None:
     return None
 
 
+def comparison(gene: str, relation: str, level: int) -> tuple[Token, ...]:
+    """The steps that compare a gene's level with a number, by <, <=, =, ==, !=, >= or >."""
+    reached = bit(gene, level) if level else TRUE
+    passed = bit(gene, level + 1, is_bound=True)
+    equal = (reached, passed, NOT, AND) if level else (passed, NOT)
+    steps: dict[str, tuple[Token, ...]] = {
+        ">=": (reached,),
+        ">": (passed,),
+        "<": (reached, NOT),
+        "<=": (passed, NOT),
+        "!=": (*equal, NOT),
+    }
+    return steps.get(relation, equal)
+
+
 @dataclass(slots=True)
 class _Bracket:
     """An open bracket, with the function that it belongs to and its arguments so far."""
@@ -149,6 +168,8 @@ class _Parser:
             self._value(token)
         elif token in ",)":
             self._end_argument(closes=token == ")")
+        elif token[0] in "<>=!" and (found := re.fullmatch(_COMPARISON, token)):
+            self._compare(found[1], int(found[2][:3]))
         else:
             self._operator(token)
 
@@ -196,6 +217,12 @@ class _Parser:
         if token in self.genes and token[0].isalnum():
             return token
         raise InputError(f"expected a gene, 0 or 1, but found {token[:60]!r}")
+
+    def _compare(self, relation: str, level: int) -> None:
+        gene = self.steps.pop()
+        if type(gene) is not str:
+            raise InputError(f"{relation}{level} must follow the name of a gene")
+        self.steps += comparison(gene, relation, level)
 
     def _counting(self) -> bool:
         bracket = self.waiting[-1] if self.waiting else None

@@ -9,8 +9,9 @@ from typing import Literal, get_args
 
 from basinet.errors import InputError, hint
 from basinet.model.rules.algebra import Logic, T, at_least, sum_reaches
-from basinet.model.rules.parser import AND, NOT, OR, XOR, Operation, Token, parse
-from basinet.model.rules.printer import flattened, infix
+from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
+from basinet.model.rules.parser import AND, FALSE, NOT, OR, XOR, Operation, Token, parse
+from basinet.model.rules.printer import PLAIN_NAMES, flattened, infix
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
@@ -35,8 +36,10 @@ class LogicalRule:
 
     @classmethod
     def from_steps(cls, steps: Iterable[Token]) -> "LogicalRule":
-        """From postfix steps that do no counting."""
-        return cls(infix(flattened(steps)))
+        """The rule with these postfix steps."""
+        steps = list(steps)
+        counts = any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps)
+        return cls(infix(steps if counts else flattened(steps)))
 
     def __str__(self) -> str:
         return self.text
@@ -44,8 +47,27 @@ class LogicalRule:
     def renamed(self, names: Mapping[str, str]) -> "LogicalRule":
         if all(names[name] == name for name in self.regulators):
             return self
-        steps = (names[step] if isinstance(step, str) else step for step in self.steps)
-        return LogicalRule(infix(steps))
+        new = {one: bit(names[gene_of(one)], level_of(one)) for one in self.bits}
+        return LogicalRule(
+            infix(new[step] if isinstance(step, str) else step for step in self.steps)
+        )
+
+    def within(self, max_levels: Mapping[str, int]) -> "LogicalRule":
+        """The rule for genes with these highest levels, or 1. It may name no level beyond them."""
+        if self.bits == self.regulators:
+            return self
+        steps = list(self.steps)
+        for at, step in enumerate(steps):
+            if isinstance(step, LevelBit) and step.level > (most := max_levels.get(step.gene, 1)):
+                if step.level - step.is_bound > most:
+                    raise InputError(
+                        f"{step.gene} is compared with {step.level - step.is_bound}, but its "
+                        f"highest level is {most}"
+                    )
+                steps[at] = FALSE
+        bounded = object.__new__(LogicalRule)
+        vars(bounded).update(text=self.text, steps=tuple(steps))
+        return bounded
 
     def content(self) -> object:
         """The rule as plain values, whatever its spacing and its spelling of operators."""
@@ -54,13 +76,22 @@ class LogicalRule:
     @cached_property
     def regulators(self) -> tuple[str, ...]:
         """The genes that the rule names, in order of first mention."""
+        return tuple(dict.fromkeys(map(gene_of, self.bits)))
+
+    @cached_property
+    def bits(self) -> tuple[str, ...]:
+        """The bits that the rule reads. For Boolean regulators, they are the genes."""
         return tuple(step for step in dict.fromkeys(self.steps) if isinstance(step, str))
 
     def written_signs(self) -> dict[str, int]:
         """Each regulator's sign, judged by the negations above it."""
-        bit = {name: 1 << index for index, name in enumerate(self.regulators)}
-        up, down = self.evaluate(_Polarity(), {name: (bit[name], 0) for name in bit}, (0, 0))
-        return {name: _sign(bool(up & bit[name]), bool(down & bit[name])) for name in bit}
+        return signs_by_gene([self.bit_signs()])
+
+    def bit_signs(self) -> dict[str, int]:
+        """The same for each bit."""
+        mask = {name: 1 << index for index, name in enumerate(self.bits)}
+        up, down = self.evaluate(_Polarity(), {name: (mask[name], 0) for name in mask}, (0, 0))
+        return {name: _sign(bool(up & mask[name]), bool(down & mask[name])) for name in mask}
 
     def evaluate(self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
         """The next value, given the regulators' `values` and the gene's `own`."""
@@ -77,6 +108,15 @@ class LogicalRule:
                 first = len(stack) - step.arity
                 stack[first:] = [_apply(logic, step, stack[first:])]
         return stack[0]
+
+
+def signs_by_gene(signs: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    """One sign for each gene, from those of its bits in one or more rules."""
+    merged: dict[str, int] = {}
+    for name, sign in (item for part in signs for item in part.items()):
+        if merged.setdefault(gene_of(name), sign) != sign:
+            merged[gene_of(name)] = BOTH
+    return merged
 
 
 def _sign(raises: bool, lowers: bool) -> int:
@@ -222,4 +262,4 @@ def _term(name: str, weight: Fraction) -> str:
     return f"{'+' if weight > 0 else '-'} {size}{name}"
 
 
-Rule = LogicalRule | ThresholdRule
+BooleanRule = LogicalRule | ThresholdRule

@@ -150,6 +150,7 @@ def _listed_targets(
     """The targets that are listed. Without a list, the model's attractors are still to be found."""
     if network is not None:
         network = clamp(network, fix, inputs)
+        network.require_boolean("an ensemble of threshold networks")
     if attractors is None:
         if network is None:
             raise InputError("give a model, or a file of states with --attractors")

@@ -76,6 +76,7 @@ def thresholds(
     -Rb + E2F > 0, tie off
     """
     network = clamp(network, fix, inputs)
+    network.require_boolean("thresholds")
     rules: dict[str, ThresholdRule | Witness | None] = dict.fromkeys(network.genes)
 
     def attempt(gene: str) -> ThresholdRule | Witness | None:
