@@ -7,7 +7,7 @@ Clamp = int | tuple[int, int]
 
 
 class Intervention(dict[str, Clamp]):
-    """Genes clamped at levels or to ranges, as an immutable dictionary whose text is what `--fix` takes.
+    """Clamps by gene, as an immutable dictionary whose text is what `--fix` takes.
 
     >>> str(Intervention({"Rb": 0, "CycD": 1}))
     'Rb=0,CycD=1'

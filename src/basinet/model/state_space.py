@@ -94,7 +94,8 @@ class StateSpace:
         """Every possible state of a small space, in order."""
         numbers = np.arange(self.size, dtype=np.uint32)
         upper = sum(1 << at for ladder in self.ladders for at in ladder[1:])
-        return numbers[(numbers & np.uint32(upper)) >> 1 & ~numbers == 0]
+        unsupported = (numbers & np.uint32(upper)) >> 1 & ~numbers
+        return numbers.compress(unsupported == 0)
 
     @cached_property
     def _layout(self) -> tuple[U8, list[I64]]:
