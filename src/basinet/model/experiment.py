@@ -1,4 +1,4 @@
-"""Expression over time."""
+"""An experiment: measured levels, and what each sample is."""
 
 import hashlib
 import re
@@ -6,24 +6,42 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from basinet.errors import InputError, hint, listing
+from basinet.model.intervention import Intervention
 from basinet.model.network import Note
 
 Segments = str | Iterable[tuple[int, int]]
 """Ranges of samples, from 1 and inclusive: `6-17,19-31` or `[(6, 17), (19, 31)]`."""
 
+_BY_SAMPLE: dict[str, Any] = {
+    "times": None,
+    "steady": False,
+    "conditions": "",
+    "replicates": "",
+    "clamps": Intervention(),
+    "order_assumed": False,
+}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Series:
-    """One or more time series of the same genes. Immutable.
+    """An experiment: time courses and steady states of the same genes. Immutable.
 
     `levels` has a row for each sample and a column for each gene, and NaN where one is missing.
-    Each of `runs` is one series: the rows of its samples, in time order. `times` has each sample's
-    time, in the commonest unit of its table, or None where the table gave none.
+    Each of `runs` is one series: the rows of one replicate's samples, in time order. A steady
+    state is a run of one sample. These have an entry for each sample:
+
+    - `times`: its time, in the commonest unit of its table; None at a steady state, or if unknown.
+    - `steady`: whether it was declared a steady state.
+    - `conditions`: the course that it belongs to, or "". Runs of one condition are replicates.
+    - `replicates`: which repetition of that course it belongs to, or "".
+    - `clamps`: the genes that were held off (0) or on (1). They need not be among `genes`.
+    - `order_assumed`: whether only its place in the table puts it in order, with no time or step.
     """
 
     genes: tuple[str, ...]
@@ -34,12 +52,18 @@ class Series:
     sources: tuple[Path, ...] = ()
     origin: tuple[str, ...] = ()  # the words of a command that read it again, as it is
     times: tuple[float | None, ...] = ()
+    steady: tuple[bool, ...] = ()
+    conditions: tuple[str, ...] = ()
+    replicates: tuple[str, ...] = ()
+    clamps: tuple[Intervention, ...] = ()
+    order_assumed: tuple[bool, ...] = ()
 
     def __post_init__(self) -> None:
         levels = np.array(self.levels, np.float64) + 0.0  # A copy, with no negative zero.
         levels.flags.writeable = False
         object.__setattr__(self, "levels", levels)
-        object.__setattr__(self, "times", tuple(self.times) or (None,) * len(levels))
+        for field, default in _BY_SAMPLE.items():
+            object.__setattr__(self, field, tuple(getattr(self, field)) or (default,) * len(levels))
 
     def __repr__(self) -> str:
         return f"<Series {self.name}: {self.summary()}>"
@@ -60,6 +84,23 @@ class Series:
     def missing(self) -> NDArray[np.bool_]:
         """By sample and gene, whether the level is missing."""
         return np.isnan(self.levels)
+
+    @cached_property
+    def clamped(self) -> NDArray[np.bool_]:
+        """By sample and gene, whether the gene was held, so that its level is not its rule's."""
+        held = np.zeros(self.levels.shape, np.bool_)
+        for sample, clamp in enumerate(self.clamps):
+            held[sample, [self._column[gene] for gene in clamp if gene in self._column]] = True
+        return held
+
+    def courses(self) -> list[list[tuple[int, ...]]]:
+        """The runs, grouped so that the replicates of one course, or steady state, are together."""
+        groups: dict[object, list[tuple[int, ...]]] = {}
+        for run in self.runs:
+            first = run[0]
+            course = (self.conditions[first], self.clamps[first], self.steady[first])
+            groups.setdefault(course if self.replicates[first] else run, []).append(run)
+        return list(groups.values())
 
     def interpolated(self) -> NDArray[np.float64]:
         """The levels, with each that is missing taken from its neighbours in the same series."""
@@ -105,7 +146,8 @@ class Series:
         steps = [step for run in runs for step in run[:-1]]
         if not samples or len(set(steps)) < len(steps):
             raise InputError("segments must name some samples, and no transition twice")
-        return replace(self, runs=runs, origin=())
+        declared = (False,) * len(self.levels)  # To name a range is to say that it is a course.
+        return replace(self, runs=runs, origin=(), order_assumed=declared)
 
     def _run(self, first: int, last: int) -> tuple[int, ...]:
         if not 1 <= first <= last <= len(self.levels):
@@ -141,6 +183,16 @@ def joined(parts: Sequence[Series]) -> Series:
             )
         runs += [tuple(sample + offset for sample in run) for run in part.runs]
         offset += len(part.levels)
+    by_sample: dict[str, Any] = {
+        field: tuple(value for part in parts for value in getattr(part, field))
+        for field in _BY_SAMPLE
+    }
+    if len(parts) > 1:  # Replicate 1 of two tables is not one course.
+        by_sample["conditions"] = tuple(
+            f"{number}: {condition or part.name}"
+            for number, part in enumerate(parts, 1)
+            for condition in part.conditions
+        )
     return Series(
         first.genes,
         np.vstack([part.select(first.genes).levels for part in parts]),
@@ -148,5 +200,5 @@ def joined(parts: Sequence[Series]) -> Series:
         name=listing((part.name for part in parts), most=3),
         notes=tuple(note for part in parts for note in part.notes),
         sources=tuple(source for part in parts for source in part.sources),
-        times=tuple(time for part in parts for time in part.times),
+        **by_sample,
     )
