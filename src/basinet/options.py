@@ -44,6 +44,10 @@ PYTHON_ONLY = {
     "progress": Option("Show progress on standard error."),
     "client": Option("A `distributed.Client` to run on, in place of `cluster`."),
 }
+MODEL_FORMATS = (
+    *("bnet", "booleannet", "cellcollective", "boolode", "cnet", "aeon", "maboss"),
+    *("sbml", "ginml", "sif", "weights"),
+)
 MODEL_READING = {
     "rule": Option(
         "The dynamics of a SIF file or a bare matrix, which state none: threshold-off, "
@@ -53,6 +57,11 @@ MODEL_READING = {
     ),
     "targets_in": Option(
         "Where the regulated genes are, in a matrix that does not say.", ("rows", "columns")
+    ),
+    "format": Option(
+        f"The model's format, where its extension and content do not tell: "
+        f"{', '.join(MODEL_FORMATS)}.",
+        metavar="F",
     ),
 }
 SERIES_READING = {
@@ -67,8 +76,13 @@ SERIES_READING = {
 }
 
 _CLAMPS = {
-    "fix": Option("Clamp genes, as A=0,B=1.", set, "A=0,B=1", "Or a mapping from gene to level."),
-    "inputs": Option("Clamp every other input to 0, or to 1.", int, "0|1"),
+    "fix": Option(
+        "Clamp genes to levels or ranges, as A=0,B=1..2, or as in a mutant that the file stores.",
+        set,
+        "A=0,B=1",
+        "Or a mapping from gene to level.",
+    ),
+    "inputs": Option("Clamp every other input to 0, or to level 1.", int, "0|1"),
 }
 _BLOCKS = "parallel (the default), sequential, or blocks such as '(A,B)(C)', with (*) for the rest"
 _SCHEDULE = {"schedule": Option(f"The update order: {_BLOCKS}.", str, "S", "Or a list of blocks.")}
@@ -90,10 +104,11 @@ _LONG_RUN = {
     ),
 }
 _MARKERS = {"markers": Option("Genes that should switch on in this order.", set, "A,B,C", _NAMES)}
-_STATE = "a 0 or 1 for every gene, or the genes that are on, as A=1,B=1"
+_STATE = "a digit for every gene, the genes that are on, as A=1,B=2, or a stored start's name"
 _PHENOTYPES = {
     "phenotype": Option(
-        "Give the share of states that reach this, written as NAME:A=1,B=0.",
+        "Give the share of states that reach this, written as NAME:A=1,B=0 or 'NAME:A>=2 & !B'. "
+        "Default: the outputs that the file names.",
         list,
         "NAME:A=1,B=0",
         "Or a list of those, or a mapping from names to levels by gene.",
@@ -210,10 +225,11 @@ COMMANDS = {
         "Find which knockouts and over-expressions matter.",
         "model",
         {
+            "each_gene": Option("Mutate each gene, in place of the file's own mutants.", bool),
             "double": Option("Try every pair of genes too.", bool),
             "genes": Option("Mutate only these genes.", set, "A,B", _NAMES),
             "mutants": Option(
-                "Try just those in this file: one to a line, as A=0,B=1.",
+                "Try just those in this file, one to a line as A=0,B=1, or those of these stored names.",
                 Path,
                 "FILE",
                 "Or a list of clamps.",

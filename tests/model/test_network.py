@@ -94,7 +94,7 @@ def test_a_gene_clamped_by_name_outranks_inputs():
         ("cycd=0", "Did you mean CycD"),
         ("CycD=0,CycD=1", "both 0 and 1"),
         ("CycD", "GENE=0 or GENE=1"),
-        ("CycD=2", "GENE=0 or GENE=1"),
+        ("CycD=2", "0 or 1, not 2"),
         ({"CycD": 2}, "0 or 1, not 2"),
         ("zzzzzz=1", "The choices are CycD, Rb"),
     ],

@@ -13,7 +13,7 @@ from basinet.dynamics.exhaustive.one_schedule import MOST_VARIABLES, visit_all
 from basinet.dynamics.limits import MOST_STATES_LISTED, SearchLimitError, SearchLimits
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.unrolling import find_all
-from basinet.runtime.arrays import I64
+from basinet.runtime.arrays import I64, U32, U64
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import current_run
@@ -62,7 +62,7 @@ class SearchResult(NamedTuple):
 def limits_for(step: StepCircuit, limit: int | None, *, counting: bool = False) -> SearchLimits:
     """The limits on a search. Where the inputs alone make a list too long, a short one serves."""
     most = _MOST_COUNTED if counting else LIMITS.attractors
-    most = limit or (most if 1 << len(step.held) <= most else _MOST_IF_HOPELESS)
+    most = limit or (most if step.settings <= most else _MOST_IF_HOPELESS)
     return SearchLimits(most, min(LIMITS.states, _MOST_DIGITS // (step.variables + 1)))
 
 
@@ -70,15 +70,26 @@ def can_count(core: Core) -> bool:
     """Whether visiting every state is in reach. It depends on the model alone."""
     step = core.step
     return (
-        1 << len(step.held) <= LIMITS.states
+        step.settings <= LIMITS.states
         and step.variables <= MOST_VARIABLES
         and len(step.gates) << step.variables <= _MOST_GATE_STATES
     )
 
 
+def _visit_possible(core: StepCircuit) -> tuple[PackedCycles, U32 | U64]:
+    """The attractors, and the number of possible states in the basin of each."""
+    if not core.ladders:
+        return visit_all(CircuitSimulator(core))
+    step, sink = core.with_sink()
+    cycles, basins = visit_all(CircuitSimulator(step))
+    at_sink = cycles.bounds.searchsorted(np.flatnonzero(cycles.states == sink), "right") - 1
+    others = np.delete(np.arange(cycles.number), at_sink)
+    return cycles.take(others), basins[others]
+
+
 def count_basins(core: StepCircuit, limits: SearchLimits) -> SearchResult:
     """Attractors with their basins: all, or the largest of them that the limits allow."""
-    cycles, basins = visit_all(CircuitSimulator(core))
+    cycles, basins = _visit_possible(core)
     total, sizes = cycles.number, basins.astype(np.int64)
     lengths = cycles.lengths()
     if total <= limits.attractors and len(cycles.states) <= limits.states and lengths.all():

@@ -69,10 +69,10 @@ def attractors(
             raise InputError("--method and --samples are for deterministic schedules, not async")
         return search_async(network, limit, run)
     found = SearchResult.empty("sat", len(network.free))
-    ends, held = None, 0
+    ends, settings = None, 1
     with run:
         step = StepCircuit.of(network, scheme)
-        held = len(step.held)
+        settings = step.settings
         counted = None
         if method != "sat":
             found = found._replace(method="exhaustive")
@@ -91,7 +91,7 @@ def attractors(
         seed=None if ends is None else seed,
         scheme=scheme,
         found=found,
-        at_least=max(found.total or found.cycles.number, 1 << held),
+        at_least=max(found.total or found.cycles.number, settings),
         samples=None if ends is None else samples,
         hits=None if ends is None else hits_of(found.cycles, ends),
         unsettled=0 if ends is None else (samples or 0) - ends.total(),
@@ -103,8 +103,9 @@ def _count(step: StepCircuit, method: str, limits: SearchLimits) -> SearchResult
     core = core_for_basins(step)
     try:
         if not can_count(core):
+            unit = "levels above 0" if core.step.ladders else "genes"
             raise TooLargeError(
-                f"{core.step.variables:,} genes, {len(core.step.held)} of them "
+                f"{core.step.variables:,} {unit}, {len(core.step.held)} of them "
                 "inputs, feed the network's loops. That is too many states or attractors to visit "
                 "them all. Clamp some genes with --fix or --inputs, or use --method sat"
             )

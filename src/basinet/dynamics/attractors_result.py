@@ -11,7 +11,6 @@ from basinet.dynamics.limits import refuse_long_list
 from basinet.errors import InputError
 from basinet.json_values import Json, as_json
 from basinet.model.attractor import Attractor, Cycle, StateSet
-from basinet.model.intervention import Intervention
 from basinet.model.state_space import StateSpace
 from basinet.model.ties import ties_of
 from basinet.model.update_scheme import Asynchronous, Schedule, UpdateScheme
@@ -114,8 +113,8 @@ class Attractors(ModelResult):
 
     @property
     def state_count(self) -> int:
-        """The number of states of the genes that are not clamped."""
-        return StateSpace(self.network).size
+        """The number of possible states of the genes that are not clamped."""
+        return self.network.state_count
 
     @property
     def attractor_count(self) -> int | None:
@@ -169,7 +168,7 @@ class Attractors(ModelResult):
         context = {
             "attractor_count": self.attractor_count,
             "schedule": "parallel" if self.schedule.is_parallel else str(self.schedule),
-            "fix": str(Intervention(self.network.fixed)),
+            "fix": str(self.network.clamps),
             "genes": ",".join(self.genes),
             "ties": ",".join(f"{gene}={tie}" for gene, tie in self.ties.items()),
         }

@@ -8,7 +8,7 @@ from basinet.errors import check_at_least
 from basinet.model.attractor import Cycle, from_smallest
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits
-from basinet.model.settings import Settings, clamp, read_state
+from basinet.model.settings import Settings, clamp, left_open, read_state
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 from basinet.result import ModelResult
 
@@ -17,15 +17,17 @@ from basinet.result import ModelResult
 class Trajectory(ModelResult):
     """The states from a start to its attractor, up to the first repeat.
 
-    `substeps[t]` follows `states[t]`, block by block.
+    `substeps[t]` follows `states[t]`, block by block. A stored start may leave genes open, which
+    are `assumed_off`.
     """
 
     command = "simulate"
-    json_fields = ("states", "attractor", "substeps")
+    json_fields = ("states", "attractor", "substeps", "assumed_off")
     schedule: Schedule
     states: tuple[str, ...]
     attractor: Cycle | None
     substeps: tuple[tuple[str, ...], ...] | None
+    assumed_off: tuple[str, ...] = ()
 
     def timeline(self) -> Iterator[tuple[int, int | None, str]]:
         """Each state with its step and, part-way through a step, the number of blocks done."""
@@ -51,7 +53,7 @@ def simulate(
     substeps: bool = False,
     steps: int = 10_000,
 ) -> Trajectory:
-    """Follow `start`, a bit string or the genes that are on, to its attractor.
+    """Follow `start` to its attractor: digits, the genes that are on, or a stored start's name.
 
     Returns
     -------
@@ -68,12 +70,16 @@ def simulate(
     order = read_schedule(network, schedule)
     check_at_least("steps", steps, 1)
     levels = read_state(network, start)
-    state = network.state(levels)
+    state, bits = network.state(levels), network.as_bits(levels)
+
+    def now() -> str:
+        return network.state(network.as_levels(bits) if network.max_levels else bits)
+
     visited: dict[str, tuple[str, ...]] = {}
     while state not in visited and len(visited) < steps:
-        blocks = order.substeps(network, Bits(), levels)
-        visited[state] = tuple(network.state(levels) for _ in blocks if substeps)
-        state = network.state(levels)
+        blocks = order.substeps(network, Bits(), bits)
+        visited[state] = tuple(now() for _ in blocks if substeps)
+        state = now()
     states = tuple(visited)
     return Trajectory(
         network=network,
@@ -83,4 +89,5 @@ def simulate(
         states=states,
         attractor=from_smallest(states[states.index(state) :]) if state in visited else None,
         substeps=tuple(visited.values()) if substeps else None,
+        assumed_off=left_open(network, start),
     )

@@ -27,8 +27,8 @@ def state_graph(network: Network, schedule: Schedule, seed: int) -> StateGraph |
     """The graph of the schedule's step, or None if even a few trajectories are too long."""
     space = StateSpace(network)
     simulator = CircuitSimulator(StepCircuit.of(network, schedule))
-    if space.size <= MOST_STATES:
-        everything = np.arange(space.size, dtype=np.uint32)[:, None]
+    if network.state_count <= MOST_STATES:
+        everything = space.possible_numbers()[:, None]
         return StateGraph(_followed(space, simulator, everything), None)
     for starts in _STARTS:
         states = simulator.random_states(starts, np.random.default_rng(seed))

@@ -16,6 +16,16 @@ class Attractor(ABC):
 
     @property
     @abstractmethod
+    def lowest(self) -> str:
+        """Each gene's lowest level in any of the states, as one state."""
+
+    @property
+    @abstractmethod
+    def highest(self) -> str:
+        """Each gene's highest level, likewise."""
+
+    @property
+    @abstractmethod
     def length(self) -> int:
         """The number of states."""
 
@@ -43,6 +53,14 @@ class Cycle(Attractor):
         columns = zip(*self.states, strict=True)
         return "".join(column[0] if len(set(column)) == 1 else "*" for column in columns)
 
+    @property
+    def lowest(self) -> str:
+        return "".join(map(min, zip(*self.states, strict=True)))
+
+    @property
+    def highest(self) -> str:
+        return "".join(map(max, zip(*self.states, strict=True)))
+
     def steps(self) -> list[tuple[str, str]]:
         """Each state with its successor."""
         return list(zip(self.states, self.states[1:] + self.states[:1], strict=True))
@@ -60,6 +78,8 @@ class StateSet(Attractor):
     pattern: str = ""
     states: tuple[str, ...] | None = None
     basin: None = None
+    lowest: str = ""
+    highest: str = ""
 
 
 def from_smallest(states: Sequence[str]) -> Cycle:

@@ -1,12 +1,18 @@
 """Conditions on genes, and how they fare on an attractor. A phenotype is a named condition."""
 
-from collections.abc import Iterable, Mapping
-from typing import Literal, TypeAlias, get_args
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, TypeAlias, cast, get_args
 
 from basinet.errors import InputError, TooLargeError
 from basinet.model.attractor import Attractor
+from basinet.model.intervention import Clamp, Intervention
 from basinet.model.network import Network
-from basinet.model.settings import Settings, read_settings
+from basinet.model.rules.algebra import Bits
+from basinet.model.rules.levels import gene_of, level_of
+from basinet.model.rules.parser import quoted
+from basinet.model.rules.rule import LogicalRule
+from basinet.model.settings import SETTING, Settings, read_settings, split_names
 
 Holds = Literal["always", "sometimes", "never"]
 HOLDS: tuple[Holds, ...] = get_args(Holds)
@@ -14,17 +20,43 @@ HOLDS: tuple[Holds, ...] = get_args(Holds)
 Phenotypes: TypeAlias = str | Iterable[str] | Mapping[str, Settings]
 """Text such as `Apoptosis:CASP3=1,NFkB=0`, several of those, or conditions by name."""
 
+_OPERATOR = re.compile(r"[&|^!~<>=\"(]|\b(?:and|or|not|xor)\s", re.IGNORECASE)
+_PIECE = re.compile(r'"[^"]*"|[(),]|[^"(),]+|"')
+
 
 class Condition:
-    """That some genes of a network are at given `levels`."""
+    """A rule over a network's genes, such as `Rb>=1 & !CycB`. Commas join parts that all hold.
 
-    def __init__(self, network: Network, levels: Settings) -> None:
-        self.levels = read_settings(network, levels)
-        self._digits = [(network.place(gene), str(level)) for gene, level in self.levels.items()]
+    It is `written` as levels by gene if it says no more than that, and otherwise as its text.
+    """
+
+    def __init__(self, network: Network, given: Settings) -> None:
+        self.written: Mapping[str, int] | str
+        rules: list[str] = []
+        if isinstance(given, str):
+            settings, rules = _parts(network, given)
+            levels = read_settings(network, ",".join(settings))
+        else:
+            levels = read_settings(network, given)
+        if rules or not all(isinstance(level, int) for level in levels.values()):
+            self.written = given.strip() if isinstance(given, str) else str(Intervention(levels))
+        else:
+            self.written = cast(dict[str, int], levels)
+        self._rules = [_rule(network, text) for text in rules]
+        self._spans = [(network.place(gene), *_digits(level)) for gene, level in levels.items()]
+        self._bits = {
+            name: (network.place(gene_of(name)), str(level_of(name)))
+            for rule in self._rules
+            for name in rule.bits
+        }
 
     def holds_in(self, state: str) -> bool:
         """Whether the state meets the condition."""
-        return all(state[place] == digit for place, digit in self._digits)
+        met = all(low <= state[place] <= high for place, low, high in self._spans)
+        if not (met and self._rules):
+            return met
+        values = {name: int(state[place] >= digit) for name, (place, digit) in self._bits.items()}
+        return all(rule.evaluate(Bits(), values, 0) for rule in self._rules)
 
     def holds_on(self, attractor: Attractor) -> Holds:
         """Whether all, some or none of the attractor's states meet the condition."""
@@ -36,6 +68,45 @@ class Condition:
         return "sometimes" if met else "never"
 
 
+def _digits(level: Clamp) -> tuple[str, str]:
+    low, high = level if isinstance(level, tuple) else (level, level)
+    return str(low), str(high)
+
+
+def _parts(network: Network, text: str) -> tuple[list[str], list[str]]:
+    """The parts between commas: those of the form GENE=LEVEL, and the rules."""
+    settings: list[str] = []
+    rules: list[str] = []
+    for part in split_names(_between_commas(text)):
+        found = SETTING.fullmatch(part)
+        is_setting = found and (found[1] in network.genes or not _OPERATOR.search(found[1]))
+        (settings if is_setting else rules).append(part)
+    return settings, rules
+
+
+def _between_commas(text: str) -> Iterator[str]:
+    """Commas within brackets or quotes belong to a rule."""
+    part, depth = "", 0
+    for piece in _PIECE.findall(text):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and not depth:
+            yield part
+            part = ""
+        else:
+            part += piece
+    yield part
+
+
+def _rule(network: Network, text: str) -> LogicalRule:
+    try:
+        rule = LogicalRule(text, genes=network.genes)
+        for gene in rule.regulators:
+            network.check_gene(gene)
+        return rule.within(network.max_levels)
+    except InputError as error:
+        raise InputError(f"in the condition {text[:60]!r}, {error}") from None
+
+
 def read_phenotypes(network: Network, given: Phenotypes) -> dict[str, Condition]:
     """Each phenotype's condition, by name."""
     if isinstance(given, str):
@@ -45,8 +116,20 @@ def read_phenotypes(network: Network, given: Phenotypes) -> dict[str, Condition]
         if name in phenotypes:
             raise InputError(f"two phenotypes are called {name}")
         phenotypes[name] = Condition(network, settings)
-        if not phenotypes[name].levels:
+        if not phenotypes[name].written:
             raise InputError(f"the phenotype {name} names no gene")
+    return phenotypes
+
+
+def output_phenotypes(network: Network) -> dict[str, Condition]:
+    """That each output which the file names is on or, if it has several levels, reaches each."""
+    phenotypes = {}
+    for gene in network.stored.outputs:
+        if gene not in network.max_levels:
+            phenotypes[gene] = Condition(network, {gene: 1})
+            continue
+        for level in range(1, network.max_level(gene) + 1):
+            phenotypes[f"{gene}>={level}"] = Condition(network, f"{quoted(gene)}>={level}")
     return phenotypes
 
 

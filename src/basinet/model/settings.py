@@ -68,8 +68,13 @@ def _merged(network: Network, pairs: Iterable[tuple[str, Clamp]]) -> dict[str, C
     return clamps
 
 
-def clamp(network: Network, fix: Settings | None, inputs: int | None) -> Network:
-    """Apply the `fix` and `inputs` options. A gene clamped by name keeps that clamp."""
+def clamp(
+    network: Network, fix: Settings | None, inputs: int | None, *, needs_rules: bool = True
+) -> Network:
+    """Apply the `fix` and `inputs` options. A gene clamped by name keeps that clamp.
+
+    Every analysis starts here, so this is where rates that no rule stands for are refused.
+    """
     if not isinstance(network, Network):
         raise InputError(f"expected a Network, not {network!r}. Read one with basinet.load()")
     if inputs not in (None, 0, 1):
@@ -78,7 +83,10 @@ def clamp(network: Network, fix: Settings | None, inputs: int | None) -> Network
     if inputs is not None:
         levels = {gene: inputs for gene in network.free_inputs if gene not in network.clamps}
     levels |= read_settings(network, fix or {})
-    return network.fix(levels) if levels else network
+    clamped = network.fix(levels) if levels else network
+    if needs_rules:
+        clamped.require_rules()
+    return clamped
 
 
 def read_state(network: Network, state: Settings) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """The attractors of many mutants of one network, under one schedule."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class ScreenPlan(NamedTuple):
 
 @stored_as("Solved")
 class MutantAttractors(NamedTuple):
-    """One mutant's attractors, over the wild type's free genes. The start ends in `fate`."""
+    """One mutant's attractors, over the `released` network's genes. The start ends in `fate`."""
 
     found: SearchResult
     hits: I64 | None
@@ -43,18 +43,28 @@ class MutantAttractors(NamedTuple):
         return 0 if self.hits is None else samples - int(self.hits.sum())
 
 
+def released(network: Network, genes: Iterable[str]) -> Network:
+    """The network without its clamps on these genes, so that mutants can give them others."""
+    if not (lifted := network.clamps.keys() & genes):
+        return network
+    return network.replace(fixed={g: one for g, one in network.clamps.items() if g not in lifted})
+
+
 class MutantSolver:
     """Finds the attractors of a network's mutants.
 
     One circuit serves all mutants: a clamp turns on a gene's switch, and sets its value.
     The constants that follow are found for all at once. Many mutants then come down to the same
-    core, which is searched only once.
+    core, which is searched only once. The circuit is that of the `released` wild type.
     """
 
-    def __init__(self, network: Network, schedule: Schedule, plan: ScreenPlan) -> None:
-        self._space, self._plan = StateSpace(network), plan
-        self._step = StepCircuit.of(network, schedule, switches=True)
-        self._simulator, self._size = CircuitSimulator(self._step), len(network.free)
+    def __init__(
+        self, network: Network, released: Network, schedule: Schedule, plan: ScreenPlan
+    ) -> None:
+        self._space, self._plan = StateSpace(released), plan
+        self._lifted = {g: one for g, one in network.clamps.items() if g not in released.clamps}
+        self._step = StepCircuit.of(released, schedule, switches=True)
+        self._simulator, self._size = CircuitSimulator(self._step), len(self._space.lowest_first)
         self._reads = self._step.reads()
         self._by_surroundings: dict[tuple[tuple[int, ...], int], tuple[Core, SearchResult]] = {}
         self._by_core: dict[StepCircuit, SearchResult] = {}
@@ -69,10 +79,10 @@ class MutantSolver:
         return list(map(self._follow, settings, found))
 
     def _setting(self, clamps: Intervention) -> dict[int, int]:
-        """The values of all switches, and of the clamped genes."""
+        """The values of all switches, and of the bits that the clamps settle."""
         setting = dict.fromkeys(range(self._size, 2 * self._size), 0)
-        for gene, value in clamps.items():
-            at = self._space.position[gene]
+        for name, value in self._space.network.as_bits({**self._lifted, **clamps}).items():
+            at = self._space.position[name]
             setting[at], setting[self._size + at] = value, 1
         return setting
 

@@ -17,18 +17,20 @@ Predictions = Mapping[str, Mapping[str, str]]
 
 def compare_under_drawn(
     network: Network,
+    released: Network,
+    genes: Sequence[str],
     expected: Mapping[Intervention, Predictions],
     phenotypes: Mapping[str, Condition],
     plan: ScreenPlan,
     number: int,
 ) -> list[dict[str, bool]]:
-    """For each mutant and prediction, whether it is the same under a random schedule.
+    """For each mutant and prediction, whether it is the same under a random schedule of `genes`.
 
     The first mutant is the wild type. Predictions that the schedule leaves unknown are left out.
     """
-    schedule = draw_schedule(network.free, current_run().seed, number)
-    solved = MutantSolver(network, schedule, plan).solve_all(list(expected))
-    comparer = WildTypeComparer(network, solved[0], phenotypes, 0)
+    schedule = draw_schedule(genes, current_run().seed, number)
+    solved = MutantSolver(network, released, schedule, plan).solve_all(list(expected))
+    comparer = WildTypeComparer(network, released, solved[0], phenotypes, 0)
     verdicts = []
     for mutant in map(comparer.mutant, expected, solved):
         ours, theirs = expected[mutant.fix], mutant.predictions

@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from basinet.dynamics.attractors_result import CycleWithBasin
-from basinet.json_values import Json, attributes_as_json
+from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.model.condition import HOLDS, Holds
-from basinet.model.intervention import Intervention
+from basinet.model.intervention import Clamp, Intervention
+from basinet.model.settings import Settings, read_settings
 from basinet.model.update_scheme import Schedule
 from basinet.result import ModelResult, states_cell
 from basinet.statistics import Share
@@ -131,19 +132,20 @@ class InputCase(_AttractorChanges):
 class Mutant(_AttractorChanges):
     """A mutant over all settings of the inputs.
 
-    If attractors may be missing, `cut_by` says why.
+    If attractors may be missing, `cut_by` says why. The model's file may give it a `stored_name`.
     """
 
     fix: Intervention
     by_inputs: tuple[InputCase, ...]
     fate: Fate | None
     cut_by: str | None
+    stored_name: str | None = None
     unsettled: int = 0  # the random states that took too long to settle
     robustness: Mapping[str, Agreement] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
-        return str(self.fix) or "wild type"
+        return self.stored_name or str(self.fix) or "wild type"
 
     @cached_property
     def predictions(self) -> dict[str, dict[str, str]]:
@@ -180,8 +182,8 @@ class Mutant(_AttractorChanges):
             name: {"predicted": self.prediction(name), **agreement.to_dict()}
             for name, agreement in self.robustness.items()
         }
-        rest = attributes_as_json(self, ("by_inputs", "fate", "cut_by", "unsettled"))
-        return {"fix": dict(self.fix), **super().to_dict(), **rest, "robustness": robustness}
+        rest = attributes_as_json(self, ("by_inputs", "fate", "cut_by", "unsettled", "stored_name"))
+        return {"fix": as_json(self.fix), **super().to_dict(), **rest, "robustness": robustness}
 
 
 def _predictions(case: InputCase) -> Iterator[tuple[str, str]]:
@@ -199,22 +201,24 @@ class Screen(ModelResult):
     """The mutants of a network beside its wild type.
 
     Time did not reach the `unsolved`. Predictions were made again under so many `schedules`.
+    A stored start may leave genes open, which are `assumed_off`.
     """
 
     command = "screen"
-    json_fields = ("phenotypes", "samples", "schedules", "unsolved", "wild_type")
+    json_fields = ("phenotypes", "samples", "schedules", "unsolved", "assumed_off", "wild_type")
     long_json_fields = ("mutants",)
     schedule: Schedule
-    phenotypes: Mapping[str, Mapping[str, int]]
+    phenotypes: Mapping[str, Mapping[str, int] | str]
     wild_type: Mutant | None
     mutants: tuple[Mutant, ...]
     unsolved: tuple[Intervention, ...]
     samples: int | None
     schedules: int
+    assumed_off: tuple[str, ...] = ()
 
-    def mutant(self, values: Mapping[str, int] | None = None, /, **more: int) -> Mutant:
-        """The one with these clamps: `mutant(Rb=0)`."""
-        wanted = dict(self.network.check_values({**(values or {}), **more}))
+    def mutant(self, values: Settings | None = None, /, **more: Clamp) -> Mutant:
+        """The one with these clamps, as in `mutant(Rb=0)`, or with this stored name."""
+        wanted = dict(self.network.check_clamps(read_settings(self.network, values or {}) | more))
         for mutant in self.mutants:
             if mutant.fix == wanted:
                 return mutant

@@ -1,12 +1,10 @@
 """Which knockouts and over-expressions change the attractors?"""
 
-import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import combinations, pairwise, product, starmap
-from math import comb, inf
-from pathlib import Path
+from itertools import pairwise, starmap
+from math import inf
 from typing import Any
 
 from basinet.api import public
@@ -15,14 +13,15 @@ from basinet.dynamics.basin_sampling import check_samples
 from basinet.dynamics.circuit.core import core_for_basins
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
-from basinet.errors import InputError, TooLargeError
-from basinet.formats.tables.mutants import Mutants, read_mutants
-from basinet.model.condition import Condition, Phenotypes, read_phenotypes
+from basinet.formats.tables.mutants import Mutants
+from basinet.model.condition import Condition, Phenotypes, output_phenotypes, read_phenotypes
 from basinet.model.intervention import Intervention
 from basinet.model.network import Network
-from basinet.model.settings import Settings, clamp, read_state, split_names
+from basinet.model.settings import Settings, clamp, left_open, read_state, split_names
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
-from basinet.mutants.mutant_solver import MutantAttractors, MutantSolver, ScreenPlan
+from basinet.mutants.choice import choose_mutants, file_of
+from basinet.mutants.mutant_solver import MutantAttractors, MutantSolver, ScreenPlan, released
 from basinet.mutants.predictions import agreements, compare_under_drawn
 from basinet.mutants.result import Mutant, Screen
 from basinet.mutants.wild_type_comparison import WildTypeComparer
@@ -33,7 +32,7 @@ from basinet.runtime.progress import tracked
 from basinet.runtime.run import Certainty, Folder, Run, current_run
 from basinet.schedules.random_schedules import check_schedule_count
 
-MOST_OUTCOMES, MOST_STATES = 1_000_000, 20_000_000
+MOST_STATES = 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_PHENOTYPES = 1 << 25, 1 << 34  # states of all mutants together
 _SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
 _FIRST_CONFLICTS, MOST_WORK_IF_HARD = 20_000, 120
@@ -44,6 +43,7 @@ _MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 def screen(
     network: Network,
     *,
+    each_gene: bool = False,
     double: bool = False,
     genes: str | Iterable[str] = (),
     mutants: Mutants | None = None,
@@ -62,8 +62,9 @@ def screen(
     checkpoint: Folder | None = None,
     progress: bool = False,
 ) -> Screen:
-    """Clamp each gene to 0 and to 1, and compare the attractors with the wild type's.
+    """Clamp each gene to 0 and to its highest level, and compare attractors with the wild type's.
 
+    Where the model's file stores mutants, those are the default, and its outputs the phenotypes.
     Attractors are compared on the genes that are not clamped, at each setting of the inputs.
 
     Returns
@@ -89,12 +90,14 @@ def screen(
         checkpoint=checkpoint,
     )
     network = clamp(network, fix, inputs)
-    order = read_schedule(network, schedule)
-    phenotypes = read_phenotypes(network, phenotype)
-    conditions = {name: one.levels for name, one in phenotypes.items()}
+    phenotypes = read_phenotypes(network, phenotype) or output_phenotypes(network)
+    conditions = {name: one.written for name, one in phenotypes.items()}
     check_samples(samples)
     check_schedule_count(schedules)
-    wanted = _wanted(network, mutants, split_names(genes), double=double)
+    wanted = choose_mutants(
+        network, mutants, split_names(genes), double=double, each_gene=each_gene
+    )
+    order, listing = _schedule_of(network, wanted, schedule), file_of(network, mutants)
     first = None if start is None else network.state(read_state(network, start))
     options = {
         "schedule": str(order),
@@ -115,7 +118,7 @@ def screen(
     return Screen(
         network=network,
         certainty=run.certainty(pipeline.certainty()),
-        options=options,
+        options=options | ({"each_gene": True} if each_gene else {}),
         seed=seed,
         schedule=order,
         phenotypes=conditions,
@@ -124,38 +127,17 @@ def screen(
         unsolved=pipeline.unsolved(),
         samples=pipeline.plan.samples or None,
         schedules=len(pipeline.trials),
-        other_sources=(Path(mutants).absolute(),) if isinstance(mutants, str | os.PathLike) else (),
+        assumed_off=left_open(network, start),
+        other_sources=(listing.absolute(),) if listing else (),
     )
 
 
-def _wanted(
-    network: Network, listed: Mutants | None, genes: list[str], *, double: bool
-) -> list[Intervention]:
-    """The distinct mutants that the options ask for."""
-    if listed is not None and (genes or double):
-        raise InputError("--mutants lists them all, so it takes neither --genes nor --double")
-    mutants = [] if listed is None else read_mutants(listed, network)
-    for gene in [*map(network.check_gene, genes), *(gene for one in mutants for gene in one)]:
-        if gene in network.fixed:
-            raise InputError(f"{gene} is clamped in the wild type too, so it cannot be mutated")
-    chosen = [gene for gene in network.free if not genes or gene in genes]
-    most_clamped = 2 if double else 1
-    sizes = range(1, most_clamped + 1) if listed is None else ()
-    number = len(mutants) + sum(comb(len(chosen), size) << size for size in sizes)
-    free_inputs = len(network.free_inputs)
-    if number << free_inputs > MOST_OUTCOMES:
-        raise TooLargeError(
-            f"{number:,} mutants, each under every setting of {free_inputs} free inputs, are more "
-            f"than the limit of {MOST_OUTCOMES:,} cases. Clamp inputs with --inputs or --fix, or "
-            "choose --genes"
-        )
-    for size in sizes:
-        for names, values in product(combinations(chosen, size), product((0, 1), repeat=size)):
-            mutants.append(dict(zip(names, values, strict=True)))
-    distinct = dict.fromkeys(network.check_values(mutant) for mutant in mutants if mutant)
-    if not distinct:
-        raise InputError("there is no mutant to try")
-    return list(map(Intervention, distinct))
+def _schedule_of(
+    network: Network, mutants: Iterable[Intervention], schedule: ScheduleLike
+) -> Schedule:
+    """The schedule, with a place for any clamped gene that a mutant lets move within a range."""
+    moving = (g for one in mutants for g, levels in one.items() if isinstance(levels, tuple))
+    return read_schedule(released(network, moving), schedule)
 
 
 class _ScreenPipeline:
@@ -165,12 +147,13 @@ class _ScreenPipeline:
         self,
         network: Network,
         schedule: Schedule,
-        mutants: Sequence[Intervention],
+        mutants: Mapping[Intervention, str | None],
         phenotypes: Mapping[str, Condition],
         plan: ScreenPlan,
     ) -> None:
         self._network, self._schedule, self._phenotypes = network, schedule, phenotypes
-        self._mutants = [Intervention(), *mutants]
+        self._mutants, self._names = [Intervention(), *mutants], mutants
+        self._released = released(network, (gene for one in mutants for gene in one))
         self.plan = plan
         self.solved: dict[int, MutantAttractors] = {}
         self.trials: list[list[dict[str, bool]]] = []
@@ -187,7 +170,7 @@ class _ScreenPipeline:
         if can_count(core) and (len(self._mutants) - 1) << core.step.variables <= most:
             self.plan = self.plan._replace(limits=limits, counting=True)
             return
-        needed = max(_SAMPLES, _SAMPLES_PER_SETTING << len(step.held)) if self._phenotypes else 0
+        needed = max(_SAMPLES, _SAMPLES_PER_SETTING * step.settings) if self._phenotypes else 0
         self.plan = self.plan._replace(limits=limits, samples=samples or needed)
 
     def solve(self) -> None:
@@ -195,7 +178,7 @@ class _ScreenPipeline:
         numbers = range(len(self._mutants))
         size = _MUTANTS_PER_TASK
         if self.plan.counting:
-            size = min(size, max(_STATES_PER_TASK >> len(self._network.free), 4))
+            size = min(size, max(_STATES_PER_TASK // StateSpace(self._network).size, 4))
         # The first tasks are short, so that even a run that is soon cut short has an answer.
         early = {first for first in (1, 2, 4, 8, 16) if first < min(size, len(numbers))}
         firsts = sorted(early.union(numbers[::size]))
@@ -215,7 +198,7 @@ class _ScreenPipeline:
     def _pass(
         self, stage: str, label: str, runs: Sequence[Sequence[int]], plan: ScreenPlan
     ) -> Iterator[tuple[int, list[MutantAttractors]]]:
-        solver = MutantSolver(self._network, self._schedule, plan)
+        solver = MutantSolver(self._network, self._released, self._schedule, plan)
         tasks = ([self._mutants[number] for number in run] for run in runs)
         results = current_run().distribute(stage, solver.solve_all, tasks)
         return tracked(results, label, len(runs))
@@ -226,7 +209,10 @@ class _ScreenPipeline:
             return
         plan = self.plan._replace(counting=False, samples=0)
         expected = {mutant.fix: mutant.predictions for mutant in self.findings()}
-        trial = partial(compare_under_drawn, self._network, expected, self._phenotypes, plan)
+        scheduled = {gene for block in self._schedule.blocks for gene in block}
+        genes = [gene for gene in self._network.genes if gene in scheduled]
+        networks = self._network, self._released
+        trial = partial(compare_under_drawn, *networks, genes, expected, self._phenotypes, plan)
         results = current_run().distribute("schedules", trial, range(schedules))
         for _, verdicts in tracked(results, "Other schedules", schedules):
             self.trials.append(verdicts)
@@ -236,13 +222,16 @@ class _ScreenPipeline:
         self.solved.update(zip(numbers, solved, strict=True))
         if 0 in numbers:
             wild, samples = self.solved[0], self.plan.samples
-            self._comparer = WildTypeComparer(self._network, wild, self._phenotypes, samples)
+            self._comparer = WildTypeComparer(
+                self._network, self._released, wild, self._phenotypes, samples
+            )
             numbers = sorted(self.solved)
         if self._comparer:
             with collector_paused():
                 for at in numbers:
                     check_cancelled()
-                    self._compared[at] = self._comparer.mutant(self._mutants[at], self.solved[at])
+                    clamps, name = self._mutants[at], self._names.get(self._mutants[at])
+                    self._compared[at] = self._comparer.mutant(clamps, self.solved[at], name)
 
     def findings(self) -> list[Mutant]:
         """The mutants that were solved and compared, the wild type first."""

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from math import prod
 
 from basinet.dynamics.attractors_result import CycleWithBasin, as_attractors
 from basinet.model.attractor import Cycle, without_places
 from basinet.model.condition import HOLDS, Condition
-from basinet.model.intervention import Intervention
+from basinet.model.intervention import Intervention, levels_in
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
 from basinet.mutants.mutant_solver import MutantAttractors
@@ -22,12 +23,13 @@ class WildTypeComparer:
     def __init__(
         self,
         network: Network,
+        released: Network,
         wild: MutantAttractors,
         phenotypes: Mapping[str, Condition],
         samples: int,
     ) -> None:
         self._network, self._phenotypes, self._samples = network, phenotypes, samples
-        self._space = StateSpace(network)
+        self._space = StateSpace(released)
         self._wild = self._attractors(wild)
         self._wild_is_whole = not wild.found.cut_by
 
@@ -35,10 +37,13 @@ class WildTypeComparer:
         unsettled = solved.unsettled(self._samples)
         return as_attractors(self._space, solved.found, solved.hits, self._samples, unsettled)
 
-    def mutant(self, clamps: Intervention, solved: MutantAttractors) -> Mutant:
+    def mutant(
+        self, clamps: Intervention, solved: MutantAttractors, stored_name: str | None = None
+    ) -> Mutant:
         """What the mutant loses and gains, and how its phenotypes and fate come out."""
         network, attractors = self._network, self._attractors(solved)
-        states = self._space.size >> len(clamps)
+        states = network.state_count // network.count_states(clamps)
+        states *= prod(len(levels_in(clamp)) for clamp in clamps.values())
         clamped = sorted(map(network.place, clamps))
         comparable = self._wild_is_whole or not solved.found.cut_by
         theirs, ours = (
@@ -50,7 +55,10 @@ class WildTypeComparer:
         sizes = solved.found.basin_sizes() if solved.hits is None else solved.hits.tolist()
         size_of = dict(zip(attractors, sizes, strict=True))
         inputs = [gene for gene in network.free_inputs if gene not in clamps]
-        places = list(map(network.place, inputs))
+        places, per_setting = (
+            list(map(network.place, inputs)),
+            states // network.count_states(inputs),
+        )
         by_setting = [_by_setting(part or (), places) for part in (attractors, lost, gained)]
 
         def case(setting: _States) -> InputCase:
@@ -60,11 +68,12 @@ class WildTypeComparer:
                 attractors=own,
                 lost=None if lost is None else its_lost,
                 gained=None if gained is None else its_gained,
-                phenotypes=self._phenotype_shares(own, size_of, solved, states >> len(inputs)),
+                phenotypes=self._phenotype_shares(own, size_of, solved, per_setting),
             )
 
         return Mutant(
             fix=clamps,
+            stored_name=stored_name,
             attractors=attractors,
             lost=lost,
             gained=gained,

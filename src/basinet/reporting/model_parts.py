@@ -11,7 +11,7 @@ from basinet.dynamics.attractors_result import Attractors
 from basinet.inspection.info import info
 from basinet.model.condition import Phenotypes, read_phenotypes
 from basinet.model.network import Network
-from basinet.model.settings import Settings, clamp, read_state
+from basinet.model.settings import Settings, clamp, left_open, read_state
 from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.mutants.screen import screen
 from basinet.reporting.parts import ReportParts
@@ -24,7 +24,7 @@ from basinet.wiring.ensemble.ensemble import ensemble
 from basinet.wiring.thresholds.thresholds import thresholds
 
 NAMES = ("info", "attractors", "census", "orders", "async", "thresholds", "ensemble", "screen")
-_MOST_FREE_INPUTS, _CENSUS_CORE_SECONDS = 6, 30
+_MOST_SETTINGS, _CENSUS_CORE_SECONDS = 64, 30
 _MOST_CYCLES_ORDERED, _MOST_GENES_ASYNC, _MOST_ATTRACTORS_SCREENED = 100, 40, 1000
 _MOST_GENES_REWIRED, _MOST_STATES_REWIRED = 20, 100
 _BASIN_SAMPLES, _NETWORKS = 10_000, 1000
@@ -50,12 +50,14 @@ class ModelQuestion:
         """Refuse a bad option before any work, and give the others as the command takes them."""
         network, order = self.network, read_schedule(self.network, self.schedule)
         start = None if self.start is None else network.state(read_state(network, self.start))
+        if left_open(network, self.start):  # By name, so that the command says so again.
+            start = str(self.start)
         phenotypes = read_phenotypes(network, self.phenotype)
         return {
-            "fix": dict(network.fixed),
+            "fix": dict(network.clamps),
             "schedule": str(order) if not order.is_parallel else None,
             "markers": list(read_markers(network, self.markers)),
-            "phenotype": {name: dict(one.levels) for name, one in phenotypes.items()},
+            "phenotype": {name: one.written for name, one in phenotypes.items()},
             "start": start,
         }
 
@@ -75,9 +77,13 @@ class ModelQuestion:
         parts.run(
             "async", partial(attractors, network, schedule="async"), _reason_to_skip_async(network)
         )
-        parts.run("thresholds", partial(thresholds, network))
+        has_levels = "it is for Boolean models, and this one has genes with more than two levels"
+        not_boolean = has_levels if network.max_levels else None
+        parts.run("thresholds", partial(thresholds, network), not_boolean)
         rewire = partial(ensemble, network, size=_NETWORKS, seed=seed, **under)
-        parts.run("ensemble", rewire, unknown or _reason_to_skip_ensemble(network, lengths))
+        parts.run(
+            "ensemble", rewire, not_boolean or unknown or _reason_to_skip_ensemble(network, lengths)
+        )
         asked = {"phenotype": self.phenotype, "start": self.start, "seed": seed, **under}
         parts.run(
             "screen",
@@ -87,7 +93,7 @@ class ModelQuestion:
 
     def _with_few_inputs(self, parts: ReportParts) -> Network:
         free = self.network.free_inputs
-        if len(free) <= _MOST_FREE_INPUTS:
+        if self.network.count_states(free) <= _MOST_SETTINGS:
             return self.network
         start = {} if self.start is None else read_state(self.network, self.start)
         parts.remarks.append(
@@ -95,7 +101,8 @@ class ModelQuestion:
             f"for one report. The inputs are held {'as in the start' if start else 'at 0'}: choose "
             "others with --fix or --inputs."
         )
-        return clamp(self.network, {gene: start.get(gene, 0) for gene in free}, None)
+        levels = start or read_state(self.network, {})
+        return clamp(self.network, {gene: levels[gene] for gene in free}, None)
 
     def _census(self, network: Network, parts: ReportParts, **shared: Any) -> Result:
         samples = None if is_within(network, _CENSUS_CORE_SECONDS) else usual_samples(network)

@@ -172,5 +172,8 @@ def _command_line(
         words += "--series", name if names.count(name) == 1 else f"{number}/{name}"
     words += [word for _, *reading in origins[:1] for word in reading]
     for name, values in options.pop("phenotype", {}).items():
-        words += "--phenotype", f"{name}:{Intervention(values)}"
+        words += (
+            "--phenotype",
+            f"{name}:{values if isinstance(values, str) else Intervention(values)}",
+        )
     return shlex.join([*words, *as_arguments(options)])

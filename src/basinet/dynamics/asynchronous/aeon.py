@@ -19,6 +19,7 @@ from basinet.errors import BasinetError, missing_extra
 from basinet.formats.models.plain_logic import plain_steps
 from basinet.model.attractor import StateSet
 from basinet.model.network import Network
+from basinet.model.rules.rule import BooleanRule, LogicalRule
 from basinet.model.update_scheme import Asynchronous
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import Run, current_run
@@ -31,7 +32,7 @@ def search_async(network: Network, limit: int | None, run: Run) -> Attractors:
     """The asynchronous attractors, or the first `limit` that are found."""
     if find_spec("biodivine_aeon") is None:
         raise missing_extra("--schedule async", "async")
-    settings = 1 << len(network.free_inputs)
+    settings = network.count_states(network.free_inputs)
     most = limit or (_LIMIT if settings <= _LIMIT else _LIMIT_IF_HOPELESS)
     found: list[StateSet] = []
     with run, Progress("Searching for asynchronous attractors"), closing(_aeon(network)) as answers:
@@ -50,12 +51,39 @@ def search_async(network: Network, limit: int | None, run: Run) -> Attractors:
     )
 
 
+def _on_bits(network: Network) -> Network:
+    """The Boolean network of the bits. In a possible state, to update one is to update its gene."""
+    if not network.max_levels:
+        return network
+    rules: dict[str, BooleanRule | None] = {}
+    for gene in network.genes:
+        for name in network.bits(gene):
+            rule = network.bit_rules(gene).get(name)
+            if isinstance(rule, LogicalRule):
+                steps = (str(step) if isinstance(step, str) else step for step in rule.steps)
+                rule = LogicalRule.from_steps(steps)
+            rules[str(name)] = rule
+    return Network(rules, fixed={str(name): on for name, on in network.fixed_bits.items()})
+
+
+def _state_set(length: int, lowest: str, highest: str, states: list[str] | None) -> StateSet:
+    pattern = "".join(
+        low if low == high else "*" for low, high in zip(lowest, highest, strict=True)
+    )
+    listed = None if states is None else tuple(states)
+    return StateSet(length, pattern, listed, lowest=lowest, highest=highest)
+
+
 def _aeon(network: Network) -> Generator[StateSet, None, None]:
     """The attractors as AEON finds them. Closing the generator stops its process."""
+    on_bits = _on_bits(network)
     question = {
-        "rules": [plain_steps(network, gene) for gene in network.genes],
-        "genes": network.genes,
-        "inputs": network.free_inputs,
+        "rules": {name: plain_steps(on_bits, name) for name in on_bits.genes},
+        "genes": list(map(network.bits, network.genes)),
+        "inputs": [
+            [network.as_bits({gene: level}) for level in network.possible_levels(gene)]
+            for gene in network.free_inputs
+        ],
         "most_states": MOST_STATES_SHOWN,
     }
     command = [sys.executable, "-P", str(Path(__file__).with_name("aeon_process.py"))]
@@ -66,8 +94,7 @@ def _aeon(network: Network) -> Generator[StateSet, None, None]:
                 stdin.write(json.dumps(question).encode() + b"\n")
                 stdin.flush()
             while line := current_run().call(stdout.readline):
-                length, pattern, states = json.loads(line)
-                yield StateSet(length, pattern, None if states is None else tuple(states))
+                yield _state_set(*json.loads(line))
             if process.wait():
                 raise BasinetError(
                     f"AEON stopped with status {process.returncode}, perhaps for lack of memory. "

@@ -1,4 +1,7 @@
-"""Read a network as a line of JSON, and print each asynchronous attractor as another."""
+"""Read a network as a line of JSON, and print each asynchronous attractor as another.
+
+The rules are those of bits. A gene is a list of bits, and its level the number that are set.
+"""
 
 import json
 import os
@@ -6,7 +9,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from functools import reduce
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 
@@ -18,18 +21,22 @@ def main() -> None:
     question = json.loads(sys.stdin.readline())
     _end_with_the_parent()
     # Names of its own, and its constructor: AEON's parsers reorder genes and refuse many names.
-    names = {gene: f"x{number}" for number, gene in enumerate(question["genes"])}
+    names = {gene: f"x{number}" for number, gene in enumerate(question["rules"])}
     network = aeon.BooleanNetwork(list(names.values()))
-    for target, steps in zip(names.values(), question["rules"], strict=True):
+    for target, steps in zip(names.values(), question["rules"].values(), strict=True):
         for regulator in dict.fromkeys(step for step in steps if isinstance(step, str)):
             arc: Any = {"source": names[regulator], "target": target}
             network.add_regulation(arc | {"essential": False, "sign": None})
         network.set_update_function(target, _function(aeon.UpdateFunction, network, names, steps))
     graph = aeon.AsynchronousGraph(network)
-    inputs = [names[gene] for gene in question["inputs"]]
-    for values in product((False, True), repeat=len(inputs)):
-        for attractor in _attractors(aeon, graph, dict(zip(inputs, values, strict=True))):
-            print(json.dumps(_described(attractor, names.values(), question["most_states"])))
+    genes = [[names[name] for name in bits] for bits in question["genes"]]
+    possible = graph.mk_unit_colored_vertices()
+    for lower, upper in (pair for bits in genes for pair in pairwise(bits)):
+        possible = possible.minus(graph.mk_subspace({lower: False, upper: True}))
+    for levels in product(*question["inputs"]):
+        setting = {names[name]: bool(on) for bits in levels for name, on in bits.items()}
+        for attractor in _attractors(aeon, graph, possible, setting):
+            print(json.dumps(_described(attractor, genes, question["most_states"])))
         sys.stdout.flush()
 
 
@@ -59,18 +66,22 @@ def _function(make: Any, network: Any, names: dict[str, str], steps: list[Any]) 
     return stack[0]
 
 
-def _attractors(aeon: Any, graph: Any, setting: dict[str, bool]) -> Iterator[Any]:
+def _attractors(aeon: Any, graph: Any, possible: Any, setting: dict[str, bool]) -> Iterator[Any]:
     """The attractors at one setting of the inputs, in the subspace of the constants it forces."""
     space = graph.mk_subspace(aeon.Percolation.percolate_subspace(graph, setting))
-    return (attractor.vertices() for attractor in aeon.Attractors.attractors(graph, space))
+    found = aeon.Attractors.attractors(graph, space.intersect(possible))
+    return (attractor.vertices() for attractor in found)
 
 
-def _described(states: Any, names: Any, most: int) -> tuple[int, str, list[str] | None]:
-    constant = states.enclosing_named_subspace()
-    pattern = "".join(str(int(constant[name])) if name in constant else "*" for name in names)
-    if (size := states.cardinality()) > most:
-        return size, pattern, None
-    return size, pattern, sorted("".join(str(int(state[n])) for n in names) for state in states)
+def _described(states: Any, genes: list[list[str]], most: int) -> list[Any]:
+    """The number of states, each gene's lowest and highest level, and the states if few."""
+
+    def text(values: Any) -> str:
+        return "".join(str(sum(values[name] for name in bits)) for bits in genes)
+
+    constant, size = states.enclosing_named_subspace(), states.cardinality()
+    ends = (text({n: constant.get(n, end) for bits in genes for n in bits}) for end in (0, 1))
+    return [size, *ends, sorted(map(text, states)) if size <= most else None]
 
 
 if __name__ == "__main__":

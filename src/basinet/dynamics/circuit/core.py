@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from operator import or_
 from typing import NamedTuple
 
@@ -22,11 +23,15 @@ class Core(NamedTuple):
 
 
 def core_for_basins(step: StepCircuit) -> Core:
-    """Leave out the variables that feed no loop. Each of them doubles every basin."""
+    """Leave out the variables that feed no loop. Each of them doubles every basin.
+
+    Those of ladders stay, since not all their values are possible.
+    """
     readers = Counter(
         literal >> 1 for _, *operands in cancellable(step.gates) for literal in operands
     )
     readers.update(literal >> 1 for literal in step.outputs)
+    readers.update(1 + at for ladder in step.ladders for at in ladder)
     unread = [node for node in range(1, 1 + step.variables + len(step.gates)) if not readers[node]]
     depth = 0
     while followers := _unread_variables(step, unread, readers):
@@ -85,6 +90,7 @@ def core_for_attractors(step: StepCircuit, constants: Mapping[int, int] | None =
         constants = {at: on[at] & 1 for at in range(step.variables) if on[at] | off[at]}
     constants, found = dict(constants), dict(constants)
     names = list(range(len(step.outputs)))
+    step = replace(step, ladders=())  # No impossible state lies on an attractor.
     while found:  # Folding the circuit can show more, such as `a | !a`.
         kept = [at for at in range(len(names)) if at not in found]
         step, names = step.restricted(kept, found), [names[at] for at in kept]

@@ -22,7 +22,7 @@ class CircuitSimulator:
     def __init__(self, step: StepCircuit) -> None:
         self.variables, self.words = step.variables, words_for(step.variables)
         self._program, self._wires = _compile(step)
-        self.held = len(step.held)
+        self.held, self._ladders = len(step.held), step.ladders
         self.cost = len(step.gates) + 2 * step.variables + 1
         """The operations of one step."""
 
@@ -46,9 +46,14 @@ class CircuitSimulator:
         return kernels.count_arrivals(*self._scratch(), steps, first, last, slots)
 
     def random_states(self, number: int, random: np.random.Generator) -> U32:
-        """States drawn uniformly."""
+        """Possible states, drawn uniformly."""
         states = random.integers(1 << 32, size=(number, self.words), dtype=np.uint32)
         states[:, -1] &= (1 << self.variables - 32 * (self.words - 1)) - 1
+        for ladder in self._ladders:
+            levels = random.integers(len(ladder) + 1, size=number)
+            for rung, at in enumerate(ladder):
+                word, bit = states[:, at // 32], np.uint32(1 << at % 32)
+                word[:] = np.where(levels > rung, word | bit, word & ~bit)
         return states
 
     def settle(self, starts: U32, most_steps: int) -> tuple[U32, Flags]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from math import prod
 from typing import TypeVar
 
 from basinet.model.network import Network
@@ -31,11 +32,13 @@ class StepCircuit:
     """A circuit that maps a state to the next.
 
     Variable i is bit i of a state. Gates and literals are those of a `Circuit`.
+    Each of the `ladders` has one gene's bits, lowest first. A possible state sets the first few.
     """
 
     variables: int
     gates: tuple[tuple[int, int, int], ...]
     outputs: tuple[int, ...]
+    ladders: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def of(cls, network: Network, schedule: Schedule, *, switches: bool = False) -> "StepCircuit":
@@ -59,13 +62,54 @@ class StepCircuit:
             for name in filter(switch_of.__contains__, names):
                 held = circuit.and_(switch_of[name], before[name])
                 values[name] = circuit.or_(held, circuit.and_(switch_of[name] ^ 1, values[name]))
+        for gene in filter(network.max_levels.__contains__, space.ladders and network.free_inputs):
+            values |= {name: before[name] for name in network.bits(gene)}  # so `settings` sees it
         outputs = tuple(values[gene] for gene in lowest_first)
-        return cls(len(circuit.variables), tuple(circuit.gates), outputs)
+        ladders = tuple(map(tuple, space.ladders))
+        return cls(len(circuit.variables), tuple(circuit.gates), outputs, ladders)
 
     @property
     def held(self) -> list[int]:
         """The variables that never change."""
         return [at for at, literal in enumerate(self.outputs) if literal == 2 * (at + 1)]
+
+    @property
+    def state_count(self) -> int:
+        """The number of possible states."""
+        boolean = self.variables - sum(map(len, self.ladders))
+        return prod(len(ladder) + 1 for ladder in self.ladders) << boolean
+
+    @property
+    def settings(self) -> int:
+        """The number of possible values of the variables that never change."""
+        boolean = set(self.held).difference(*self.ladders)
+        return prod(self._held_rungs(ladder) + 1 for ladder in self.ladders) << len(boolean)
+
+    def _held_rungs(self, ladder: Sequence[int]) -> int:
+        """How many of a ladder's first bits just keep the value that they are read as."""
+        if self.outputs[ladder[0]] != 2 * (ladder[0] + 1):
+            return 0
+        for rungs, (lower, upper) in enumerate(pairwise(ladder), start=1):
+            gate, negated = divmod(self.outputs[upper] - 2 * (1 + self.variables), 2)
+            read = (Circuit.AND, *sorted((self.outputs[lower], 2 * (upper + 1))))
+            if negated or gate < 0 or self.gates[gate] != read:
+                return rungs
+        return len(ladder)
+
+    def with_sink(self) -> tuple["StepCircuit", int]:
+        """The step in which all impossible states go to one of them and stay, and that state.
+
+        Every other basin then has possible states only.
+        """
+        circuit = Circuit(self.variables)
+        first = 2 * (1 + self.variables)
+        circuit.gates = {gate: first + 2 * at for at, gate in enumerate(self.gates)}
+        possible, bits, sink = circuit.true, circuit.variables, self.ladders[0][1]
+        for lower, upper in chain.from_iterable(map(pairwise, self.ladders)):
+            possible = circuit.and_(possible, circuit.or_(bits[lower], bits[upper] ^ 1))
+        outputs = [circuit.and_(possible, literal) for literal in self.outputs]
+        outputs[sink] = circuit.or_(outputs[sink], possible ^ 1)
+        return StepCircuit(self.variables, tuple(circuit.gates), tuple(outputs)), 1 << sink
 
     def constants(self) -> dict[int, int]:
         """The variables that take one value whatever the state."""
@@ -80,7 +124,15 @@ class StepCircuit:
             operation = circuit.xor if kind else circuit.and_
             literals.append(used and operation(literals[a >> 1] ^ a & 1, literals[b >> 1] ^ b & 1))
         outputs = (literals[self.outputs[at] >> 1] ^ self.outputs[at] & 1 for at in kept)
-        return StepCircuit(len(kept), tuple(circuit.gates), tuple(outputs))
+        ladders = self._ladders_among(kept, constants) if self.ladders else ()
+        return StepCircuit(len(kept), tuple(circuit.gates), tuple(outputs), ladders)
+
+    def _ladders_among(
+        self, kept: Sequence[int], constants: Mapping[int, int]
+    ) -> tuple[tuple[int, ...], ...]:
+        new = {at: place for place, at in enumerate(kept) if at not in constants}
+        left = (tuple(new[at] for at in ladder if at in new) for ladder in self.ladders)
+        return tuple(ladder for ladder in left if len(ladder) > 1)
 
     def certain(self, on: list[int], off: list[int]) -> tuple[list[int], list[int]]:
         """Given where each variable is surely on, and surely off, the same for the next values.

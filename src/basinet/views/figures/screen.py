@@ -38,7 +38,7 @@ def effects(result: Screen) -> Drawing:
     for name in ("attractors", "lost", "gained"):
         _counts(_panel(drawing, name.capitalize(), len(rows)), [getattr(m, name) for m in rows])
     for name in list(result.phenotypes)[:_MOST_PHENOTYPES]:
-        _reach(_panel(drawing, short(name, 13), len(rows)), rows, name)
+        _reach(_panel(drawing, _title(name), len(rows)), rows, name)
     if result.schedules:
         questions = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
         _predictions(drawing, rows, questions[:_MOST_PHENOTYPES])
@@ -47,11 +47,22 @@ def effects(result: Screen) -> Drawing:
     note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"
     if len(notable) > _MOST_MUTANTS:
         note += f" (the {_MOST_MUTANTS} strongest are drawn)"
-    note += f" under {under(result.schedule)}. 0 is a knockout, and 1 an over-expression."
+    note += f" under {under(result.schedule)}."
+    if not any(mutant.stored_name for mutant in rows):
+        highest = "a gene's highest level" if result.network.max_levels else "1"
+        note += f" 0 is a knockout, and {highest} an over-expression."
+    if len(result.phenotypes) > _MOST_PHENOTYPES:
+        note += f" The first {_MOST_PHENOTYPES} of {len(result.phenotypes)} phenotypes are drawn."
     if result.phenotypes:
         keys += [swatch(BLUE, "holds always", lw=0), swatch(SKY, "sometimes", lw=0)]
         note += " Phenotypes are shares of all states."
     return drawing.finish(result.certainty, note, keys)
+
+
+def _title(phenotype: str) -> str:
+    """The name, cut short if need be, but never without its level."""
+    gene, relation, level = phenotype.partition(">=")
+    return short(gene, 13) + (f"\n\N{GREATER-THAN OR EQUAL TO}{level}" if relation else "")
 
 
 def _panel(drawing: Drawing, title: str, rows: int, left: float = 0, width: float = _WIDTH) -> Axes:

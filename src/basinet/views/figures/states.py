@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from numpy.typing import NDArray
 
 from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.dynamics.simulate import Trajectory
 from basinet.inference.binarize import Binarized
-from basinet.result import Result
+from basinet.model.network import Network
+from basinet.result import ModelResult
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.figures import grid
@@ -21,7 +23,7 @@ from basinet.views.text.words import count, kind, only_if, percent, rough, under
 
 _MOST_STRIPS, _MOST_COLUMNS, _MOST_SAMPLES = 14, 52, 600
 _STEP, _GAP = 0.105, 0.07
-_SYMBOLS = {"0": (PALE, "off"), "1": (BLUE, "on"), "*": (ORANGE, "oscillates")}
+_LEVELS = LinearSegmentedColormap.from_list("", ["#8CC5E8", BLUE, "#00223D"])
 
 
 class _Strip(NamedTuple):
@@ -35,7 +37,20 @@ class _Strip(NamedTuple):
         return max(map(width_of, self.title.split("\n")))
 
 
-def _strips(result: Result, strips: Sequence[_Strip], total: int, note: str) -> Drawing:
+def with_levels(network: Network, gene: str) -> str:
+    """A gene's name, with its levels if it has more than two."""
+    return gene + only_if(gene in network.max_levels, f" (0-{network.max_level(gene)})")
+
+
+def _symbols(highest: int) -> dict[str, tuple[str, str]]:
+    """The colour and the name of each level up to the highest, and of oscillation."""
+    shades = enumerate(map(to_hex, _LEVELS(np.linspace(0, 1, highest))), start=1)
+    levels = {str(level): (shade, f"level {level}") for level, shade in shades}
+    on = levels if highest > 1 else {"1": (BLUE, "on")}
+    return {"0": (PALE, "off"), **on, "*": (ORANGE, "oscillates")}
+
+
+def _strips(result: ModelResult, strips: Sequence[_Strip], total: int, note: str) -> Drawing:
     """Draw strips side by side, as many as fit a page."""
     if not strips:
         raise NothingToDrawError("no attractor was found")
@@ -43,12 +58,16 @@ def _strips(result: Result, strips: Sequence[_Strip], total: int, note: str) -> 
     strips = strips[: max(1, int((ends <= _MOST_COLUMNS + 1).sum()))]
     note += only_if(len(strips) < total, f" The first {len(strips)} of {total:,}.")
     note += only_if(len(strips[0].states) > _MOST_COLUMNS, f" Cut after {_MOST_COLUMNS} steps.")
+    symbols = _symbols(max(result.network.max_levels.values(), default=1))
     blocks = [
-        np.array([list(map("01*".index, state)) for state in strip.states[:_MOST_COLUMNS]]).T
+        np.array(
+            [list(map(list(symbols).index, state)) for state in strip.states[:_MOST_COLUMNS]]
+        ).T
         for strip in strips
     ]
     together = np.hstack(blocks)
-    rows = grid.strongest(together.std(axis=1) + (together == 2).any(axis=1), grid.MOST_NAMED)
+    oscillates = (together == len(symbols) - 1).any(axis=1)
+    rows = grid.strongest(together.std(axis=1) + oscillates, grid.MOST_NAMED)
     note += only_if(len(rows) < len(result.genes), f" The {len(rows)} genes that vary most.")
     drawing, left = Drawing(), 0.0
     level = len(strips) <= 6 and all(s.title_width <= _STEP * len(s.states) + 0.5 for s in strips)
@@ -58,13 +77,13 @@ def _strips(result: Result, strips: Sequence[_Strip], total: int, note: str) -> 
         axes = grid.bare(
             drawing, left + spare / 2, (_STEP, grid.pitch(len(rows))), block[rows].shape
         )
-        grid.paint(axes, block[rows], [colour for colour, _ in _SYMBOLS.values()])
+        grid.paint(axes, block[rows], [colour for colour, _ in symbols.values()])
         title = strip.title if level else strip.title.replace("\n", ", ")
         grid.heading(axes, title, ha="center", weight="normal", rotation=0 if level else 90)
         if not left:
-            grid.name_rows(axes, [result.genes[row] for row in rows])
+            grid.name_rows(axes, [with_levels(result.network, result.genes[row]) for row in rows])
         left += room + spare + _GAP
-    keys = [swatch(*symbol) for at, symbol in enumerate(_SYMBOLS.values()) if at in together]
+    keys = [swatch(*symbol) for at, symbol in enumerate(symbols.values()) if at in together]
     return drawing.finish(result.certainty, note, keys)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.artist import Artist
 
+from basinet.errors import listing
 from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
@@ -25,6 +26,7 @@ from basinet.views.figures.drawing import (
     swatch,
 )
 from basinet.views.figures.graph import SIGN_COLOURS, Link, Pen, draw_graph
+from basinet.views.figures.states import with_levels
 from basinet.views.text.ensemble import favoured_edges, mandatory_finding
 from basinet.views.text.orders import PHRASES
 from basinet.views.text.words import count, label, only_if, whole_percent
@@ -64,15 +66,17 @@ def network(result: ModelResult) -> Drawing:
     kept = _best_connected(model, arcs, _MOST_GENES, _MOST_ARCS)
     pens = {sign: Pen(colour) for sign, colour in SIGN_COLOURS.items()}
     links = [Link(*arc[:3], pens[arc.sign]) for arc in arcs if kept.issuperset(arc[:2])]
-    shaded = kept.intersection([*model.inputs, *model.fixed])
+    shaded = kept.intersection([*model.inputs, *model.clamps])
     drawing = draw_graph(model.genes, links, kept, shaded)
     signs = {link.sign for link in links}
     keys: list[Artist] = [
         pens[sign].key(name, sign) for sign, name in _SIGNS.items() if sign in signs
     ]
     if shaded:
-        keys.append(swatch(PALE, "input or clamp" if model.fixed else "input"))
-    return drawing.finish("exact", _left_out(len(kept), model), keys)
+        keys.append(swatch(PALE, "input or clamp" if model.clamps else "input"))
+    levels = [with_levels(model, gene) for gene in model.max_levels if gene in kept]
+    note = only_if(levels, f"With more than two levels: {listing(levels, 12)}. ")
+    return drawing.finish("exact", (note + _left_out(len(kept), model)).strip(), keys)
 
 
 def signs(result: ModelResult) -> Drawing:

@@ -172,4 +172,11 @@ def _stepper(result: Result | None) -> Json | None:
     ]
     first = next((at for at, one in enumerate(shown) if one.length > 1), 0)
     total = result.found.cycles.number
-    return {"genes": result.genes, "attractors": attractors, "first": first, "total": total}
+    highest = list(map(result.network.max_level, result.genes))
+    return {
+        "genes": result.genes,
+        "highest": highest,
+        "attractors": attractors,
+        "first": first,
+        "total": total,
+    }

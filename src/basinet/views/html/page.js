@@ -52,8 +52,14 @@ function showUnit(section, unit) {
   }
 }
 
+// White for a gene that is off, and full yellow at its highest level.
+function shade(share) {
+  if (!share) return "white";
+  return `rgb(${[240, 228, 66].map((full) => Math.round(255 + (full - 255) * share)).join(", ")})`;
+}
+
 function startStepper(panel) {
-  const { genes, attractors, first } = JSON.parse(panel.querySelector("script").textContent);
+  const { genes, highest, attractors, first } = JSON.parse(panel.querySelector("script").textContent);
   const [choice, output, play] = ["select", "output", "[data-play]"].map((s) => panel.querySelector(s));
   const boxes = all("g[data-gene] path", panel.closest("figure"));
   const fills = boxes.map((box) => box.style.fill);
@@ -64,13 +70,15 @@ function startStepper(panel) {
     const attractor = attractors[choice.value];
     const state = attractor?.states[step];
     boxes.forEach((box, at) => {
-      const on = state?.[box.parentNode.dataset.gene] === "1";
-      box.style.fill = !state ? fills[at] : on ? "#f0e442" : "white";
+      const gene = box.parentNode.dataset.gene;
+      box.style.fill = state ? shade(state[gene] / highest[gene]) : fills[at];
     });
     if (!state) return (output.value = "");
-    const on = genes.filter((_, at) => state[at] === "1").join(", ") || "none";
+    const named = genes.map((gene, at) => (highest[at] > 1 ? `${gene}=${state[at]}` : gene));
+    const on = named.filter((_, at) => state[at] !== "0").join(", ") || "none";
+    const paler = highest.some((level) => level > 1) ? " (paler below the highest level)" : "";
     const cut = attractor.length > attractor.states.length ? ` (the first ${attractor.states.length} are here)` : "";
-    output.value = `Step ${step + 1} of ${attractor.length}${cut}. On, in yellow: ${on}.`;
+    output.value = `Step ${step + 1} of ${attractor.length}${cut}. On, in yellow${paler}: ${on}.`;
   }
 
   function move(by) {

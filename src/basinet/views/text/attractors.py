@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.model.attractor import Attractor
+from basinet.model.network import Network
 from basinet.statistics import Share
 from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     count,
     gene_order,
+    genes_on,
     genes_with,
     kind,
     label,
@@ -48,7 +50,7 @@ def describe(result: Attractors) -> Page:
     elif shown and shown[0].share and not result.cut_by:
         finding += f" The largest basin holds {_estimate(shown[0].share)}."
     steps = [
-        steps_table(_title(result, cycle), result.genes, cycle)
+        steps_table(_title(result, cycle), result.network, cycle)
         for cycle in result.largest(_MOST_CYCLES_SHOWN, least_length=2)
         if len(result.genes) <= _WIDEST_STATE // 2
     ]
@@ -107,7 +109,7 @@ def _table(result: Attractors, shown: tuple[CycleWithBasin, ...]) -> Table:
         title,
         (*header, *_columns(result.genes, "State")),
         align,
-        ((kind(one), *basin(one), *_cells(result.genes, one.pattern)) for one in listed()),
+        ((kind(one), *basin(one), *_cells(result.network, one)) for one in listed()),
         result.found.cycles.number,
         most=_MOST_LISTED,
         note=_stars(result.genes, shown),
@@ -122,10 +124,10 @@ def _columns(genes: tuple[str, ...], state: str) -> tuple[str, str]:
     return (state, "Always on") if _fits(genes) else ("Always on", "Oscillating")
 
 
-def _cells(genes: tuple[str, ...], pattern: str) -> tuple[str, str]:
-    if _fits(genes):
-        return pattern, genes_with(genes, pattern, "1")
-    return genes_with(genes, pattern, "1", most=12), genes_with(genes, pattern, "*", most=8)
+def _cells(network: Network, one: Attractor) -> tuple[str, str]:
+    if _fits(network.genes):
+        return one.pattern, genes_on(network, one)
+    return genes_on(network, one, most=12), genes_with(network.genes, one.pattern, "*", most=8)
 
 
 def _stars(genes: tuple[str, ...], shown: Iterable[Attractor]) -> str:
@@ -152,7 +154,7 @@ def _describe_async(result: Attractors) -> Page:
         "Attractors, largest first",
         ("States", *_columns(result.genes, "Pattern")),
         "><<",
-        ((rough(one.length, 10**15), *_cells(result.genes, one.pattern)) for one in found),
+        ((rough(one.length, 10**15), *_cells(result.network, one)) for one in found),
         len(found),
         most=_MOST_LISTED,
         note=_stars(result.genes, found),

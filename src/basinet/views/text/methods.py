@@ -48,7 +48,7 @@ def method_of(result: Result) -> str:
 
 def _attractors(result: Attractors) -> str:
     if result.is_asynchronous:
-        return "Asynchronous attractors were found with AEON."
+        return f"Asynchronous attractors were found with AEON.{_levels(result)}"
     how = (
         "visiting every state"
         if result.method == "exhaustive"
@@ -56,11 +56,16 @@ def _attractors(result: Attractors) -> str:
     )
     text = (
         f"Attractors of {subject(result.network)} under {under(result.schedule)} were found by "
-        f"{how}."
+        f"{how}.{_levels(result)}"
     )
     if result.samples:
         text += f" Basins were estimated from {count(result.samples, 'random state')}."
     return text
+
+
+def _levels(result: Attractors) -> str:
+    text = " An update moved a gene by one level toward its target."
+    return text if result.network.max_levels else ""
 
 
 def _census(result: Census) -> str:

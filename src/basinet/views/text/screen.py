@@ -10,8 +10,9 @@ from basinet.views.text.page import Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     assignments,
+    assumed_off,
     count,
-    genes_with,
+    genes_on,
     kind,
     only_if,
     percent,
@@ -77,8 +78,18 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
         yield "Some fates were too long to follow."
 
 
+def _are_stored(result: Screen) -> bool:
+    return any(mutant.stored_name for mutant in result.mutants)
+
+
 def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
+    if _are_stored(result):
+        yield "The named mutants are the file's own; --each-gene tries every gene instead."
     yield "Attractors are compared on the genes that are not clamped."
+    if overridden := {g: 0 for m in result.mutants for g in m.fix if g in result.network.fixed}:
+        yield f"A mutant's clamp replaces the wild type's on {listing(overridden, 6)}."
+    if result.assumed_off:
+        yield assumed_off(result.assumed_off)
     if result.phenotypes:
         yield (
             "A phenotype's column has the share of states that end where it always holds, and "
@@ -152,9 +163,11 @@ def by_effect(
 def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
     notable = by_effect(result, wild, setting)
     others = sum(_at(mutant, setting) is not None for mutant in result.mutants) - len(notable)
+    clamps = ["Clamps"] if _are_stored(result) else []
     rows = (
         (
             mutant.name,
+            *(str(mutant.fix) for _ in clamps),
             only_if(mutant.cut_by, "at least ") + _kinds(found.attractors),
             _kinds(found.lost),
             _kinds(found.gained),
@@ -166,8 +179,8 @@ def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
     where = f" at {assignments(setting.inputs)}" if setting and setting.inputs else ""
     return short_table(
         f"Mutants with an effect{where}, the strongest first",
-        ("Mutant", "Attractors", "Lost", "Gained", *result.phenotypes),
-        "<<<<" + ">" * len(result.phenotypes),
+        ("Mutant", *clamps, "Attractors", "Lost", "Gained", *result.phenotypes),
+        "<" * (4 + len(clamps)) + ">" * len(result.phenotypes),
         rows,
         len(notable) + 1,
         most=_MOST_MUTANTS,
@@ -197,7 +210,7 @@ def _fates(result: Screen, wild: Mutant) -> Table | str:
 def _fate_row(result: Screen, mutant: Mutant) -> tuple[str, ...]:
     if (fate := mutant.fate) is None:
         return mutant.name, "not reached", *[""] * (len(result.phenotypes) + 1)
-    always_on = genes_with(result.genes, fate.pattern, "1", 8)
+    always_on = genes_on(result.network, fate, 8)
     return mutant.name, kind(fate), *fate.phenotypes.values(), always_on
 
 

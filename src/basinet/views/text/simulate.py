@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from basinet.dynamics.simulate import Trajectory
 from basinet.errors import listing
 from basinet.views.text.page import Page, short_table
-from basinet.views.text.words import count, gene_order, genes_with, kind, subject, under
+from basinet.views.text.words import assumed_off, count, gene_order, genes_on, kind, subject, under
 
 _MOST_ROWS = 200
 
@@ -22,7 +22,7 @@ def describe(result: Trajectory) -> Page:
     total = len(result.states) + sum(map(len, result.substeps or ()))
     header = ("Step", "State", "Genes on", "")
     table = short_table("Trajectory", header, "><<<", _rows(result), total, most=_MOST_ROWS)
-    return Page(finding, [table, gene_order(result.genes)])
+    return Page(finding, [assumed_off(result.assumed_off), table, gene_order(result.genes)])
 
 
 def _rows(result: Trajectory) -> Iterator[tuple[str, ...]]:
@@ -32,4 +32,4 @@ def _rows(result: Trajectory) -> Iterator[tuple[str, ...]]:
             remark = f"after {listing(result.schedule.blocks[done - 1], most=4)}"
         else:
             remark = kind(result.attractor) if result.attractor and step >= entry else ""
-        yield "" if done else str(step), state, genes_with(result.genes, state, "1"), remark
+        yield "" if done else str(step), state, genes_on(result.network, state), remark

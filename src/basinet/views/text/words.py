@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from basinet.errors import listing
-from basinet.model.attractor import Cycle
+from basinet.model.attractor import Attractor, Cycle
+from basinet.model.intervention import Clamp, Intervention
 from basinet.model.network import Network
 from basinet.model.update_scheme import Schedule
 from basinet.views.text.page import Table, short_table
@@ -61,8 +62,8 @@ def share(part: int, whole: int) -> str:
     return f"{rough(part, 10**24)} ({percent(part, whole)})"
 
 
-def assignments(values: Mapping[str, int]) -> str:
-    return listing(f"{gene}={value}" for gene, value in values.items())
+def assignments(values: Mapping[str, Clamp]) -> str:
+    return listing(str(Intervention([item])) for item in values.items())
 
 
 def interval(estimate: "Share") -> str:
@@ -91,7 +92,7 @@ def rough(number: int, limit: int = 10**7) -> str:
 def subject(network: Network, name: str = "") -> str:
     """The network's name, with its clamps."""
     name = name or network.name
-    fixed, clamps = dict(network.fixed), []
+    fixed, clamps = dict(network.clamps), []
     values = {fixed.get(gene) for gene in network.inputs} if fixed else set()
     if values in ({0}, {1}) and len(network.inputs) > 2:
         clamps.append(f"its {len(network.inputs):,} inputs at {values.pop()}")
@@ -128,6 +129,26 @@ def genes_with(genes: Sequence[str], pattern: str, symbol: str, most: int = 30) 
     return listing(chosen, most) or "none"
 
 
+def genes_on(network: Network, where: str | Attractor, most: int = 30) -> str:
+    """The genes that are on in a state, or all through an attractor, with levels as in `Rb=2`."""
+    lowest, highest = (where, where) if isinstance(where, str) else (where.lowest, where.highest)
+    named = (
+        f"{gene}={low}{only_if(high != low, f'..{high}')}" if gene in network.max_levels else gene
+        for gene, low, high in zip(network.genes, lowest, highest, strict=True)
+        if low != "0"
+    )
+    return listing(named, most) or "none"
+
+
+def assumed_off(genes: Sequence[str]) -> str:
+    """That a stored start left these genes open, if there are any."""
+    return only_if(
+        genes,
+        f"The stored start gives no level for {listing(genes, 8)}. The start here has "
+        f"{'them' if genes[1:] else 'it'} off, and other levels may lead elsewhere.",
+    )
+
+
 def label(network: Network, cycle: Cycle) -> str:
     """A cycle by its length and the setting of the free inputs."""
     values = network.levels(cycle.states[0])
@@ -135,11 +156,9 @@ def label(network: Network, cycle: Cycle) -> str:
     return f"{kind(cycle)} at {assignments(setting)}" if setting else kind(cycle)
 
 
-def steps_table(title: str, genes: Sequence[str], cycle: Cycle) -> Table:
+def steps_table(title: str, network: Network, cycle: Cycle) -> Table:
     """A cycle's states, with the genes that are on in each."""
-    rows = (
-        (str(step), state, genes_with(genes, state, "1")) for step, state in enumerate(cycle.states)
-    )
+    rows = ((str(step), state, genes_on(network, state)) for step, state in enumerate(cycle.states))
     header = ("Step", "State", "Genes on")
     return short_table(title, header, "><<", rows, cycle.length, most=_MOST_STEPS)
 
