@@ -41,6 +41,12 @@ EXAMPLES = {
             "Ruz, Goles, Montalva and Fogel 2014, BioSystems 115:23-32",
         ),
         Example(
+            "mammalian-multilevel",
+            ".ginml",
+            "Mammalian cell cycle, 11 genes, with three levels of Rb and p27",
+            "Traynard, Fauré, Fages and Thieffry 2016, Bioinformatics 32:i772-i780",
+        ),
+        Example(
             "budding-yeast",
             ".csv",
             "Budding yeast cell cycle, 11 genes, threshold rules",

@@ -5,8 +5,9 @@ from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cache
 
 from basinet.errors import InputError, listing
-from basinet.model.network import Note
+from basinet.model.network import Note, Rule
 from basinet.model.rules.influence import influences
+from basinet.model.rules.multi_valued import MultiValuedRule, level_influences
 from basinet.model.rules.rule import BooleanRule, LogicalRule
 
 ERROR_VALUE = re.compile(r"#(N/A|(DIV/0|NULL|NUM|REF|VALUE|SPILL|CALC)!|NAME\?)")
@@ -82,16 +83,8 @@ def replaced_names(names: Iterable[tuple[str, str]]) -> Iterator[Note]:
         )
 
 
-def multi_valued(source: str, genes: Iterable[str]) -> InputError:
-    """The refusal of a model in which these genes have more than two levels."""
-    return InputError(
-        f"{source} is a multi-valued model: {listing(genes)} can be above 1. Only Boolean models "
-        "are supported. GINsim and bioLQM can booleanise it"
-    )
-
-
 def contradicted_signs(
-    rules: Mapping[str, BooleanRule | None], declared: Mapping[tuple[str, str], int]
+    rules: Mapping[str, Rule | None], declared: Mapping[tuple[str, str], int]
 ) -> Iterator[Note]:
     """Arcs, by regulator and target, whose declared sign is not that of their effect."""
 
@@ -101,7 +94,11 @@ def contradicted_signs(
 
     @cache
     def effective(target: str) -> dict[str, int]:
-        return influences(target, rule, {}) if (rule := rules.get(target)) else {}
+        if isinstance(rule := rules[target], MultiValuedRule):
+            return level_influences((rule.reaches(level) for level, _ in rule.conditions), {})
+        if isinstance(rule, LogicalRule):
+            return level_influences([rule], {})
+        return influences(target, rule, {}) if rule else {}
 
     unused = [f"{a} -> {b}" for a, b in declared if rules.get(b) and a not in written(b)]
     if unused:
@@ -129,7 +126,10 @@ def check_regulators(rule: LogicalRule, genes: Container[str]) -> None:
     """
     for name in map(check_name, rule.regulators):
         if name not in genes and (level := re.fullmatch(r"(.+):[2-9]", name)) and level[1] in genes:
-            raise multi_valued("this", [level[1]])
+            raise InputError(
+                f"{name} is a level of a multi-valued gene, which rule files cannot hold. "
+                "Use the model's GINML or SBML-qual, or a booleanised export"
+            )
         parts = name.split("+") if "+" in name and f'"{name}"' not in rule.text else [name]
         if name not in genes and all(parts) and any(part in genes for part in parts):
             raise InputError(

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from basinet.formats.models.writers import in_ascii
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, Logic
-from basinet.model.rules.equivalence import genes_on_where
+from basinet.model.rules.equivalence import levels_where
+from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,8 @@ class ModelComparison:
 
     `respelled` maps its names to those here, and `successors` are here and there.
     States are over the genes here, and then those that are `only_there`. A gene that a model lacks
-    keeps its value in it.
+    keeps its value in it. A gene with `other_levels` has another highest level there, and then
+    no state is given.
     """
 
     json_fields = (
@@ -25,6 +28,7 @@ class ModelComparison:
         "respelled",
         "only_here",
         "only_there",
+        "other_levels",
         "differing",
         "state",
         "successors",
@@ -35,13 +39,14 @@ class ModelComparison:
     respelled: Mapping[str, str]
     only_here: tuple[str, ...]
     only_there: tuple[str, ...]
+    other_levels: tuple[str, ...]
     differing: tuple[str, ...]
     state: str | None
     successors: tuple[str, str] | None
 
     @property
     def same(self) -> bool:
-        return not (self.only_here or self.only_there or self.differing)
+        return not (self.only_here or self.only_there or self.other_levels or self.differing)
 
 
 def compare(here: Network, other: Network) -> ModelComparison:
@@ -50,15 +55,20 @@ def compare(here: Network, other: Network) -> ModelComparison:
     there = other.renamed({gene: respelled.get(gene, gene) for gene in other.genes})
     ours, theirs = set(here.genes), set(there.genes)
     only_there = tuple(gene for gene in there.genes if gene not in ours)
-    found = {gene: _difference(here, there, gene) for gene in here.genes if gene in theirs}
-    differing = {gene: on for gene, on in found.items() if on is not None}
+    shared = [gene for gene in here.genes if gene in theirs]
+    other_levels = tuple(g for g in shared if here.max_level(g) != there.max_level(g))
+    found = {gene: _difference(here, there, gene) for gene in shared if gene not in other_levels}
+    differing = {gene: levels for gene, levels in found.items() if levels is not None}
     state = successors = None
-    if differing:
+    if differing and not other_levels:
         clamped_there = there.fix(
-            {g: v for g, v in here.fixed.items() if g in theirs} | dict(there.fixed)
+            {g: v for g, v in here.clamps.items() if g in theirs} | dict(there.clamps)
         )
-        on = next(iter(differing.values()))
-        values = {gene: int(gene in on) for gene in (*here.genes, *only_there)} | dict(here.fixed)
+        levels = next(iter(differing.values()))
+        values = {gene: levels.get(gene, 0) for gene in (*here.genes, *only_there)}
+        for gene in here.clamps:
+            allowed = here.possible_levels(gene)
+            values[gene] = min(max(values[gene], allowed[0]), allowed[-1])
         state = _text(values)
         successors = _successor(here, values), _successor(clamped_there, values)
     only_here = tuple(gene for gene in here.genes if gene not in theirs)
@@ -68,6 +78,7 @@ def compare(here: Network, other: Network) -> ModelComparison:
         respelled,
         only_here,
         only_there,
+        other_levels,
         tuple(differing),
         state,
         successors,
@@ -90,25 +101,39 @@ def _respelled(ours: Sequence[str], theirs: Sequence[str]) -> dict[str, str]:
     return {its[0]: own[0] for its, own in pairs if len(its) == len(own) == 1}
 
 
-def _difference(here: Network, there: Network, gene: str) -> set[str] | None:
-    """The clamps here hold in both models."""
-    rules, fixed = (here.rule_of(gene), there.rule_of(gene)), here.fixed
-    if gene in fixed and gene not in there.fixed:
-        return None
+def _difference(here: Network, there: Network, gene: str) -> dict[str, int] | None:
+    """A possible state in which the gene's next levels differ. The clamps here hold in both."""
+    fixed = here.fixed_bits
+    for name in here.bits(gene):
+        if name in fixed and name not in there.fixed_bits:
+            continue
+        rules = _bit_rule(here, gene, name), _bit_rule(there, gene, name)
+        if (levels := _levels_that_tell_apart(rules, name, fixed)) is not None:
+            return levels
+    return None
 
+
+def _bit_rule(network: Network, gene: str, name: str) -> BooleanRule:
+    if (value := network.fixed_bits.get(name)) is not None:
+        return ThresholdRule({}, 1 - 2 * value)
+    return network.bit_rules(gene).get(name) or LogicalRule.from_steps([name])
+
+
+def _levels_that_tell_apart(
+    rules: Sequence[BooleanRule], own: str, fixed: Mapping[str, int]
+) -> dict[str, int] | None:
     def differs(logic: Logic[int], free: Mapping[str, int]) -> int:
         values = {**free, **{name: logic.true if on else logic.false for name, on in fixed.items()}}
-        return logic.xor(*(rule.evaluate(logic, values, values[gene]) for rule in rules))
+        return logic.xor(*(rule.evaluate(logic, values, values[own]) for rule in rules))
 
-    return genes_on_where(
-        differs, list(dict.fromkeys([*rules[0].regulators, *rules[1].regulators, gene]))
-    )
+    read = (rule.bits if isinstance(rule, LogicalRule) else rule.regulators for rule in rules)
+    return levels_where(differs, [*chain(*read), own])
 
 
-def _successor(network: Network, values: Mapping[str, int]) -> str:
-    following = dict(values)
-    network.with_clamps_as_rules().update(Bits(), following, network.genes)
-    return _text(following)
+def _successor(network: Network, levels: Mapping[str, int]) -> str:
+    bits = network.as_bits({gene: levels[gene] for gene in network.genes})
+    network.with_clamps_as_rules().update(Bits(), bits, network.genes)
+    return _text({**levels, **network.as_levels(bits)})
 
 
 def _text(values: Mapping[str, int]) -> str:

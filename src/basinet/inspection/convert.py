@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from basinet.api import public
+from basinet.formats.models.booleanised import booleanised
 from basinet.formats.models.writers import FORMATS, names_for
 from basinet.model.network import Network
 from basinet.model.settings import Settings, clamp
@@ -15,13 +17,17 @@ from basinet.runtime.files import check_destination, replacing
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Converted(ModelResult):
-    """A model that has been written. `renamed` has each gene whose name the format cannot hold."""
+    """A model that has been written. `renamed` has each gene whose name the format cannot hold.
+
+    `bits` has the Boolean genes that stand for each multi-valued one, if the format has no levels.
+    """
 
     command = "convert"
-    json_fields = ("written_as", "renamed")
+    json_fields = ("written_as", "renamed", "bits")
     path: Path
     written_as: str
     renamed: Mapping[str, str]
+    bits: Mapping[str, tuple[str, ...]]
 
     def table_rows(self) -> Iterator[Sequence[object]]:
         yield "gene", "written_as"
@@ -55,9 +61,18 @@ def convert(
     check_destination(path, FORMATS, network.sources)
     chosen = FORMATS[path.suffix.lower()]
     names = names_for(network.genes, chosen.allowed)
+    written, labels, bits = network.with_clamps_as_rules(), names, {}
+    if chosen.needs_bits and network.max_levels:
+        written = booleanised(written, names)
+        labels, in_order = {name: name for name in written.genes}, iter(written.genes)
+        every = {gene: tuple(islice(in_order, network.max_level(gene))) for gene in network.genes}
+        bits = {gene: every[gene] for gene in network.max_levels}
+        names |= {gene: its[0].removesuffix("_b1") for gene, its in bits.items()}
     with replacing(path) as file:
-        file.writelines(chosen.write(network.with_clamps_as_rules(), names))
+        file.writelines(chosen.write(written, labels))
     renamed = {
         gene: name for gene, name in names.items() if name != gene and not chosen.keeps_names
     }
-    return Converted(network=network, path=path, written_as=chosen.title, renamed=renamed)
+    return Converted(
+        network=network, path=path, written_as=chosen.title, renamed=renamed, bits=bits
+    )

@@ -19,7 +19,7 @@ class Info(ModelResult):
     """A model's inputs, arcs and notes, and how it compares with any other."""
 
     command = "info"
-    json_fields = ("inputs", "arcs", "rules", "notes", "against")
+    json_fields = ("inputs", "arcs", "rules", "notes", "against", "max_levels", "stored")
     inputs: tuple[str, ...]
     arcs: tuple[Arc, ...]
     notes: tuple[str, ...]
@@ -28,6 +28,17 @@ class Info(ModelResult):
     def table_rows(self) -> Iterator[Sequence[object]]:
         yield Arc._fields
         yield from self.arcs
+
+    @property
+    def max_levels(self) -> dict[str, int]:
+        """The highest level of each gene that has more than two."""
+        return dict(self.network.max_levels)
+
+    @property
+    def stored(self) -> dict[str, object]:
+        """What the file stores beside its rules. `rule_mutants` and `priorities` are not usable."""
+        names = ("starts", "mutants", "outputs", "rule_mutants", "priorities")
+        return {name: getattr(self.network.stored, name) for name in names}
 
     @property
     def rules(self) -> dict[str, str]:
@@ -58,8 +69,10 @@ def info(
     >>> info(load("mammalian"), against="mammalian-threshold").against.same
     True
     """
-    network = clamp(network, fix, inputs)
-    other = load(against) if isinstance(against, str | os.PathLike) else against
+    network = clamp(network, fix, inputs, needs_rules=against is not None)
+    other = against
+    if isinstance(other, str | os.PathLike):
+        other = load(other, bitwise="--bitwise" in network.origin)
     if other is not None and other.name == network.name:
         other = other.replace(name=f"the other {other.name}")
     arcs: list[Arc] = []

@@ -2,13 +2,14 @@
 
 import operator
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import pairwise, product
+from itertools import chain, groupby, pairwise, product
 from typing import Any, NamedTuple
 
 import libsbml
 
 from basinet.errors import InputError
-from basinet.formats.gene_names import multi_valued
+from basinet.formats.models.target_levels import any_of, within_levels
+from basinet.model.rules.levels import bit
 from basinet.model.rules.parser import FALSE, NOT, OR, TRUE, XOR, Operation, Token
 
 _RELATIONS: dict[int, Callable[[float, float], bool]] = {
@@ -29,6 +30,7 @@ class SpeciesNames(NamedTuple):
     """
 
     genes: Mapping[str, str]
+    highest: Mapping[str, int]
     unbounded: Collection[str]
     numbers: Mapping[str, int]
     inputs: Mapping[str, str]
@@ -91,9 +93,10 @@ def _active_input(key: str, names: SpeciesNames) -> str:
     threshold = names.numbers.get(key, 1)
     if key not in names.inputs or threshold < 1:
         raise InputError(f"{key} is the level {threshold}, and stands where a condition should")
-    if threshold > 1:
-        raise multi_valued("this", [names.gene(names.inputs[key])])
-    return names.gene(names.inputs[key])
+    gene = names.gene(names.inputs[key])
+    if threshold > (most := names.highest[names.inputs[key]]):
+        raise InputError(f"{key} has the threshold {threshold}, but {gene} stops at {most}")
+    return bit(gene, threshold)
 
 
 def _level(node: Any, names: SpeciesNames) -> str | float:
@@ -123,16 +126,21 @@ def _comparison(
             f"{ids[0]} is compared with a number, so it could mean a threshold or a species. "
             "Write the species' id"
         )
-    above_one = any(not isinstance(side, str) and side > 1 for side in sides)
-    if above_one and any(key in names.unbounded for key in keys):
-        raise multi_valued("this", map(names.gene, keys))
-    genes, cases = list(map(names.gene, keys)), 0
-    steps: list[Token] = []
-    for values in product((0, 1), repeat=len(keys)):
-        a, b = (values[keys.index(side)] if isinstance(side, str) else side for side in sides)
-        if relation(a, b):
-            for gene, value in zip(genes, values, strict=True):
-                steps += [gene] if value else [gene, NOT]
-            steps.append(Operation("all", len(keys)))
-            cases += 1
-    return [TRUE] if cases == 1 << len(keys) else [*steps, Operation("any", cases)]
+    genes = list(map(names.gene, keys))
+    highest = [names.highest[key] for key in keys]
+    number = max((side for side in sides if not isinstance(side, str)), default=0)
+    if keys and keys[0] in names.unbounded and number > highest[0]:
+        raise InputError(f"{genes[0]} is compared with {number:g}: give it a maxLevel")
+
+    def holds(levels: tuple[int, ...]) -> bool:
+        a, b = (levels[keys.index(side)] if isinstance(side, str) else side for side in sides)
+        return relation(a, b)
+
+    cases = list(product(*(range(most + 1) for most in highest)))
+    if all(map(holds, cases)):
+        return [TRUE]
+    if len(keys) == 1:
+        runs = [list(run) for true, run in groupby(cases, holds) if true]
+        return any_of([within_levels(genes[0], run[0][0], run[-1][0], highest[0]) for run in runs])
+    parts = (map(within_levels, genes, case, case, highest) for case in filter(holds, cases))
+    return any_of([[*chain(*part), Operation("all", len(keys))] for part in parts])

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from operator import methodcaller
 from typing import Any
@@ -15,16 +15,20 @@ from basinet.errors import InputError, listing
 from basinet.formats.gene_names import (
     check_name,
     contradicted_signs,
-    multi_valued,
     replaced_names,
     usable_name,
 )
 from basinet.formats.models.mathml import SpeciesNames, condition_steps
+from basinet.formats.models.target_levels import (
+    Terms,
+    any_of,
+    check_highest,
+    overlaps,
+    rule_from,
+)
 from basinet.formats.text import located
-from basinet.model.network import Network, Note
-from basinet.model.rules.equivalence import can_hold
-from basinet.model.rules.parser import FALSE, NOT, TRUE, Operation, Token
-from basinet.model.rules.rule import LogicalRule
+from basinet.model.network import Network, Note, Rule
+from basinet.model.rules.parser import NOT, TRUE
 
 _STACK_BYTES = 1 << 27
 _PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
@@ -84,20 +88,23 @@ def _read(text: str, source: str) -> Network:
     _refuse_unlogged(text, source)
     species = _species(qual, source)
     genes, notes = _gene_names(species)
-    if levels := [genes[key] for key, one in species.items() if _levels(one) > 1]:
-        raise multi_valued(source, levels)
-    names = SpeciesNames(
-        genes, {key for key, one in species.items() if not one.isSetMaxLevel()}, {}, {}
-    )
-    steps: dict[str, list[Token] | None] = {}
+    highest = _highest_levels(qual, species, source)
+    unbounded = {key for key, one in species.items() if not one.isSetMaxLevel()}
+    names = SpeciesNames(genes, highest, unbounded, {}, {})
+    terms: dict[str, Terms | None] = {}
     signs: dict[tuple[str, str], int] = {}
     for transition in _each(qual.getListOfTransitions()):
         with located(source, transition.getLine()):
-            _add_transition(transition, names, steps, signs)
-    steps |= {genes[key]: [TRUE] for key in _fixed_on_by_boolnet(qual, species)}
-    rules = {genes[key]: _rule(one, steps.get(genes[key])) for key, one in species.items()}
+            _add_transition(transition, names, terms, signs)
+    terms |= {genes[key]: {1: [[TRUE]]} for key in _fixed_on_by_boolnet(qual, species)}
+    rules: dict[str, Rule | None] = {}
+    for key, one in species.items():
+        with located(source, one.getLine()):
+            rules[genes[key]] = _rule(one, genes[key], terms.get(genes[key]), highest[key])
     notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
-    return Network(rules, name=source, notes=[*notes, *contradicted_signs(rules, signs)])
+    notes += contradicted_signs(rules, signs)
+    max_levels = {genes[key]: level for key, level in highest.items()}
+    return Network(rules, max_levels=max_levels, name=source, notes=notes)
 
 
 def _each(items: Any) -> list[Any]:
@@ -140,9 +147,24 @@ def _species(qual: Any, source: str) -> dict[str, Any]:
     return species
 
 
-def _levels(species: Any) -> int:
-    highest: int = species.getMaxLevel() if species.isSetMaxLevel() else 1
-    return max(highest, species.getInitialLevel() if species.isSetInitialLevel() else 0)
+def _highest_levels(qual: Any, species: Mapping[str, Any], source: str) -> dict[str, int]:
+    """By id, and at least 1. With no `maxLevel`, it is the highest that the species is given."""
+    given: dict[str, list[int]] = {}
+    for transition in _each(qual.getListOfTransitions()):
+        terms = [*_each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()]
+        levels = [t.getResultLevel() for t in terms if t is not None and t.isSetResultLevel()]
+        given |= {
+            one.getQualitativeSpecies(): levels for one in _each(transition.getListOfOutputs())
+        }
+    highest = {}
+    for key, one in species.items():
+        start = one.getInitialLevel() if one.isSetInitialLevel() else 0
+        with located(source, one.getLine()):
+            most = one.getMaxLevel() if one.isSetMaxLevel() else max([start, *given.get(key, ())])
+            highest[key] = check_highest(key, max(most, 1))
+            if start > highest[key]:
+                raise InputError(f"{key} starts at {start}, above its maxLevel")
+    return highest
 
 
 def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]:
@@ -158,7 +180,7 @@ def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]
 def _add_transition(
     transition: Any,
     names: SpeciesNames,
-    steps: dict[str, list[Token] | None],
+    terms: dict[str, Terms | None],
     signs: dict[tuple[str, str], int],
 ) -> None:
     inputs, outputs = _each(transition.getListOfInputs()), _each(transition.getListOfOutputs())
@@ -171,12 +193,12 @@ def _add_transition(
     numbers |= {one.getId(): one.getOutputLevel() for one in outputs if one.isSetOutputLevel()}
     targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
     sources = {one.getId(): one.getQualitativeSpecies() for one in inputs if one.isSetId()}
-    its_steps = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
+    its_terms = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
     regulators = {names.gene(one.getQualitativeSpecies()) for one in inputs}
-    if its_steps is None and not regulators <= set(targets):
+    if its_terms is None and not regulators <= set(targets):
         raise InputError(f"{targets[0]} has regulators but no rule: it is partly specified")
     for target in targets:
-        if steps.setdefault(target, its_steps) is not its_steps:
+        if terms.setdefault(target, its_terms) is not its_terms:
             raise InputError(f"{target} is the output of two transitions")
         for one in inputs:
             arc = names.gene(one.getQualitativeSpecies()), target
@@ -184,8 +206,8 @@ def _add_transition(
             signs[arc] = sign if signs.get(arc, sign) == sign else 0
 
 
-def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> list[Token] | None:
-    """The transition's rule in postfix form, or None if it has no terms."""
+def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> Terms | None:
+    """The transition's conditions by level, or None if it has no terms."""
     terms, default = _each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()
     if not terms and default is None:
         return None
@@ -193,20 +215,18 @@ def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> list[
         raise InputError(
             f"the rule for {targets[0]} lacks a default or a level: it is partly specified"
         )
-    if any(term.getResultLevel() not in (0, 1) for term in [*terms, default]):
-        raise multi_valued("this", targets)
-    off, on = (list(_any_of([t for t in terms if t.getResultLevel() == v], names)) for v in (0, 1))
-    if len(off) > 1 and len(on) > 1 and can_hold([*off, *on, Operation("all", 2)]):
-        raise InputError(f"{targets[0]} is given both 0 and 1 for some state")
-    if not default.getResultLevel():
-        return on
-    return [*off, NOT] if len(off) > 1 else [TRUE]
-
-
-def _any_of(terms: list[Any], names: SpeciesNames) -> Iterator[Token]:
+    if any(term.getResultLevel() < 0 for term in [*terms, default]):
+        raise InputError(f"{targets[0]} is given a level below 0")
+    by_level: Terms = {}
     for term in terms:
-        yield from condition_steps(term.getMath(), names)
-    yield Operation("any", len(terms))
+        steps = list(condition_steps(term.getMath(), names))
+        by_level.setdefault(term.getResultLevel(), []).append(steps)
+    for low, high in overlaps(by_level):
+        raise InputError(f"{targets[0]} is given both {low} and {high} for some state")
+    if otherwise := default.getResultLevel():
+        others = [one for level, its in by_level.items() if level != otherwise for one in its]
+        by_level[otherwise] = [[*any_of(others), NOT]]
+    return by_level
 
 
 def _fixed_on_by_boolnet(qual: Any, species: Mapping[str, Any]) -> list[str]:
@@ -228,7 +248,7 @@ def _starting_levels(inputs: Mapping[str, Any]) -> Iterator[Note]:
         )
 
 
-def _rule(species: Any, steps: Iterable[Token] | None) -> LogicalRule | None:
+def _rule(species: Any, gene: str, terms: Terms | None, highest: int) -> Rule | None:
     if species.isSetMaxLevel() and species.getMaxLevel() == 0:  # BoolNet's knockout.
-        steps = [FALSE]
-    return None if steps is None else LogicalRule.from_steps(steps)
+        terms = {}
+    return None if terms is None else rule_from(gene, terms, highest)

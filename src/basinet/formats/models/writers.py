@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
-from basinet.formats.models.plain_logic import plain_steps
+from basinet.formats.models.plain_logic import plain_rule, plain_steps
 from basinet.formats.models.weights import GENE_COLUMN, weights_text
 from basinet.model.network import Network
-from basinet.model.rules.parser import FALSE, TRUE, Operation
+from basinet.model.rules.levels import gene_of, level_of
+from basinet.model.rules.parser import AND, FALSE, NOT, TRUE, Operation, Token
 from basinet.model.rules.printer import Around, infix, print_tokens
+from basinet.model.rules.rule import LogicalRule
 
 Names = Mapping[str, str]
 
@@ -27,12 +29,14 @@ class Format(NamedTuple):
     """A format that can be written.
 
     `allowed` matches the names that can stand. A format that `keeps_names` labels the others.
+    One that `needs_bits` takes a multi-valued model booleanised.
     """
 
     title: str
     write: Callable[[Network, Names], Iterator[str]]
     allowed: re.Pattern[str]
     keeps_names: bool = False
+    needs_bits: bool = False
 
 
 def names_for(genes: Sequence[str], allowed: re.Pattern[str]) -> dict[str, str]:
@@ -91,7 +95,8 @@ def _sbml(network: Network, ids: Names) -> Iterator[str]:
     for gene in network.genes:
         yield (
             f'<qual:qualitativeSpecies qual:id="{ids[gene]}" qual:name={quoteattr(gene)} '
-            'qual:compartment="cell" qual:constant="false" qual:maxLevel="1"/>\n'
+            'qual:compartment="cell" qual:constant="false" '
+            f'qual:maxLevel="{network.max_level(gene)}"/>\n'
         )
     yield "</qual:listOfQualitativeSpecies>\n<qual:listOfTransitions>\n"
     for gene in network.genes:
@@ -101,17 +106,21 @@ def _sbml(network: Network, ids: Names) -> Iterator[str]:
 
 def _transition(network: Network, gene: str, ids: Names) -> Iterator[str]:
     def is_on(name: str) -> str:
-        return f'<apply><eq/><ci>{ids[name]}</ci><cn type="integer">1</cn></apply>'
+        relation = "geq" if gene_of(name) in network.max_levels else "eq"
+        number = f'<cn type="integer">{level_of(name)}</cn>'
+        return f"<apply><{relation}/><ci>{ids[gene_of(name)]}</ci>{number}</apply>"
 
     def around(operation: Operation) -> Around:
         if not operation.arity:
             return f"<{operation.name}/>", "", ""
         return f"<apply><{operation.name}/>", "", "</apply>"
 
-    steps = plain_steps(network, gene, xor=False)  # BoolNet would read xor as and.
+    terms = _terms(network, gene)
+    default = next((level for level, steps in terms.items() if steps == [TRUE]), 0)
+    read = (step for steps in terms.values() for step in steps if isinstance(step, str))
     signs = network.effective_regulators(gene)
     yield f'<qual:transition qual:id="_to_{ids[gene]}">\n'
-    if regulators := dict.fromkeys(step for step in steps if isinstance(step, str)):
+    if regulators := dict.fromkeys(map(gene_of, read)):
         yield "<qual:listOfInputs>\n"
         for name in regulators:
             yield (
@@ -122,14 +131,29 @@ def _transition(network: Network, gene: str, ids: Names) -> Iterator[str]:
     yield (
         f'<qual:listOfOutputs><qual:output qual:qualitativeSpecies="{ids[gene]}" '
         'qual:transitionEffect="assignmentLevel"/></qual:listOfOutputs>\n<qual:listOfFunctionTerms>\n'
-        f'<qual:defaultTerm qual:resultLevel="{int(steps == [TRUE])}"/>\n'
+        f'<qual:defaultTerm qual:resultLevel="{default}"/>\n'
     )
-    if steps not in ([TRUE], [FALSE]):
-        yield (
-            '<qual:functionTerm qual:resultLevel="1"><math xmlns="http://www.w3.org/1998/Math/MathML">'
-            f"{print_tokens(steps, is_on, around)}</math></qual:functionTerm>\n"
-        )
+    for level, steps in terms.items():
+        if steps not in ([TRUE], [FALSE]):
+            yield (
+                f'<qual:functionTerm qual:resultLevel="{level}">'
+                '<math xmlns="http://www.w3.org/1998/Math/MathML">'
+                f"{print_tokens(steps, is_on, around)}</math></qual:functionTerm>\n"
+            )
     yield "</qual:listOfFunctionTerms>\n</qual:transition>\n"
+
+
+def _terms(network: Network, gene: str) -> dict[int, list[Token]]:
+    """When the target is just each level. There is no xor, which BoolNet would read as and."""
+    if gene not in network.max_levels:
+        return {1: plain_steps(network, gene, xor=False)}
+    terms = {}
+    for level in range(1, network.max_level(gene) + 1):
+        steps = network.target_reaches(gene, level).steps
+        if level < network.max_level(gene):
+            steps += (*network.target_reaches(gene, level + 1).steps, NOT, AND)
+        terms[level] = plain_rule(gene, LogicalRule.from_steps(steps), {}, xor=False)
+    return terms
 
 
 def _graphml(network: Network, names: Names) -> Iterator[str]:
@@ -168,16 +192,17 @@ def _dot(network: Network, names: Names) -> Iterator[str]:
 
 
 def _weights(network: Network, names: Names) -> Iterator[str]:
+    network.require_boolean("a weights file")
     yield weights_text(network.renamed(names))
 
 
 _SBML = Format("SBML-qual", _sbml, _SBML_ID, keeps_names=True)
 _DOT = Format("DOT", _dot, re.compile(r'[^"\\%]+'), keeps_names=True)
 FORMATS = {
-    ".bnet": Format("BoolNet rules", _bnet, _IDENTIFIER),
+    ".bnet": Format("BoolNet rules", _bnet, _IDENTIFIER, needs_bits=True),
     ".sbml": _SBML,
     ".xml": _SBML,
-    ".aeon": Format("AEON rules", _aeon, _AEON_NAME),
+    ".aeon": Format("AEON rules", _aeon, _AEON_NAME, needs_bits=True),
     ".csv": Format("a weights file", _weights, GENE_COLUMN),
     ".graphml": Format("GraphML", _graphml, re.compile(".+"), keeps_names=True),
     ".dot": _DOT,

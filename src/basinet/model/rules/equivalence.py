@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
-from basinet.model.rules.algebra import Circuit, Logic
+from basinet.model.rules.algebra import Bits, Circuit, Logic, truth_columns
+from basinet.model.rules.levels import bit, gene_of, level_of
 from basinet.model.rules.parser import Token
 from basinet.model.rules.rule import LogicalRule
 from basinet.solvers.decision_diagram import DecisionDiagram, DiagramTooLargeError
+
+_MOST_TABULATED = 16
 
 Function = Callable[[Logic[int], Mapping[str, int]], int]
 
@@ -37,9 +41,35 @@ def genes_on_where(function: Function, genes: Sequence[str]) -> set[str] | None:
     }
 
 
+def levels_where(function: Function, bits: Iterable[str]) -> dict[str, int] | None:
+    """The levels above 0 in one such possible state, or None if there is none."""
+    highest: dict[str, int] = {}
+    for name in bits:
+        highest[gene_of(name)] = max(level_of(name), highest.get(gene_of(name), 1))
+    names = [bit(gene, level + 1) for gene, most in highest.items() for level in range(most)]
+
+    def on_possible_states(logic: Logic[int], free: Mapping[str, int]) -> int:
+        values = dict(free)
+        for lower, name in pairwise(names):
+            if level_of(name) > 1:
+                values[name] = logic.and_(values[lower], values[name])
+        return function(logic, values)
+
+    if len(names) <= _MOST_TABULATED:
+        columns = dict(zip(names, truth_columns(len(names)), strict=True))
+        if not on_possible_states(Bits(1 << len(names)), columns):
+            return None
+    if (on := genes_on_where(on_possible_states, names)) is None:
+        return None
+    levels: dict[str, int] = {}
+    for name in names:
+        if name in on and levels.get(gene_of(name), 0) == level_of(name) - 1:
+            levels[gene_of(name)] = level_of(name)
+    return levels
+
+
 def can_hold(steps: Iterable[Token]) -> bool:
+    """Whether a condition is true in some possible state."""
     rule = LogicalRule.from_steps(steps)
-    found = genes_on_where(
-        lambda logic, values: rule.evaluate(logic, values, logic.false), rule.bits
-    )
+    found = levels_where(lambda logic, values: rule.evaluate(logic, values, logic.false), rule.bits)
     return found is not None

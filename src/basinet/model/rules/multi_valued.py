@@ -101,10 +101,10 @@ class MultiValuedRule:
 
 def level_influences(rules: Iterable[LogicalRule], fixed: Mapping[str, int]) -> dict[str, int]:
     """The sign of each gene that some rule depends on in possible states, given `fixed` bits."""
-    return signs_by_gene(influences("", _on_possible_states(rule), fixed) for rule in rules)
+    return signs_by_gene(influences("", on_possible_states(rule), fixed) for rule in rules)
 
 
-def _on_possible_states(rule: LogicalRule) -> LogicalRule:
+def on_possible_states(rule: LogicalRule) -> LogicalRule:
     """The rule with each bit needing those below it, so that any bits read as a possible state."""
     steps: list[Token] = []
     for step in rule.steps:
