@@ -137,8 +137,8 @@ def test_rows_that_deny_an_edge_never_count_as_one(write):
         return scores["undirected"].known
 
     assert known("regulator,target,edge\n") == known("gene_a,gene_b,sign\n") == 1
-    with pytest.raises(InputError, match="weight may say which rows hold"):
-        known("regulator,target,weight\n")
+    with pytest.raises(InputError, match="tested may say which rows hold"):
+        known("regulator,target,tested\n")
 
 
 def test_groups_are_matched_whatever_their_case():

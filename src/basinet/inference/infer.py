@@ -88,12 +88,13 @@ def infer(
     _check(data, chosen, noise, samples)
     ordered = data.select(sorted(data.genes))
     updates = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule)
+    knowledge = Knowledge(ordered.genes, measured)
     problem = Problem(
         genes=ordered.genes,
         levels=_levels(ordered, chosen, binarize),
         missing=ordered.missing,
         transitions=transitions_of(data.runs, steady_end=steady_end),
-        allowed=_allowed(Knowledge(ordered.genes, measured), prior, groups, group_rules),
+        allowed=_allowed(knowledge, prior, groups, group_rules),
         cap=max_regulators,
         degrading=_among(ordered, self_degrading),
         blocks=np.array(updates.block_numbers(ordered.genes)),
@@ -103,6 +104,7 @@ def infer(
     _check_problem(problem)
     known = None if truth is None else read_truth(truth, ordered.genes)
     notes = [*_notes(ordered, problem, method, chosen, binarize), *(n.text for n in data.notes)]
+    notes += knowledge.notes
     if known:
         notes += known.notes(measured)
     wanted = split_names(target)

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from basinet.errors import InputError, hint
-from basinet.formats.tables.records import Record, Records, require_records
+from basinet.formats.tables.edges import read_edges
+from basinet.formats.tables.records import Record, Records, describe, require_records
 from basinet.formats.tables.table import is_number, label_of, read_number
 from basinet.runtime.arrays import Flags
 
@@ -42,6 +43,7 @@ class Knowledge:
 
     def __init__(self, genes: Sequence[str], measured: Collection[str]) -> None:
         self._genes, self._measured = genes, measured
+        self.notes: list[str] = []
         self._index = {gene: index for index, gene in enumerate(genes)}
         self.allowed: Flags = np.ones((len(genes), len(genes), len(VALUES)), np.bool_)
 
@@ -72,7 +74,12 @@ class Knowledge:
 
     def add_prior(self, prior: Records) -> None:
         """Restrict the connections by every line of the prior. A `*` stands for all genes."""
-        for record in require_records(prior, "regulator", "target", "effect"):
+        edges = read_edges(prior)
+        if not edges.directed or not all(record.values[2] for record in edges.records):
+            raise InputError(f"{describe(prior)} needs regulator,target,effect in every row")
+        if edges.is_database:
+            self.notes.append(edges.skipped(self._measured))
+        for record in edges.among(self._measured) if edges.is_database else edges.records:
             with record.located():
                 self._restrict(record)
 

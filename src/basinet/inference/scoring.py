@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats.tables.records import Records, describe, read_records
+from basinet.formats.tables.edges import read_edges
+from basinet.formats.tables.records import Records, describe
 from basinet.inference.prior_knowledge import NONE, read_effect
 from basinet.json_values import Json, attributes_as_json
 from basinet.runtime.arrays import F64, Flags
@@ -22,6 +23,7 @@ class Truth(NamedTuple):
     directed: bool
     unknown: tuple[str, ...]  # names that are not among the genes
     unscored: tuple[tuple[str, str], ...] = ()
+    is_database: bool = False  # Then most names were never measured, and none is misspelt.
 
     def notes(self, measured: Collection[str]) -> Iterator[str]:
         """What is left out of the scores. A name that was never measured may be misspelt."""
@@ -30,7 +32,8 @@ class Truth(NamedTuple):
                 f"The scores leave out {len(self.unscored):,} of the known edges, as these are "
                 f"not among the genes: {listing(self.unknown)}."
             )
-        if name := next((name for name in self.unknown if name not in measured), None):
+        name = next((name for name in self.unknown if name not in measured), None)
+        if name and not self.is_database:
             yield f"{listing([name])} is not a gene of the series. {hint(name, sorted(measured))}"
 
 
@@ -59,12 +62,7 @@ class Score:
 
 def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
     """The known edges in a table. A sign of 0 or `none` is no edge, nor is a self-connection."""
-    directed = read_records(truth, "regulator", "target", optional="effect")
-    records = directed
-    if records is None:
-        records = read_records(truth, "gene_a", "gene_b", optional="effect")
-    if records is None:
-        raise InputError(f"{describe(truth)} needs the header regulator,target or gene_a,gene_b")
+    records, directed, is_database = read_edges(truth)
     index = {gene: position for position, gene in enumerate(genes)}
     edges = np.zeros((len(genes), len(genes)), np.bool_)
     unscored: set[tuple[str, str]] = set()
@@ -81,7 +79,7 @@ def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
     if not edges.any():
         raise InputError(f"{describe(truth)} has no edge between two of {listing(genes, most=5)}")
     unknown = sorted({name for record in records for name in record.values[:2]} - index.keys())
-    return Truth(edges, directed is not None, tuple(unknown), tuple(sorted(unscored)))
+    return Truth(edges, directed, tuple(unknown), tuple(sorted(unscored)), is_database)
 
 
 def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str, Score]:

@@ -41,8 +41,13 @@ def path_of(records: Records | None) -> Path | None:
     return Path(records).absolute() if isinstance(records, str | os.PathLike) else None
 
 
-def read_records(records: Records, *columns: str, optional: str = "") -> list[Record] | None:
-    """Each row's values in `columns`, then in `optional` or ''. None if a column is missing."""
+def read_records(
+    records: Records, *columns: str, optional: str = "", blank: int = 0
+) -> list[Record] | None:
+    """Each row's values in `columns`, then in `optional` or ''. None if a column is missing.
+
+    The last `blank` of the columns may have empty cells.
+    """
     wanted = [*columns, optional] if optional else list(columns)
 
     def positions(header: Row) -> list[int | None]:
@@ -71,10 +76,11 @@ def read_records(records: Records, *columns: str, optional: str = "") -> list[Re
         Record(source, row.line, tuple("" if p is None else row.cell(p) for p in at))
         for row in table[1:]
     ]
+    needed = columns[: len(columns) - blank]
     for record in rows:
-        with record.located():
-            if not all(record.values[: len(columns)]):
-                raise InputError(f"every row needs a value for {', '.join(columns)}")
+        if not all(record.values[: len(needed)]):
+            with record.located():
+                raise InputError(f"every row needs a value for {', '.join(needed)}")
     return rows
 
 
