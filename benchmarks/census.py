@@ -3,6 +3,7 @@
     python benchmarks/census.py [MODEL ...]
 
 Needs R with BoolNet. Each model runs in a process of its own, so that its peak memory is its own.
+A booleanised file is read bit by bit, as BoolNet reads it.
 """
 
 import resource
@@ -29,7 +30,7 @@ def measure(model):
     times = []
     while sum(times) < SECONDS_PER_MODEL:
         started = time.perf_counter()
-        result = basinet.census(basinet.load(model))
+        result = basinet.census(basinet.load(model, bitwise=True))
         times.append(time.perf_counter() - started)
     kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return result.totals, min(times), kilobytes / 1000
@@ -41,7 +42,8 @@ def main(models):
     )
     print("| --- |" + " ---: |" * 8)
     for model in models:
-        network = basinet.load(model)
+        network = basinet.load(model, bitwise=True)
+        network.require_boolean("BoolNet")
         call = boolnet_seconds(network)
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             totals, seconds, megabytes = process.submit(measure, model).result()

@@ -109,7 +109,7 @@ def oscillating(model, cycle):
 def switches_on_in_order(model, cycle, markers):
     values = [model.values(state) for state in cycle]
     steps = zip(values, values[1:] + values[:1], strict=True)
-    events = [rising for a, b in steps if (rising := [m for m in markers if b[m] > a[m]])]
+    events = [rising for a, b in steps if (rising := [m for m in markers if b[m] and not a[m]])]
     wanted = [[marker] for marker in markers] * (len(events) // len(markers))
     return any(events[turn:] + events[:turn] == wanted for turn in range(len(events)))
 

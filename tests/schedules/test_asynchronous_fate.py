@@ -12,7 +12,7 @@ from basinet.schedules.census.asynchronous_fate import asynchronous_fates
 from basinet.views.text.findings import findings_of
 
 import oracles
-from strategies import networks
+from strategies import multi_valued_networks, networks
 from support import CASES
 
 
@@ -26,7 +26,7 @@ def _reached(model, states):
     return seen
 
 
-@given(networks(5, 4, 3))
+@given(networks(5, 4, 3) | multi_valued_networks(4, 3, 2))
 def test_the_genes_that_come_to_rest_are_those_of_the_twin(pair):
     network, model = pair
     step = StepCircuit.of(network, read_schedule(network, "parallel"))

@@ -14,7 +14,7 @@ from basinet.statistics import Share
 from basinet.views.text.words import percent_interval
 
 import oracles
-from strategies import random_network
+from strategies import random_multi_valued, random_network
 from support import CASES, reference
 
 
@@ -42,8 +42,11 @@ def _survivors(model, blocks, cycles, markers):
         )
 
 
+@pytest.mark.parametrize(("draw", "genes"), [(random_network, 7), (random_multi_valued, 5)])
 @pytest.mark.slow
-def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(monkeypatch):
+def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(
+    draw, genes, monkeypatch
+):
     search = comparison.search
 
     def cut_short(step, limits):
@@ -55,10 +58,10 @@ def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(mon
     monkeypatch.setattr(comparison, "search", cut_short)
     seen = set()
     for seed in range(60):
-        network, model = random_network(seed, 7)
+        network, model = draw(seed, genes)
         if not network.free_inputs:
             continue
-        markers = network.free[:2]
+        markers = [gene for gene in model.free if 0 in model.levels(gene)][:2]
         result = basinet.census(network, markers=markers, samples=6, jobs=1)
         cycles = [cycle.states for cycle in result.survival]
         drawn = (draw_schedule(network.free, 0, number).blocks for number in range(6))
@@ -72,7 +75,7 @@ def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(mon
             truth = _survivors(
                 model, blocks[:: 1 if move.moved == "first" else -1], cycles, markers
             )
-            assert (move.same_genes, move.undecided) == (sum(genes for genes, _ in truth), 0)
+            assert (move.same_genes, move.undecided) == (sum(alike for alike, _ in truth), 0)
     assert {0, 3, 6} <= seen
 
 
@@ -107,7 +110,7 @@ def test_a_bound_is_shown_with_one_end(share, text):
 @pytest.mark.filterwarnings("ignore::basinet.ModelWarning")
 @pytest.mark.slow
 def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
-    network = basinet.load(reference("data/collection/244.bnet"))
+    network = basinet.load(reference("data/collection/244.bnet"), bitwise=True)
     schedule = draw_schedule(network.free, 0, 0)
     step = StepCircuit.of(network, read_schedule(network, "parallel"))
     parallel = comparison.search(step, comparison.PARALLEL_LIMITS._replace(attractors=40_000))

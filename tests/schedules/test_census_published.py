@@ -98,7 +98,8 @@ def test_other_bundled_models(model, totals, cycles):
 def test_reference_censuses(name):
     model = reference(f"data/collection/{name}.bnet") if name.isdigit() else name
     answer = reference(f"answers/census-{'collection-' * name.isdigit()}{name}.json")
-    expected, found = json.loads(answer.read_text()), basinet.census(basinet.load(model)).to_dict()
+    network = basinet.load(model, bitwise=name.isdigit())  # as the brute force read it
+    expected, found = json.loads(answer.read_text()), basinet.census(network).to_dict()
     for table in ("by_cycle_count", "by_cycle_length"):
         found[table] = {
             key: {u: row[u] for u in found["totals"]} for key, row in found[table].items()

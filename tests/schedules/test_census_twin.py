@@ -1,6 +1,7 @@
 """The census against a twin that walks every schedule."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ import basinet
 from basinet.schedules.census.exact import class_sizes, cost_plan, fingerprints
 
 import oracles
-from strategies import networks, random_network
+from strategies import multi_valued_networks, networks, random_network
 
 
 def limit_cycles(found):
@@ -20,6 +21,7 @@ def limit_cycles(found):
 def check_tables(result, twin):
     assert result.certainty == "exact"
     assert result.totals == twin.count(lambda _: True)
+    assert result.state_count == len(twin.model.states())
     runs = [limit_cycles(found) for found in twin.in_unit(0)]
     assert list(result.by_cycle_count) == sorted(set(map(len, runs)))
     for number, row in result.by_cycle_count.items():
@@ -58,12 +60,20 @@ def check_survival(result, twin, markers):
             c for c in twin.attractors if all(model.values(c[0])[g] == setting[g] for g in inputs)
         ]
         alike = {c for c in same_inputs if oracles.oscillating(model, c) == genes}
-        ordered = {c for c in same_inputs if oracles.switches_on_in_order(model, c, markers)}
+        ordered = {
+            c for c in same_inputs if markers and oracles.switches_on_in_order(model, c, markers)
+        }
         assert survival.identical == twin.count_cycles(cycle.__eq__)
         assert survival.same_genes == twin.count_cycles(alike.__contains__)
-        assert survival.same_order == twin.count_cycles(ordered.__contains__)
-        assert survival.has_order == (cycle in ordered)
+        assert survival.same_order == (twin.count_cycles(ordered.__contains__) if markers else None)
+        assert survival.has_order == (cycle in ordered if markers else None)
+        assert list(survival.single_flips) == single_flips(model, cycle)
         check_variants(survival, [c for c in same_inputs if len(c) == len(cycle) and c != cycle])
+
+
+def single_flips(model, cycle):
+    values = [model.values(state).items() for state in (*cycle, cycle[0])]
+    return [min(after - before) for before, after in pairwise(values) if len(after - before) == 1]
 
 
 def check_variants(survival, others):
@@ -96,13 +106,14 @@ def check_frozen(result, twin):
     assert result.to_dict()["frozen"] == expected
 
 
-@settings(max_examples=150)
-@given(networks(4, 5, 4, 3, 2, 1, 0))
+@settings(max_examples=240)
+@given(networks(4, 5, 4, 3, 2, 1, 0) | multi_valued_networks(3, 4, 3, 2, 1))
 @pytest.mark.slow
 def test_census_equals_a_walk_over_every_schedule(pair):
     network, model = pair
     rng = random.Random(network.digest)
-    markers = rng.sample(model.free, min(len(model.free), rng.randint(1, 3)))
+    can_be_off = [gene for gene in model.free if 0 in model.levels(gene)]
+    markers = rng.sample(can_be_off, min(len(can_be_off), rng.randint(1, 3)))
     result, twin = basinet.census(network, markers=markers), oracles.Census(model)
     check_tables(result, twin)
     check_attractors(result, twin)
@@ -139,7 +150,7 @@ def test_shard_size_changes_nothing(size, monkeypatch, mammalian):
     assert basinet.census(network).to_dict() == expected
 
 
-@given(networks(7, 6, 5, 4))
+@given(networks(7, 6, 5, 4) | multi_valued_networks(6, 5))
 def test_summing_trees_equals_listing_sets(pair):
     expected = basinet.census(pair[0]).to_dict()
     with pytest.MonkeyPatch.context() as patch:

@@ -14,13 +14,13 @@ from basinet.model.update_scheme import read_schedule
 from basinet.schedules.limit_cycle_search import limit_cycles_of
 
 import oracles
-from strategies import networks
+from strategies import multi_valued_networks, networks
 
 GATE = " & ".join(f"!I{at}" if at % 2 else f"I{at}" for at in range(22))
 GATED_RING = Network({"A": f"!C & {GATE}", "B": "A", "C": "B"})
 
 
-@given(networks(6, 5, 4, 3))
+@given(networks(6, 5, 4, 3) | multi_valued_networks(5, 4, 3))
 def test_the_search_finds_the_cycles_of_brute_force(pair):
     network, model = pair
     attractors = oracles.basins(oracles.step_map(model, [model.free]))

@@ -8,11 +8,11 @@ import basinet
 from basinet.schedules.orders import order_counting
 
 import oracles
-from strategies import networks, random_schedule
+from strategies import multi_valued_networks, networks, random_schedule
 
 
-@settings(max_examples=200)
-@given(networks(5, 4, 3, 1))
+@settings(max_examples=300)
+@given(networks(5, 4, 3, 1) | multi_valued_networks(4, 3, 2))
 @pytest.mark.slow
 def test_orders_equal_a_walk_over_every_schedule(pair):
     network, model = pair

@@ -11,9 +11,10 @@ from basinet import Network
 from basinet.schedules.census.sampled import comparison
 from basinet.schedules.orders import order_counting
 from basinet.schedules.random_schedules import draw_schedule
+from basinet.statistics import Share
 
 import oracles
-from strategies import networks, random_network, random_schedule
+from strategies import multi_valued_networks, networks, random_network, random_schedule
 
 
 def test_schedules_are_drawn_uniformly():
@@ -48,6 +49,26 @@ def test_intervals_cover_the_exact_census_at_their_rate():
     assert 0.9 < sum(covered) / len(covered) < 0.995
 
 
+@given(multi_valued_networks(4, 3, 2))
+def test_a_sample_on_levels_is_that_of_the_twin(pair):
+    network, model = pair
+    result = basinet.census(network, samples=4, jobs=1)
+    maps = (oracles.step_map(model, draw_schedule(model.free, 0, at).blocks) for at in range(4))
+    runs = [[cycle for cycle in oracles.basins(one) if len(cycle) > 1] for one in maps]
+    counts = Counter(map(len, runs))
+    assert result.by_cycle_count == {key: Share.of(hits, 4) for key, hits in counts.items()}
+
+    def signature(cycle):
+        return oracles.oscillating(model, cycle), [model.values(cycle[0])[g] for g in inputs]
+
+    inputs = model.inputs()
+    for cycle in result.survival:
+        alike = sum(signature(cycle.states) in map(signature, run) for run in runs)
+        assert cycle.identical == Share.of(sum(cycle.states in run for run in runs), 4)
+        assert cycle.same_genes == Share.of(alike, 4)
+        assert set(cycle.oscillating) == oracles.oscillating(model, cycle.states)
+
+
 def test_the_schedules_near_the_parallel_one_are_reported_apart(mammalian):
     result = basinet.census(mammalian, samples=5)
     assert (result.parallel.cycle_count, result.parallel.lengths) == (1, (7,))
@@ -80,7 +101,7 @@ def test_an_incomplete_search_is_a_lower_bound(monkeypatch):
     assert "lower bounds" in str(result)
 
 
-@given(networks(5, 4, 3))
+@given(networks(5, 4, 3) | multi_valued_networks(4, 3))
 def test_the_solver_decides_orderings_as_the_twin_does(pair):
     network, model = pair
     schedule = random_schedule(random.Random(network.digest), model.free)

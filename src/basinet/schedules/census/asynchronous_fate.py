@@ -7,6 +7,8 @@ tell a switch from an oscillator.
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
@@ -18,7 +20,7 @@ from basinet.model.update_scheme import read_schedule
 from basinet.runtime.deadline import OutOfTimeError, OutOfWorkError
 from basinet.schedules.census.cycle_signatures import oscillating_genes
 
-_MOST_GENES, _MOST_STATE_UPDATES = 20, 1 << 33
+_MOST_BITS, _MOST_STATE_UPDATES = 20, 1 << 33
 _MOST_REGULATORS_SIGNED = 16
 
 
@@ -46,7 +48,7 @@ def asynchronous_fates(
     lasting: dict[str, bytes] | None = None
     with suppress(OutOfWorkError, OutOfTimeError):
         candidates = _below_negative_loops(network)
-        if search and candidates and len(network.free) <= _MOST_GENES:
+        if search and candidates and len(space.lowest_first) <= _MOST_BITS:
             graph = _AsynchronousGraph(space)
             lasting = {gene: graph.leading_to_oscillation(gene) for gene in candidates}
     for index, genes in enumerate(oscillating_genes(space, cycles)):
@@ -61,12 +63,15 @@ def asynchronous_fates(
 
 
 def _below_negative_loops(network: Network) -> set[str]:
-    """The genes on a negative loop or downstream of one. By Thomas's rule, all others settle."""
+    """The genes on a negative loop or downstream of one. By Thomas's rule, all others settle.
+
+    Richard (2010) proves it for any number of levels.
+    """
     targets: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
     for gene in network.free:
-        regulators = network.rule_of(gene).regulators
+        regulators = network.rules[gene].regulators if gene in network.rules else ()
         signs = dict.fromkeys(regulators, 0)  # Either sign is the safe guess, and needs no solver.
-        if len(regulators) <= _MOST_REGULATORS_SIGNED:
+        if sum(map(network.max_level, regulators)) <= _MOST_REGULATORS_SIGNED:
             signs = network.effective_regulators(gene)
         for regulator, sign in signs.items():
             targets[regulator] += [(gene, one) for one in ((sign,) if sign else (1, -1))]
@@ -105,7 +110,11 @@ def _signed_reach(gene: str, targets: dict[str, list[tuple[str, int]]]) -> set[t
 
 
 class _AsynchronousGraph:
-    """The asynchronous state graph. A set of states is an integer, with a bit for each."""
+    """The asynchronous state graph. A set of states is an integer, with a bit for each.
+
+    Updating a gene flips one of its bits. No possible state leads to an impossible one, so those
+    do no harm.
+    """
 
     def __init__(self, space: StateSpace) -> None:
         self._space, self._all = space, (1 << space.size) - 1
@@ -118,7 +127,8 @@ class _AsynchronousGraph:
 
     def leading_to_oscillation(self, gene: str) -> bytes:
         """The states that can reach an attractor on which this gene changes, a bit each."""
-        at_rest = self._all ^ self._ancestors(self._flips[self._space.bit[gene]])
+        changing = reduce(or_, (self._flips[1 << at] for at in self._space.positions(gene)))
+        at_rest = self._all ^ self._ancestors(changing)
         never_at_rest = self._all ^ self._ancestors(at_rest)
         return self._ancestors(never_at_rest).to_bytes(self._space.size // 8 + 1, "little")
 

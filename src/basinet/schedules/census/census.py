@@ -97,11 +97,11 @@ def is_within(network: Network, most_work: float) -> bool:
 
 
 def read_markers(network: Network, markers: str | Iterable[str]) -> tuple[str, ...]:
-    """The marker genes, which must be distinct and free."""
+    """The marker genes, which must be distinct, and free to leave level 0."""
     genes = tuple(network.check_gene(name) for name in split_names(markers))
     for gene in genes:
         if genes.count(gene) > 1:
             raise InputError(f"the markers name {gene} more than once")
-        if gene in network.fixed:
+        if gene in network.fixed_bits:
             raise InputError(f"the marker {gene} is clamped, so it can never switch on")
     return genes

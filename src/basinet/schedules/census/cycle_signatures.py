@@ -20,12 +20,12 @@ def labellers(space: StateSpace, markers: Sequence[str]) -> dict[str, Labeller]:
 
     Cycles under different settings of the inputs never stand in for one another.
     """
-    inputs, bits = space.inputs, [space.bit[gene] for gene in markers]
+    inputs, bits = space.inputs, [1 << space.position[gene] for gene in markers]  # for level 1
 
     def oscillating(cycles: PackedCycles) -> Integers:
         always, ever = always_and_ever_on(cycles)
-        # An input never oscillates, so its bit is free to hold its value.
-        labels: Integers = always ^ ever | always & inputs
+        # An input never oscillates, so its bits are free to hold its level.
+        labels: Integers = one_bit_a_gene(space, always ^ ever) | always & inputs
         return labels
 
     def ordered(cycles: PackedCycles) -> Integers:
@@ -33,6 +33,14 @@ def labellers(space: StateSpace, markers: Sequence[str]) -> dict[str, Labeller]:
 
     found: dict[str, Labeller] = {LENGTH: PackedCycles.lengths, SAME_GENES: oscillating}
     return found | {SAME_ORDER: ordered} if markers else found
+
+
+def one_bit_a_gene(space: StateSpace, masks: Integers) -> Integers:
+    """The masks with just the lowest bit of each gene of which they have any."""
+    upper = sum(1 << at for ladder in space.ladders for at in ladder[1:])
+    for _ in range(1, max(map(len, space.ladders), default=0)):
+        masks = masks ^ masks & upper | (masks & upper) >> 1
+    return masks
 
 
 def settings(cycles: PackedCycles, inputs: int) -> Integers:
@@ -46,7 +54,7 @@ def in_order_labels(cycles: PackedCycles, inputs: int) -> Integers:
 
 
 def always_and_ever_on(cycles: PackedCycles) -> tuple[Integers, Integers]:
-    """For each cycle, the genes that are on in all of its states, and in any."""
+    """For each cycle, the bits that are on in all of its states, and in any."""
     states, starts = cycles.numbers(), cycles.bounds[:-1]
     return np.bitwise_and.reduceat(states, starts), np.bitwise_or.reduceat(states, starts)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from basinet.errors import TooLargeError
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, truth_columns
+from basinet.model.rules.levels import bit
 
 MOST_GENES = 24
 
@@ -31,7 +32,7 @@ def order_constraint(
     """The constraint on `gene`, naming only those of its `regulators` whose place matters."""
     read = list(dict.fromkeys([gene, *network.rules[gene].regulators]))
     places = [network.place(name) for name in read]
-    local = [tuple(state[place] == "1" for place in places) for state in states]
+    local = [tuple(int(state[place]) for place in places) for state in states]
     steps = [
         (dict(zip(read, now, strict=True)), dict(zip(read, then, strict=True)))
         for now, then in set(zip(local, [*local[1:], local[0]], strict=True))
@@ -48,7 +49,7 @@ def order_constraint(
     return OrderConstraint(gene, tuple(mattering), _allowed(network, gene, mattering, steps))
 
 
-_Step = tuple[dict[str, bool], dict[str, bool]]
+_Step = tuple[dict[str, int], dict[str, int]]
 
 
 def _allowed(network: Network, gene: str, regulators: Sequence[str], steps: Sequence[_Step]) -> int:
@@ -56,12 +57,13 @@ def _allowed(network: Network, gene: str, regulators: Sequence[str], steps: Sequ
     bits = Bits(1 << len(regulators))
     allowed = bits.true
     for now, then in steps:
-        values = {name: bits.true if value else 0 for name, value in now.items()}
+        values = {name: bits.true if on else 0 for name, on in network.as_bits(now).items()}
         for name, updated in zip(regulators, truth_columns(len(regulators)), strict=True):
-            if now[name] != then[name]:
-                values[name] ^= updated
+            if now[name] != then[name]:  # by one level
+                values[bit(name, max(now[name], then[name]))] ^= updated
         network.update(bits, values, [gene])
-        allowed &= values[gene] if then[gene] else bits.not_(values[gene])
+        for name, on in network.as_bits({gene: then[gene]}).items():
+            allowed &= values[name] if on else bits.not_(values[name])
     return allowed
 
 

@@ -20,7 +20,7 @@ from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import Run
 from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
-from basinet.schedules.interaction_graph import components
+from basinet.schedules.interaction_graph import GeneSets, components
 from basinet.schedules.limit_cycle_search import limit_cycles_of
 from basinet.schedules.orders.constraints import OrderConstraint, Orderings, order_constraint
 from basinet.schedules.orders.order_counting import GroupCounter, UncountableError
@@ -118,7 +118,7 @@ def orders(
         )
         cycles = space.texts(limit_cycles_of(step, found))
         wanted = cycles[:limit]
-        kept.extend(tracked(map(_CycleAnalyser(space).keep, wanted), "Cycles", len(wanted)))
+        kept.extend(tracked(map(_CycleAnalyser(network).keep, wanted), "Cycles", len(wanted)))
         cut_by = "attractors" if len(kept) < len(cycles) else found.cut_by
     cut_by = run.cut_by or cut_by
     return Orders(
@@ -138,10 +138,9 @@ class _CycleAnalyser:
     Cycles of one network often have the same constraints, so solutions are remembered.
     """
 
-    def __init__(self, space: StateSpace) -> None:
-        self._space = space
+    def __init__(self, network: Network) -> None:
+        self._network, self._sets = network, GeneSets(network)
         self._work_left = work_limit(MOST_WORK)
-        network = space.network
         self._regulators = {
             gene: sorted(network.effective_regulators(gene).keys() - {gene}, key=network.place)
             for gene in network.free
@@ -152,24 +151,24 @@ class _CycleAnalyser:
         check_cancelled()
         if self._work_left < 0:
             raise OutOfWorkError
-        network = self._space.network
+        network = self._network
         self._work_left -= _WORK_PER_CONSTRAINT * len(network.free)
         regulated = ((gene, names) for gene, names in self._regulators.items() if names)
         every = (order_constraint(network, gene, names, states) for gene, names in regulated)
         return KeptCycle(states, *self._answer(tuple(one for one in every if one.regulators)))
 
     def _count_and_pairs(self, constraints: Sequence[OrderConstraint]) -> _Answer:
-        space = self._space
-        masks = components({space.bit[one.gene]: space.mask(one.regulators) for one in constraints})
+        sets = self._sets
+        masks = components({sets.bit[one.gene]: sets.mask(one.regulators) for one in constraints})
         groups = {
             genes: self._solve(genes, tuple(one for one in constraints if one.gene in genes))
-            for genes in map(space.genes_in, masks)
+            for genes in map(sets.genes_in, masks)
         }
         moments = [group.moments for group in groups.values() if group.moments is not None]
         count = None
-        if len(moments) == len(groups) and len(space.bit) <= MOST_GENES_COUNTED:
-            lone = len(space.bit) - sum(map(len, groups))
-            count = interleave_once(moments, lone, len(space.bit))
+        if len(moments) == len(groups) and sets.size <= MOST_GENES_COUNTED:
+            lone = sets.size - sum(map(len, groups))
+            count = interleave_once(moments, lone, sets.size)
         group_of = {gene: group for genes, group in groups.items() for gene in genes}
         pairs = tuple(
             ArcOrdering(name, gene, _placings(name, gene, group_of.get(name), group_of.get(gene)))
@@ -180,7 +179,7 @@ class _CycleAnalyser:
 
     def _solve_group(self, genes: Sequence[str], own: Sequence[OrderConstraint]) -> Orderings:
         try:
-            counter = GroupCounter(genes, own, len(self._space.bit))
+            counter = GroupCounter(genes, own, self._sets.size)
             self._work_left -= counter.work
             return counter.solve()
         except UncountableError:

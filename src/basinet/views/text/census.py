@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
 from basinet.errors import listing
+from basinet.model.network import Network
 from basinet.schedules.census.exact.result import Census, SingleFlip, Survival
 from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.sampled.result import SampledCensus
@@ -15,6 +16,7 @@ from basinet.views.text.words import (
     brief,
     count,
     gene_order,
+    genes_on,
     genes_with,
     kind,
     label,
@@ -146,7 +148,7 @@ def _variants(result: Census, cycle: Survival) -> Table:
             f"{variant.cycle.counts.schedules:,}",
             str(len(variant.shared_states)),
             str(max(variant.distances)),
-            _flips(variant.single_flips),
+            _flips(result.network, variant.single_flips),
         )
         for variant in cycle.variants
     )
@@ -159,14 +161,17 @@ def _variants(result: Census, cycle: Survival) -> Table:
         most=_MOST_ATTRACTORS,
         note=(
             "Distance is the most genes in which matching states differ. "
-            f"The parallel cycle's single flips: {_flips(cycle.single_flips)}. "
+            f"The parallel cycle's single flips: {_flips(result.network, cycle.single_flips)}. "
             f"States common to all: {listing(cycle.common_states) or 'none'}."
         ),
     )
 
 
-def _flips(flips: Sequence[SingleFlip]) -> str:
-    return listing(f"{gene} {'on' if value else 'off'}" for gene, value in flips) or "none"
+def _flips(network: Network, flips: Sequence[SingleFlip]) -> str:
+    def change(gene: str, level: int) -> str:
+        return f"to {level}" if gene in network.max_levels else "on" if level else "off"
+
+    return listing(f"{gene} {change(gene, level)}" for gene, level in flips) or "none"
 
 
 def _by_cycle_count(result: Census) -> Table:
@@ -208,7 +213,7 @@ def _commonest(result: Census) -> Table:
             found.states[0],
             percent(found.counts.schedules, result.totals.schedules),
             f"{found.basin.min:,} / {found.basin.mean:,.1f} / {found.basin.max:,}",
-            genes_with(result.genes, found.pattern, "1"),
+            genes_on(result.network, found),
         )
         for found in ranked
     )
@@ -218,12 +223,17 @@ def _commonest(result: Census) -> Table:
 
 
 def _frozen(result: Census) -> Table:
-    def genes(values: Mapping[str, int], wanted: int) -> str:
-        return listing((gene for gene in values if values[gene] == wanted), most=30) or "none"
+    def genes(levels: Mapping[str, int], *, on: bool) -> str:
+        named = (
+            f"{gene}={level}" if on and gene in result.network.max_levels else gene
+            for gene, level in levels.items()
+            if bool(level) == on
+        )
+        return listing(named, most=30) or "none"
 
     rows = (
-        (assignments(setting.inputs) or "none", genes(setting.genes, 1), genes(setting.genes, 0))
-        for setting in result.frozen
+        (assignments(one.inputs) or "none", genes(one.genes, on=True), genes(one.genes, on=False))
+        for one in result.frozen
     )
     title = "Genes with one value on every attractor"
     header = ("Inputs", "Always on", "Always off")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.dynamics.exhaustive.basin_kernels import MOST_BLOCKS_UNPOOLED
-from basinet.dynamics.exhaustive.many_schedules import ScheduleSolver
 from basinet.dynamics.limits import refuse_long_list
 from basinet.errors import TooLargeError
 from basinet.model.rules.influence import MOST_TABULATED
@@ -19,10 +18,13 @@ from basinet.schedules.census.exact.class_count_estimate import (
     estimate_classes,
 )
 from basinet.schedules.census.exact.class_sizes import counting_work
+from basinet.schedules.census.exact.class_solver import ClassSolver
 from basinet.schedules.census.exact.fingerprints import bytes_for
 from basinet.schedules.interaction_graph import InteractionGraph
 
 MOST_GENES = 22
+"""A multi-valued gene counts once for each of its bits, since the tables are indexed by bits."""
+
 MOST_WORK, MOST_BYTES = 1800, 8e9
 _ADVICE = "Clamp some genes with --fix or --inputs, or lift the limit with --exact"
 
@@ -63,14 +65,15 @@ class CostPlan:
 
     def __init__(self, space: StateSpace, budget: CensusBudget) -> None:
         self._space, self._budget = space, budget
-        genes = len(space.bit)
+        network, genes = space.network, len(space.bit)
         # The asymptotic count is good to many digits, and needs no integer with thousands of them.
         log_schedules = math.lgamma(genes + 1) - math.log(2) - (genes + 1) * math.log(math.log(2))
         schedules = _roughly(log_schedules / math.log(10))
-        self._size = f"{space.network.name} has {genes:,} free genes and {schedules} schedules"
-        widest = max((len(rule.regulators) for rule in space.network.rules.values()), default=0)
+        self._size = f"{network.name} has {genes:,} free genes and {schedules} schedules"
+        rules = network.rules.values()
+        widest = max((sum(map(network.max_level, rule.regulators)) for rule in rules), default=0)
         self._check_genes(MOST_GENES if widest > MOST_TABULATED else MOST_GENES_ESTIMATED)
-        self.graph = InteractionGraph(space)
+        self.graph = InteractionGraph(network)
         self.classes = estimate_classes(self.graph, probes=256)
         if self.classes.core > 1e6:  # Large enough to afford a closer look.
             self.classes = estimate_classes(self.graph, probes=8192)
@@ -78,10 +81,10 @@ class CostPlan:
         self._check_genes(MOST_GENES)
         self._check_cost(_PER_CLASS, 0)
 
-    def split(self, solver: ScheduleSolver, jobs: int) -> Sharding:
+    def split(self, solver: ClassSolver, jobs: int) -> Sharding:
         """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
-        states, classes = self._space.size, self.classes
-        require_memory(_BYTES_PER_STATE * states * (jobs + 1), "the census")
+        states, classes = self._space.network.state_count, self.classes
+        require_memory(_BYTES_PER_STATE * (self._space.size + states * jobs), "the census")
         costs, image_states = zip(*(self._try(solver, c) for c in classes.typical), strict=True)
         work = float(np.mean(costs))
         thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * states
@@ -95,7 +98,7 @@ class CostPlan:
         per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
         return Sharding(size, max(1, int(per_task / size)))
 
-    def _try(self, solver: ScheduleSolver, pieces: list[int]) -> tuple[float, int]:
+    def _try(self, solver: ClassSolver, pieces: list[int]) -> tuple[float, int]:
         """The cost of one class, and about how many states are held in memory for it."""
         twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
         solved = solver.solve(twice, twice)
@@ -109,9 +112,11 @@ class CostPlan:
         return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
 
     def _check_genes(self, most: int) -> None:
-        if len(self._space.bit) > most:
+        if (bits := len(self._space.lowest_first)) > most:
+            counted = f", counting each once for every level above its lowest, which makes {bits:,}"
             raise TooLargeError(
-                f"{self._size}. An exact census is limited to {MOST_GENES} free genes. "
+                f"{self._size}. An exact census is limited to {MOST_GENES} free genes"
+                f"{counted if self._space.ladders else ''}. "
                 "Clamp some with --fix or --inputs"
             )
 

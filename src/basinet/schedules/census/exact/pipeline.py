@@ -10,10 +10,7 @@ import numpy as np
 
 from basinet.dynamics.attractor_search import LIMITS, find_attractors
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
-from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.exhaustive.many_schedules import ScheduleSolver
-from basinet.dynamics.exhaustive.one_schedule import step_table
 from basinet.errors import BasinetError
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
@@ -34,6 +31,7 @@ from basinet.schedules.census.exact.class_enumeration import (
     most_rows,
 )
 from basinet.schedules.census.exact.class_sizes import classes_in, schedules_in
+from basinet.schedules.census.exact.class_solver import ClassSolver
 from basinet.schedules.census.exact.fingerprints import DistributedFingerprints, FingerprintSet
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.exact.result_builder import CensusBuilder
@@ -59,9 +57,9 @@ class _ShardSolver:
 
     def __init__(self, network: Network, markers: Sequence[str]) -> None:
         self.space, self._markers = StateSpace(network), markers
-        self.graph = InteractionGraph(self.space)
+        self.graph = InteractionGraph(network)
         self.labels = labellers(self.space, markers)
-        self.limbs = Limbs(self.graph, most_rows(cost_plan.LARGEST_SHARD))
+        self.limbs = Limbs(self.graph, network.state_count, most_rows(cost_plan.LARGEST_SHARD))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _ShardSolver, (self.space.network, self._markers)
@@ -71,10 +69,8 @@ class _ShardSolver:
         return ClassEnumerator(self.graph)
 
     @cached_property
-    def dynamics(self) -> ScheduleSolver:
-        parallel = read_schedule(self.space.network, "parallel")
-        table = step_table(CircuitSimulator(StepCircuit.of(self.space.network, parallel)))
-        return ScheduleSolver(table, self.graph.read_by, current_run().seed)
+    def dynamics(self) -> ClassSolver:
+        return ClassSolver(self.space, self.graph, current_run().seed)
 
     def solve(
         self, fingerprints: DistributedFingerprints, with_claims: bool, shards: Sequence[Shard]
@@ -175,5 +171,5 @@ class ExactPipeline:
         """What is known, even if `count` was cut short."""
         solver = self._solver
         with collector_paused():
-            builder = CensusBuilder(solver.space, solver.graph.held, self._totals)
+            builder = CensusBuilder(solver.space, solver.graph, self._totals)
             return builder.census(self._parallel, solver.labels, self._markers, self._run.seed)

@@ -31,7 +31,7 @@ class BasinRange(NamedTuple):
 
 
 class SingleFlip(NamedTuple):
-    """A step of a cycle that changes one gene only, to `value`."""
+    """A step of a cycle that changes one gene only, to the level `value`."""
 
     gene: str
     value: int

@@ -35,13 +35,14 @@ from basinet.schedules.census.exact.totals import CensusTotals
 from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.exact.variants import VariantIndex, single_flips
 from basinet.schedules.counting import schedule_count
+from basinet.schedules.interaction_graph import InteractionGraph
 
 
 class CensusBuilder:
-    """Builds a `Census` from running totals. `held` is the mask of the genes that never change."""
+    """Builds a `Census` from running totals."""
 
-    def __init__(self, space: StateSpace, held: int, totals: CensusTotals) -> None:
-        self._space, self._held, self._totals = space, held, totals
+    def __init__(self, space: StateSpace, graph: InteractionGraph, totals: CensusTotals) -> None:
+        self._space, self._graph, self._totals = space, graph, totals
         table = totals.attractors
         unsorted = PackedCycles.from_keys(table.rows)
         self._order = unsorted.sorting()
@@ -68,7 +69,7 @@ class CensusBuilder:
             options={"markers": list(markers), "samples": None},
             seed=seed,
             markers=markers,
-            state_count=self._space.size,
+            state_count=self._space.network.state_count,
             schedule_count=expected,
             totals=totals,
             by_cycle_count=by_cycle_count,
@@ -79,11 +80,11 @@ class CensusBuilder:
         )
 
     def _occurrences(self) -> Iterator[CensusAttractor]:
-        genes_in = cache(self._space.genes_in)
+        genes_in = cache(self._graph.genes_in)
 
         @cache
         def example(first: int = 0, *rest: int) -> Schedule:
-            blocks = (first | self._held, *rest)
+            blocks = (first | self._graph.held, *rest)
             return Schedule(tuple(genes_in(block) for block in blocks if block))
 
         table = self._totals.attractors
@@ -145,12 +146,17 @@ class CensusBuilder:
         always_on, ever_on = always_and_ever_on(self._cycles)
         np.bitwise_and.at(always, groups, always_on)
         np.bitwise_or.at(ever, groups, ever_on)
-        fixed = network.fixed
-        others = [(gene, bit) for gene, bit in space.bit.items() if not bit & self._space.inputs]
+        lowest = {gene: network.possible_levels(gene)[0] for gene in network.genes}
+        inputs = [(gene, space.bit.get(gene, 0)) for gene in network.inputs]
+        others = [(gene, bits) for gene, bits in space.bit.items() if not bits & space.inputs]
         for on, varying in zip(always.tolist(), (always ^ ever).tolist(), strict=True):
             yield FrozenGenes(
-                {g: fixed[g] if g in fixed else int(on & space.bit[g] > 0) for g in network.inputs},
-                {gene: int(on & bit > 0) for gene, bit in others if not varying & bit},
+                {g: lowest[g] + (on & bits).bit_count() for g, bits in inputs},
+                {
+                    g: lowest[g] + (on & bits).bit_count()
+                    for g, bits in others
+                    if not varying & bits
+                },
             )
 
 

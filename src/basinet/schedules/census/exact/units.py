@@ -20,8 +20,8 @@ class Counts(NamedTuple):
 class Limbs:
     """Splits counts into digits so short that a shard's sum of digit * basin fits in 63 bits."""
 
-    def __init__(self, graph: InteractionGraph, most_rows: int) -> None:
-        self._width = 63 - graph.size - most_rows.bit_length()
+    def __init__(self, graph: InteractionGraph, states: int, most_rows: int) -> None:
+        self._width = 63 - (states - 1).bit_length() - most_rows.bit_length()
         schedule_bits = schedule_count(graph.size).bit_length()
         class_bits = min(schedule_bits, 64, len(graph.arcs_from(graph.held)) + 1)
         self._lanes = [

@@ -7,9 +7,10 @@ from itertools import takewhile
 import numpy as np
 
 from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.model.rules.levels import gene_of, level_of
 from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, U8, U32
-from basinet.schedules.census.cycle_signatures import settings
+from basinet.schedules.census.cycle_signatures import one_bit_a_gene, settings
 from basinet.schedules.census.exact.result import CensusAttractor, SingleFlip, Variant
 
 # Each parallel cycle can have thousands of variants, and there can be thousands of those cycles.
@@ -53,19 +54,19 @@ class VariantIndex:
 
     def _variants(self, cycle: U32, states: set[str], indices: list[int]) -> Iterator[Variant]:
         others = self._cycles.take(np.array(indices)).states.reshape(-1, len(cycle))
-        distances, turns = (part.tolist() for part in _distances(cycle, others))
+        distances, turns = (part.tolist() for part in _distances(self._space, cycle, others))
         for index, other, apart, turn in zip(indices, others, distances, turns, strict=True):
             found = self._attractors[index]
             shared = tuple(state for state in found.states if state in states)
             yield Variant(found, shared, tuple(apart), turn, single_flips(self._space, other))
 
 
-def _distances(cycle: U32, others: U32) -> tuple[U8, I64]:
+def _distances(space: StateSpace, cycle: U32, others: U32) -> tuple[U8, I64]:
     """Hamming distances by state, with `cycle` turned to lie closest to each row, and the turns."""
-    best: U8 = np.bitwise_count(others ^ cycle)
+    best: U8 = np.bitwise_count(one_bit_a_gene(space, others ^ cycle))
     turns = np.zeros(len(others), np.int64)
     for turn in range(1, len(cycle)):
-        distances = np.bitwise_count(others ^ np.roll(cycle, turn))
+        distances = np.bitwise_count(one_bit_a_gene(space, others ^ np.roll(cycle, turn)))
         closer = _remoteness(distances) < _remoteness(best)
         best[closer], turns[closer] = distances[closer], turn
     return best, turns
@@ -78,11 +79,12 @@ def _remoteness(distances: U8) -> I64:
 
 
 def single_flips(space: StateSpace, cycle: U32) -> tuple[SingleFlip, ...]:
-    """The steps of a cycle that change just one gene."""
-    states, free = cycle.tolist(), space.network.free
+    """The steps of a cycle that change just one gene, and so just one bit."""
+    states = cycle.tolist()
     steps = zip(states, [*states[1:], states[0]], strict=True)
-    return tuple(
-        SingleFlip(free[-(before ^ after).bit_length()], int(after > before))
+    flips = (
+        (space.lowest_first[(before ^ after).bit_length() - 1], after < before)
         for before, after in steps
         if (before ^ after).bit_count() == 1
     )
+    return tuple(SingleFlip(gene_of(bit), level_of(bit) - falls) for bit, falls in flips)

@@ -190,7 +190,7 @@ class ScheduleComparer:
 
 def search(step: StepCircuit, limits: SearchLimits) -> SearchResult:
     """Find the attractors, with a short list if the inputs alone would overfill a long one."""
-    if 1 << len(step.held) > limits.attractors:
+    if step.settings > limits.attractors:
         limits = _LIMITS_IF_HOPELESS
     return _in_time(find_attractors(step, limits))
 

@@ -62,7 +62,7 @@ class SampledPipeline:
     ) -> None:
         self._network, self._markers, self._run = network, markers, run
         self._asked, self._reason = samples, reason
-        self._cycles = PackedCycles.joined([], len(network.free))
+        self._cycles = PackedCycles.joined([], len(StateSpace(network).lowest_first))
         self._parallel: NearParallelSchedule | None = None
         self._fixed_points: int | None = None
         self._fates: list[AsynchronousFate] = []
