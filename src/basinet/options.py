@@ -39,7 +39,7 @@ _CUTOFFS = ("mean", "median", "two-means")
 PYTHON_ONLY = {
     "network": Option("The model, from `load` or `Network`."),
     "model": Option("A file's path, or the name of a bundled example."),
-    "series": Option("Time series: a path, a bundled example's name or a DataFrame."),
+    "series": Option("Time series: a path, a bundled example's name, a DataFrame or an AnnData."),
     "output": Option("The file to write. Its extension chooses the format."),
     "progress": Option("Show progress on standard error."),
     "client": Option("A `distributed.Client` to run on, in place of `cluster`."),
@@ -55,6 +55,11 @@ MODEL_READING = {
         "takes or.",
         metavar="R",
     ),
+    "bitwise": Option(
+        "Read a booleanised file's Rb_b1 and Rb_b2 as two genes, and not as the levels of Rb. "
+        "Impossible states then count.",
+        bool,
+    ),
     "targets_in": Option(
         "Where the regulated genes are, in a matrix that does not say.", ("rows", "columns")
     ),
@@ -65,14 +70,39 @@ MODEL_READING = {
     ),
 }
 SERIES_READING = {
+    "design": Option(
+        "A sample sheet: sample,time and any of condition, replicate and clamp. Only the samples "
+        "that it names are read.",
+        Path,
+        "FILE",
+        "Or a DataFrame.",
+    ),
+    "draft_design": Option("Write a draft of the sample sheet, to be corrected.", Path, "FILE"),
     "genes_in": Option("Where the genes are, if the layout is unclear.", ("rows", "columns")),
     "gene_column": Option("With genes in rows: the column that names them.", metavar="NAME"),
+    "time_column": Option("The column that holds the times.", metavar="NAME"),
+    "level_column": Option(
+        "The column that holds a long table's levels, or columns that are genes despite their look.",
+        set,
+        "NAME",
+    ),
+    "ignore": Option("Columns, or rows of genes, to set aside.", set, "A,B", _NAMES),
     "sheet": Option("The sheet of a workbook.", metavar="NAME"),
     "times": Option(
         "Each sample's time, if the table does not give it.", str, "0,10,20", "Or a list."
     ),
+    "pseudotime": Option(
+        "The column that orders single cells, or one for each branch.", set, "NAME"
+    ),
+    "branch": Option("The column that gives each cell's branch.", metavar="NAME"),
     "replicates": Option("What to make of samples that share a time.", ("mean", "series")),
     "repeated_genes": Option("What to make of a gene that is listed twice.", ("mean", "first")),
+    "values": Option(
+        "What the numbers are: counts are scaled for sequencing depth, ct values are negated, and "
+        "levels stay as they are. Whole numbers of 1,000 genes or more are taken for counts.",
+        ("levels", "counts", "ct"),
+    ),
+    "most_variable": Option("Use only the genes that vary most.", int, "N"),
 }
 
 _CLAMPS = {
@@ -121,7 +151,7 @@ _SELECTION = {
         metavar="6-17,19-31",
         in_python="As '6-17,19-31', or a list of pairs.",
     ),
-    "genes": Option("Use only these genes.", set, "A,B", _NAMES),
+    "genes": Option("Use only these genes, or those in this file.", set, "A,B|FILE", _NAMES),
 }
 _INFERENCE = {
     **_SELECTION,
@@ -185,7 +215,7 @@ COMMANDS = {
     ),
     "convert": Command(
         "Write the model in the format of OUTPUT's extension.\n\n"
-        "That is .bnet, .sbml, .aeon or .csv or, for its signed graph, .graphml or .dot.",
+        "That is .bnet, .sbml, .aeon, .bnd or .csv or, for its signed graph, .graphml or .dot.",
         "model",
         _CLAMPS,
     ),

@@ -172,7 +172,7 @@ BOMB = '<?xml version="1.0"?><!DOCTYPE gxl [<!ENTITY a "aa"><!ENTITY b "&a;&a;">
         ("m.txt", "A* = B and Random\n", "probabilistic"),
         ("m.txt", "A* = B\nA *= C\n", "lines 1 and 2"),
         ("m.txt", "A* = B\nC = A\n", "line 2: expected"),
-        ("m.txt", "node A\n{\n logic = B;\n}\n", "MaBoSS"),
+        ("m.txt", "node A\n{\n logic = B;\n}\n", "B is used, but is no node"),
         ("m.xml", "<html></html>", "neither SBML-qual nor GINML"),
         ("m.xml", "<sbml><model>", "not well-formed"),
         (
@@ -185,15 +185,15 @@ BOMB = '<?xml version="1.0"?><!DOCTYPE gxl [<!ENTITY a "aa"><!ENTITY b "&a;&a;">
         ("m.xml", "<a>" * 20_001, "nests deeper"),
         (
             "m.sbml",
-            sbml("<true/>", species("high", 'qual:maxLevel="2"')),
-            "multi-valued model: high",
+            sbml("<true/>", species("high", 'qual:maxLevel="10"')),
+            "level 10, and the limit is 9",
         ),
-        ("m.sbml", sbml("<true/>", level=2), "multi-valued model: x"),
+        ("m.sbml", sbml("<true/>", level=2), "level 2, but its highest level is 1"),
         ("m.sbml", sbml("<ci>nobody</ci>"), "'nobody' is not the id"),
         ("m.sbml", sbml("<apply><plus/><ci>a</ci><ci>x</ci></apply>"), "has 'plus' where"),
         ("m.sbml", sbml("<apply><or/><ci>a</ci><nand/></apply>"), "libSBML cannot read"),
         ("m.sbml", sbml(""), "has nothing where"),
-        ("m.ginml", ginml('<node id="x" maxvalue="2"/>'), "multi-valued model: x"),
+        ("m.ginml", ginml('<node id="x" maxvalue="10"/>'), "the limit is 9"),
         (
             "m.ginml",
             ginml('<node id="x"><parameter idActiveInteractions="x:x" val="1"/></node>'),
@@ -221,7 +221,7 @@ def test_refusals_name_the_cause(write, name, content, message):
 @pytest.mark.filterwarnings("ignore::basinet.ModelWarning")
 def test_real_exports(mammalian):
     folder = reference("data/exports")
-    for file in set(folder.glob("faure.*")) - set(folder.glob("*.maboss.*")):
+    for file in folder.glob("faure.*"):
         assert basinet.info(mammalian, against=file).against.same, file.name
     for file in folder.glob("fission.*"):
         assert basinet.info(basinet.load(folder / "fission.zginml"), against=file).against.same
@@ -229,6 +229,5 @@ def test_real_exports(mammalian):
         for file in folder.glob(f"{prefix}.*"):
             lengths = basinet.attractors(basinet.load(file)).found.cycles.lengths()
             assert (lengths == 1).sum() == count, file.name
-    for name in ("traynard_multilevel.sbml", "p53.ginml", "g2a_partial.aeon", "faure.maboss.bnd"):
-        with pytest.raises(InputError, match=r"multi-valued|partly specified|MaBoSS"):
-            basinet.load(folder / name)
+    with pytest.raises(InputError, match="partly specified"):
+        basinet.load(folder / "g2a_partial.aeon")

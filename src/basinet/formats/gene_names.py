@@ -21,6 +21,7 @@ DATE = re.compile(  # Oct-4 and sep-1 are genes, and no spreadsheet writes a dat
 )
 _DATE_SERIALS = range(36_526, 49_675)  # 2000 to 2035, as spreadsheets count days
 
+NO_RULE = " has no rule and was read as an input."
 _VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
 
 
@@ -84,7 +85,9 @@ def replaced_names(names: Iterable[tuple[str, str]]) -> Iterator[Note]:
 
 
 def contradicted_signs(
-    rules: Mapping[str, Rule | None], declared: Mapping[tuple[str, str], int]
+    rules: Mapping[str, Rule | None],
+    declared: Mapping[tuple[str, str], int],
+    max_levels: Mapping[str, int] | None = None,
 ) -> Iterator[Note]:
     """Arcs, by regulator and target, whose declared sign is not that of their effect."""
 
@@ -95,7 +98,10 @@ def contradicted_signs(
     @cache
     def effective(target: str) -> dict[str, int]:
         if isinstance(rule := rules[target], MultiValuedRule):
-            return level_influences((rule.reaches(level) for level, _ in rule.conditions), {})
+            moves = rule.bit_rules(target, (max_levels or {}).get(target, rule.max_level))
+            signs = level_influences(moves.values(), {})
+            signs.pop(target, None)  # Every step depends on the level that it starts from.
+            return signs
         if isinstance(rule, LogicalRule):
             return level_influences([rule], {})
         return influences(target, rule, {}) if rule else {}
@@ -159,7 +165,7 @@ def likely_typos(rules: Mapping[str, BooleanRule], declared: Container[str] = ()
                 near, key=lambda gene: (gene.casefold() != name.casefold(), gene not in rules)
             )
             yield Note(
-                f"{name} has no rule and was read as an input. Is it a typo for {nearest}?",
+                f"{name}{NO_RULE} Is it a typo for {nearest}?",
                 suspicious=True,
             )
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from basinet.api import public
 from basinet.formats.models.booleanised import booleanised
-from basinet.formats.models.writers import FORMATS, names_for
+from basinet.formats.models.maboss_writer import maboss_files
+from basinet.formats.models.writers import FORMATS, MABOSS, names_for
 from basinet.model.network import Network
 from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
@@ -57,7 +58,8 @@ def convert(
     ...     convert(load("mammalian"), f"{folder}/mammalian.sbml").written_as
     'SBML-qual'
     """
-    network, path = clamp(network, fix, inputs), Path(output)
+    path = Path(output)
+    network = clamp(network, fix, inputs, needs_rules=path.suffix.lower() != ".bnd")
     check_destination(path, FORMATS, network.sources)
     chosen = FORMATS[path.suffix.lower()]
     names = names_for(network.genes, chosen.allowed)
@@ -68,11 +70,22 @@ def convert(
         every = {gene: tuple(islice(in_order, network.max_level(gene))) for gene in network.genes}
         bits = {gene: every[gene] for gene in network.max_levels}
         names |= {gene: its[0].removesuffix("_b1") for gene, its in bits.items()}
-    with replacing(path) as file:
-        file.writelines(chosen.write(written, labels))
+    if chosen is MABOSS:
+        _write_maboss(network, list(chosen.write(written, labels)), list(labels.values()), path)
+    else:
+        with replacing(path) as file:
+            file.writelines(chosen.write(written, labels))
     renamed = {
         gene: name for gene, name in names.items() if name != gene and not chosen.keeps_names
     }
     return Converted(
         network=network, path=path, written_as=chosen.title, renamed=renamed, bits=bits
     )
+
+
+def _write_maboss(network: Network, nodes: list[str], names: list[str], path: Path) -> None:
+    config = path.with_suffix(".cfg")
+    check_destination(config, [".cfg"], network.sources)
+    with replacing(path) as bnd, replacing(config) as cfg:
+        for file, text in zip((bnd, cfg), maboss_files(network, nodes, names), strict=True):
+            file.write(text)

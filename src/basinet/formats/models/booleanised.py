@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import reduce
 
 from basinet.errors import listing
+from basinet.formats.gene_names import NO_RULE
 from basinet.model.intervention import Intervention, levels_in
 from basinet.model.network import Network, Note, Rule
 from basinet.model.rules.algebra import Logic
@@ -25,7 +26,7 @@ _BIT_NAME = re.compile(r"(.+)_b([1-9][0-9]?)")
 def booleanised(network: Network, names: Mapping[str, str]) -> Network:
     """The Boolean network of the bits, named after the genes' `names`. Clamps are not kept.
 
-    From an impossible state, any update of a gene's bits leads toward a possible one.
+    Every bit is read as needing those below it, so one step ends any impossible state.
     """
     new: dict[str, str] = {}
     taken = set(names.values())
@@ -79,9 +80,10 @@ def with_levels(network: Network, groups: Groups) -> Network:
         usable = {gene: group for gene, group in usable.items() if rules[gene]}
     if not any(_shows_levels(group, network) for group in usable.values()):
         usable = {}
-    notes = [*network.notes, *_notes(usable, groups)]
     if not usable:
-        return network.replace(notes=notes)
+        return network.replace(notes=[*network.notes, *_notes(usable, groups)])
+    no_typos = (note for note in network.notes if note.text.partition(NO_RULE)[0] not in bits)
+    notes = [*no_typos, *_notes(usable, groups)]
     joined: dict[str, Rule | None] = {}
     for name in network.genes:
         gene, rule = gene_of(bits.get(name, name)), network.rules.get(name)
@@ -208,10 +210,18 @@ def _notes(joined: Groups, groups: Groups) -> Iterator[Note]:
             f"The file is booleanised. So that no impossible state counts, its bits were read as "
             f"the levels of {genes}. --bitwise reads each bit as a gene."
         )
-    if apart := [name for gene, group in groups.items() if gene not in joined for name in group]:
+    tall = [gene for gene, group in groups.items() if len(group) > MOST_LEVEL]
+    if tall:
+        yield Note(
+            f"A gene can go up to level {MOST_LEVEL}, so the bits of {listing(tall)} stay Boolean "
+            "genes, and their impossible states count.",
+            suspicious=True,
+        )
+    left = (group for gene, group in groups.items() if gene not in joined and gene not in tall)
+    if apart := [name for group in left for name in group]:
         yield Note(
             "Named like the levels of a gene, but read as Boolean genes, since the rules do not "
-            f"make them levels: {listing(apart)}."
+            f"move them one level at a time: {listing(apart)}."
         )
 
 

@@ -36,7 +36,7 @@ def read_ginml(text: str, source: str) -> Network:
             if not _is_input(node):
                 terms = node_terms(node, incoming[gene], notes, merge=multi_valued)
                 rules[gene] = rule_from(gene, terms, highest[gene])
-    notes += contradicted_signs(rules, signs)
+    notes += contradicted_signs(rules, signs, levels)
     regulating = {regulator for regulator, target in signs if regulator != target}
     outputs = tuple(gene for gene in nodes if rules[gene] and gene not in regulating)
     return Network(

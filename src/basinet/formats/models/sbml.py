@@ -102,8 +102,8 @@ def _read(text: str, source: str) -> Network:
         with located(source, one.getLine()):
             rules[genes[key]] = _rule(one, genes[key], terms.get(genes[key]), highest[key])
     notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
-    notes += contradicted_signs(rules, signs)
     max_levels = {genes[key]: level for key, level in highest.items()}
+    notes += contradicted_signs(rules, signs, max_levels)
     return Network(rules, max_levels=max_levels, name=source, notes=notes)
 
 

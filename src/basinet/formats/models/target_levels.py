@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, combinations
 
-from basinet.errors import InputError, TooLargeError
+from basinet.errors import InputError
 from basinet.model.rules.equivalence import can_hold
 from basinet.model.rules.levels import MOST_LEVEL, bit
 from basinet.model.rules.multi_valued import MultiValuedRule
@@ -16,7 +16,7 @@ Terms = dict[int, list[list[Token]]]
 
 def check_highest(gene: str, level: int) -> int:
     if level > MOST_LEVEL:
-        raise TooLargeError(f"{gene} goes up to level {level}, and the limit is {MOST_LEVEL}")
+        raise InputError(f"{gene} goes up to level {level}, and the limit is {MOST_LEVEL}")
     return level
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
+from basinet.formats.models import maboss_syntax
+from basinet.formats.models.maboss_writer import unit_rate_nodes
 from basinet.formats.models.plain_logic import plain_rule, plain_steps
 from basinet.formats.models.weights import GENE_COLUMN, weights_text
 from basinet.model.network import Network
@@ -198,11 +200,13 @@ def _weights(network: Network, names: Names) -> Iterator[str]:
 
 _SBML = Format("SBML-qual", _sbml, _SBML_ID, keeps_names=True)
 _DOT = Format("DOT", _dot, re.compile(r'[^"\\%]+'), keeps_names=True)
+MABOSS = Format("MaBoSS", unit_rate_nodes, maboss_syntax.NAME, needs_bits=True)
 FORMATS = {
     ".bnet": Format("BoolNet rules", _bnet, _IDENTIFIER, needs_bits=True),
     ".sbml": _SBML,
     ".xml": _SBML,
     ".aeon": Format("AEON rules", _aeon, _AEON_NAME, needs_bits=True),
+    ".bnd": MABOSS,
     ".csv": Format("a weights file", _weights, GENE_COLUMN),
     ".graphml": Format("GraphML", _graphml, re.compile(".+"), keeps_names=True),
     ".dot": _DOT,

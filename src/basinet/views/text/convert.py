@@ -12,6 +12,8 @@ def describe(result: Converted) -> Page:
     """What was written, and which genes were renamed."""
     renamed = result.renamed
     finding = f"Wrote {subject(result.network)} to {result.path}, as {result.written_as}."
+    if result.path.suffix.lower() == ".bnd":
+        finding += f" Its settings are in {result.path.with_suffix('.cfg')}."
     if renamed:
         finding += f" The format needed {count(len(renamed), 'gene')} renamed."
     if result.bits:
