@@ -137,3 +137,8 @@ def test_a_stored_start_says_what_it_leaves_open():
 def test_a_gene_that_oscillates_above_0_is_always_on():
     network = Network({"A": {1: "1", 2: "A<2"}})
     assert "A=1..2" in str(basinet.attractors(network))
+
+
+def test_traynards_published_basins():
+    found = basinet.attractors(basinet.load("mammalian-multilevel"))
+    assert sorted((a.length, a.basin) for a in found.attractors) == [(1, 98), (1, 2206), (9, 2304)]

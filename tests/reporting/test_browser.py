@@ -159,3 +159,16 @@ def test_names_stay_text(visit, tmp_path):
     assert column(table(page, "Genes"), 1) == names
     page.get_by_role("button", name="Next").click(click_count=2)
     expect(page.locator("#stepper output")).to_contain_text(names[0])
+
+
+def test_the_stepper_shows_levels(visit, tmp_path):
+    network = basinet.Network({"A": {1: "1", 2: "A<2"}, "B": "0"})
+    basinet.attractors(network).save(tmp_path / "levels.html")
+    page = visit(tmp_path / "levels.html")
+    box, output = page.locator('g[data-gene="0"] path'), page.locator("#stepper output")
+    page.click('[data-move="1"]')
+    expect(output).to_contain_text("A=1.")
+    expect(box).to_have_css("fill", "rgb(248, 242, 161)")
+    page.click('[data-move="1"]')
+    expect(output).to_contain_text("A=2.")
+    expect(box).to_have_css("fill", YELLOW)

@@ -1,7 +1,7 @@
 """Read the levels that users give to genes, as clamps or as states, against a network."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from basinet.errors import InputError, hint, listing
 from basinet.model.intervention import Clamp, Intervention, levels_in
@@ -45,7 +45,7 @@ def read_settings(network: Network, settings: Settings) -> dict[str, Clamp]:
     return _merged(network, [*pairs, *(_setting(item, "mutant", mutants) for item in items)])
 
 
-def _setting(item: str, kind: str, stored: Iterable[str]) -> tuple[str, Clamp]:
+def _setting(item: str, kind: str, stored: Collection[str]) -> tuple[str, Clamp]:
     if found := SETTING.fullmatch(item):
         gene, low, high = found.groups()
         return gene, int(low) if high is None else (int(low), int(high))

@@ -30,6 +30,7 @@ class WildTypeComparer:
     ) -> None:
         self._network, self._phenotypes, self._samples = network, phenotypes, samples
         self._space = StateSpace(released)
+        self._levels = {gene: len(network.possible_levels(gene)) for gene in network.genes}
         self._wild = self._attractors(wild)
         self._wild_is_whole = not wild.found.cut_by
 
@@ -42,7 +43,7 @@ class WildTypeComparer:
     ) -> Mutant:
         """What the mutant loses and gains, and how its phenotypes and fate come out."""
         network, attractors = self._network, self._attractors(solved)
-        states = network.state_count // network.count_states(clamps)
+        states = network.state_count // prod(map(self._levels.__getitem__, clamps))
         states *= prod(len(levels_in(clamp)) for clamp in clamps.values())
         clamped = sorted(map(network.place, clamps))
         comparable = self._wild_is_whole or not solved.found.cut_by
@@ -57,7 +58,7 @@ class WildTypeComparer:
         inputs = [gene for gene in network.free_inputs if gene not in clamps]
         places, per_setting = (
             list(map(network.place, inputs)),
-            states // network.count_states(inputs),
+            states // prod(map(self._levels.__getitem__, inputs)),
         )
         by_setting = [_by_setting(part or (), places) for part in (attractors, lost, gained)]
 

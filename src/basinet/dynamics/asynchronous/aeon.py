@@ -16,10 +16,11 @@ from typing import IO, cast
 from basinet.dynamics.attractor_search import SearchResult
 from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import BasinetError, missing_extra
+from basinet.formats.models.booleanised import booleanised
 from basinet.formats.models.plain_logic import plain_steps
 from basinet.model.attractor import StateSet
 from basinet.model.network import Network
-from basinet.model.rules.rule import BooleanRule, LogicalRule
+from basinet.model.rules.parser import Token
 from basinet.model.update_scheme import Asynchronous
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import Run, current_run
@@ -51,19 +52,20 @@ def search_async(network: Network, limit: int | None, run: Run) -> Attractors:
     )
 
 
-def _on_bits(network: Network) -> Network:
-    """The Boolean network of the bits. In a possible state, to update one is to update its gene."""
+def _bit_steps(network: Network) -> dict[str, list[Token]]:
+    """Each bit's rule in plain logic. In a possible state, to update a bit updates its gene."""
     if not network.max_levels:
-        return network
-    rules: dict[str, BooleanRule | None] = {}
-    for gene in network.genes:
-        for name in network.bits(gene):
-            rule = network.bit_rules(gene).get(name)
-            if isinstance(rule, LogicalRule):
-                steps = (str(step) if isinstance(step, str) else step for step in rule.steps)
-                rule = LogicalRule.from_steps(steps)
-            rules[str(name)] = rule
-    return Network(rules, fixed={str(name): on for name, on in network.fixed_bits.items()})
+        return {gene: plain_steps(network, gene) for gene in network.genes}
+    boolean = booleanised(network, {gene: gene for gene in network.genes})
+    bits = (name for gene in network.genes for name in network.bits(gene))
+    bit_of, settled = dict(zip(boolean.genes, bits, strict=True)), network.fixed_bits
+    boolean = boolean.fix({new: settled[name] for new, name in bit_of.items() if name in settled})
+    return {
+        name: [
+            bit_of[step] if isinstance(step, str) else step for step in plain_steps(boolean, new)
+        ]
+        for new, name in bit_of.items()
+    }
 
 
 def _state_set(length: int, lowest: str, highest: str, states: list[str] | None) -> StateSet:
@@ -76,9 +78,8 @@ def _state_set(length: int, lowest: str, highest: str, states: list[str] | None)
 
 def _aeon(network: Network) -> Generator[StateSet, None, None]:
     """The attractors as AEON finds them. Closing the generator stops its process."""
-    on_bits = _on_bits(network)
     question = {
-        "rules": {name: plain_steps(on_bits, name) for name in on_bits.genes},
+        "rules": _bit_steps(network),
         "genes": list(map(network.bits, network.genes)),
         "inputs": [
             [network.as_bits({gene: level}) for level in network.possible_levels(gene)]

@@ -62,7 +62,7 @@ class StepCircuit:
             for name in filter(switch_of.__contains__, names):
                 held = circuit.and_(switch_of[name], before[name])
                 values[name] = circuit.or_(held, circuit.and_(switch_of[name] ^ 1, values[name]))
-        for gene in filter(network.max_levels.__contains__, space.ladders and network.free_inputs):
+        for gene in network.free_inputs if space.ladders else ():
             values |= {name: before[name] for name in network.bits(gene)}  # so `settings` sees it
         outputs = tuple(values[gene] for gene in lowest_first)
         ladders = tuple(map(tuple, space.ladders))

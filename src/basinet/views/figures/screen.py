@@ -25,7 +25,7 @@ from basinet.views.figures.drawing import (
 from basinet.views.text.screen import agreement_text, by_effect
 from basinet.views.text.words import under
 
-_MOST_MUTANTS, _MOST_PHENOTYPES = 40, 4
+_MOST_MUTANTS, _MOST_PHENOTYPES, _MOST_PREDICTIONS = 40, 6, 4
 _WIDTH, _GAP = 0.72, 0.27
 
 
@@ -41,7 +41,7 @@ def effects(result: Screen) -> Drawing:
         _reach(_panel(drawing, _title(name), len(rows)), rows, name)
     if result.schedules:
         questions = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
-        _predictions(drawing, rows, questions[:_MOST_PHENOTYPES])
+        _predictions(drawing, rows, questions[:_MOST_PREDICTIONS])
     grid.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
     keys = [swatch(GREY, "fixed points", lw=0), swatch(ORANGE, "limit cycles", lw=0)]
     note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"

@@ -78,12 +78,8 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
         yield "Some fates were too long to follow."
 
 
-def _are_stored(result: Screen) -> bool:
-    return any(mutant.stored_name for mutant in result.mutants)
-
-
 def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
-    if _are_stored(result):
+    if any(mutant.stored_name for mutant in result.mutants):
         yield "The named mutants are the file's own; --each-gene tries every gene instead."
     yield "Attractors are compared on the genes that are not clamped."
     if overridden := {g: 0 for m in result.mutants for g in m.fix if g in result.network.fixed}:
@@ -163,7 +159,8 @@ def by_effect(
 def _effects(result: Screen, wild: Mutant, setting: InputCase | None) -> Table:
     notable = by_effect(result, wild, setting)
     others = sum(_at(mutant, setting) is not None for mutant in result.mutants) - len(notable)
-    clamps = ["Clamps"] if _are_stored(result) else []
+    names_say_all = all(gene in mutant.name for mutant in result.mutants for gene in mutant.fix)
+    clamps = [] if names_say_all else ["Clamps"]
     rows = (
         (
             mutant.name,
