@@ -136,7 +136,7 @@ def _read_table(data: bytes, source: str, reading: ModelOptions) -> Network:
     file = TableFile.of(data, source)
     table = rule_table(file)
     # The weights file has a column `rule` too, and allows more names.
-    if table and [plain(cell) for cell in table[0].cells[:2]] != ["target", "rule"]:
+    if table and {plain(cell) for cell in table[0].cells[:2]} != {"target", "rule"}:
         return read_rule_table(table, source)
     return read_weights(file, reading)
 

@@ -345,6 +345,16 @@ class Network:
                 f"{listing(self.max_levels, 4)} can go above level 1"
             )
 
+    def require_rules(self) -> None:
+        """Refuse a model whose stored rates let a free gene move both ways at once."""
+        two_way = self.stored.rates.two_way if self.stored.rates else ()
+        if free := [gene for gene in two_way if gene not in self.fixed]:
+            raise InputError(
+                f"in {self.name}, {listing(free)} can both rise and fall in the same conditions, "
+                "which no logical rule describes. Make rate_up or rate_down 0 wherever the other "
+                f"is positive, or clamp it, as by --fix {free[0]}=0"
+            )
+
     def check_gene(self, name: str) -> str:
         """Return the name, or refuse it and offer the nearest gene."""
         if name not in self._places:

@@ -1,7 +1,7 @@
 """Logical rules, one `gene, rule` a line: `.bnet` and BoolNet's text files."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from basinet.errors import InputError
 from basinet.formats.gene_names import check_name, check_regulators, claim_gene, likely_typos
@@ -10,25 +10,39 @@ from basinet.model.network import Network, Note
 from basinet.model.rules.parser import is_name, repeated_vote
 from basinet.model.rules.rule import BooleanRule, LogicalRule
 
-_HEADER = re.compile(
+HEADER = re.compile(
     r"(target|gene|node|name)s?\s*,\s*(factor|function|rule|expression|formula|logic)s?"
     r"(\s*,\s*probabilit(y|ies))?",
     re.I,
 )
 _QUOTED = re.compile(r'("?)([^",]+)\1\s*,\s*"([^"]*)"')
-_OPERATOR = re.compile(r"[&|!~^(]|\b(and|or|not)\s", re.I)
+OPERATOR = re.compile(r"[&|!~^(]|\b(and|or|not)\s", re.I)
 _PROBABILITY = re.compile(r"\s*([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 
 
 def read_bnet(text: str, source: str) -> Network:
     """The network in `text`; `source` names the file in messages."""
+    return network_of(_lines(text, source), source)
+
+
+def _lines(text: str, source: str) -> Iterator[tuple[int, str, str]]:
+    started = False
+    for number, line in content_lines(text):
+        if (content := _as_typed(line)) and (started or not HEADER.fullmatch(content)):
+            with located(source, number):
+                gene, rule = split_rule(content)
+            started = True
+            yield number, gene, rule
+
+
+def network_of(entries: Iterable[tuple[int, str, str]], source: str) -> Network:
+    """The network with these rules, each given as its line, its gene and its text."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
-    for number, line in content_lines(text):
-        if (content := _as_typed(line)) and (lines or not _HEADER.fullmatch(content)):
-            with located(source, number):
-                gene, texts[gene] = _split(content)
-                claim_gene(lines, check_name(gene), number)
+    for number, gene, text in entries:
+        with located(source, number):
+            claim_gene(lines, check_name(gene), number)
+        texts[gene] = text
     if not lines:
         raise InputError(f"{source} holds no rules")
     rules: dict[str, BooleanRule] = {}
@@ -48,7 +62,7 @@ def _as_typed(line: str) -> str:
     """Without the quotes and empty cells that a spreadsheet or R's `write.csv` adds."""
     line = line.rstrip(", \t") if line.count(",") > 1 or not line.strip(",") else line
     cells = _QUOTED.fullmatch(line)
-    if cells and (cells[1] or _OPERATOR.search(cells[3])):
+    if cells and (cells[1] or OPERATOR.search(cells[3])):
         return f"{cells[2]}, {cells[3]}"
     return line
 
@@ -64,9 +78,10 @@ def _likely_header(rules: Mapping[str, BooleanRule]) -> Iterator[Note]:
         )
 
 
-def _split(line: str) -> tuple[str, str]:
+def split_rule(line: str) -> tuple[str, str]:
+    """The gene and the rule of a line, without any probability of 1."""
     gene, comma, rule = (part.strip() for part in line.partition(","))
-    if _HEADER.fullmatch(line):
+    if HEADER.fullmatch(line):
         raise InputError("a header stands after the first rule")
     if not comma or "=" in gene:
         raise InputError(f"expected 'gene, rule', but found {line[:60]!r}")

@@ -8,16 +8,18 @@ from basinet.formats.text import content_lines, located
 from basinet.model.network import Network, Note
 from basinet.model.rules.parser import is_name
 from basinet.model.rules.rule import LogicalRule
+from basinet.model.stored import Stored
 
 RULE = re.compile(r"(?:(\d+)\s*:\s*)?([^\s=*,]+)\s*\*\s*=(.*)", re.S)
 _START = re.compile(r"true|false|random|[01]|\([-+\d\s.,eE]*\)", re.I)
+_LEVELS = {"true": (1,), "1": (1,), "false": (0,), "0": (0,)}
 
 
 def read_booleannet(text: str, source: str) -> Network:
     """The network in `text`; `source` names the file in messages."""
     lines: dict[str, int] = {}
     texts: dict[str, str] = {}
-    started: dict[str, None] = {}
+    started: dict[str, tuple[int, ...]] = {}
     labels = set()
     for number, line in content_lines(text):
         with located(source, number):
@@ -26,7 +28,7 @@ def read_booleannet(text: str, source: str) -> Network:
                 texts[rule[2]] = rule[3]
                 labels.add(rule[1])
             else:
-                started |= dict.fromkeys(_started(line))
+                started |= _started(line)
     rules: dict[str, LogicalRule] = {}
     named = {*lines, *started}
     for gene, number in lines.items():
@@ -48,7 +50,9 @@ def read_booleannet(text: str, source: str) -> Network:
         notes.append(
             Note(f"Given a starting value, but in no rule, and left out: {listing(unused)}.")
         )
-    return Network(rules, name=source, notes=notes)
+    start = {gene: levels for gene, levels in started.items() if gene in known}
+    stored = Stored({"initial": start} if start else {})
+    return Network(rules, name=source, notes=notes, stored=stored)
 
 
 def _gene(name: str) -> str:
@@ -57,8 +61,9 @@ def _gene(name: str) -> str:
     return check_name(name)
 
 
-def _started(line: str) -> list[str]:
+def _started(line: str) -> dict[str, tuple[int, ...]]:
+    """`Random` leaves a gene open, as do the three numbers of a piecewise linear model."""
     *names, value = (part.strip() for part in line.split("="))
     if not names or not _START.fullmatch(value):
         raise InputError(f"expected 'gene* = rule' or 'gene = True', but found {line[:60]!r}")
-    return list(map(_gene, names))
+    return dict.fromkeys(map(_gene, names), _LEVELS.get(value.lower(), (0, 1)))

@@ -4,12 +4,18 @@ from dataclasses import dataclass, field
 
 from basinet.errors import InputError, hint
 from basinet.model.rules.rule import TIES
+from basinet.options import MODEL_FORMATS
 
 THRESHOLD_RULES = tuple(f"threshold-{tie}" for tie in TIES)
-_CHOICES = {"rule": ("or", *THRESHOLD_RULES), "targets_in": ("rows", "columns")}
+_CHOICES = {
+    "rule": ("or", *THRESHOLD_RULES),
+    "targets_in": ("rows", "columns"),
+    "format": MODEL_FORMATS,
+}
 _PURPOSES = {
     "rule": "a SIF file, or for weights that give no tie rule",
     "targets_in": "a matrix that does not say whether its rows are targets",
+    "format": "a file whose extension does not tell its format",
 }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from basinet.formats.models import maboss_syntax
+from basinet.formats.models.booleanised import is_bit_name
 from basinet.formats.models.maboss_writer import unit_rate_nodes
 from basinet.formats.models.plain_logic import plain_rule, plain_steps
 from basinet.formats.models.weights import GENE_COLUMN, weights_text
@@ -49,6 +50,8 @@ def names_for(genes: Sequence[str], allowed: re.Pattern[str]) -> dict[str, str]:
         if gene not in names:
             stem = re.sub(r"[^A-Za-z0-9]+", "_", in_ascii(gene)).strip("_")[:100]
             name = stem = stem if allowed.fullmatch(stem) and stem[0].isalpha() else f"v_{stem}"
+            if is_bit_name(stem):  # It could be read back as a level of another gene.
+                name = stem = f"{stem}_"
             while name in taken:
                 copies[stem] = copies.get(stem, 1) + 1
                 name = f"{stem}_{copies[stem]}"
