@@ -10,7 +10,11 @@ from numbers import Integral
 
 from basinet.options import in_python_terms
 
-EXTRAS = {"async": "biodivine_aeon>=1.2", "cluster": "distributed>=2024.8"}
+EXTRAS = {
+    "cells": "anndata>=0.11",
+    "async": "biodivine_aeon>=1.2",
+    "cluster": "distributed>=2024.8",
+}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 

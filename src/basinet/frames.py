@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-__all__ = ["DataFrame"]
+__all__ = ["AnnData", "DataFrame"]
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -12,3 +12,9 @@ else:
         """A `pandas.DataFrame`."""
 
         columns: Any
+
+
+class AnnData(Protocol):
+    """An `anndata.AnnData`, whose package is optional."""
+
+    obs_names: Any

@@ -163,7 +163,16 @@ _INFERENCE = {
     "steady_end": Option("Each series ends in a steady state.", bool),
     "pool": Option("Solve the series apart, and mix them equally.", bool),
     "target": Option("Find the regulators of only these genes.", set, "A,B", _NAMES),
-    "prior": Option("A table of known connections: regulator,target,effect.", Path, "FILE", _TABLE),
+    "regulators": Option(
+        "The only genes that may regulate, or a file that lists them.", set, "A,B|FILE", _NAMES
+    ),
+    "prior": Option(
+        "Known connections: regulator,target,effect. With a confidence column, or from a "
+        "database, they are soft evidence.",
+        Path,
+        "FILE",
+        _TABLE,
+    ),
     "groups": Option("A table of each gene's group: gene,group.", Path, "FILE", _TABLE),
     "group_rules": Option(
         "A table of which groups may regulate which: regulator,target.", Path, "FILE", _TABLE

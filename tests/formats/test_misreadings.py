@@ -79,7 +79,7 @@ def test_one_plain_decimal_comma_settles_the_others(write):
         ),
         ("gene,condition,0h,1h/A,WT,1,2/A,KO,3,1", "a row for each condition"),
         ("gene,0h,1h/A,1,2/B,3,2//A,7,8/B,1,1", "as in blocks"),
-        ("gene,sample,value/A,0h,1/A,1h,2/B,0h,3/B,1h,1", "must be called time"),
+        ("gene,when,value/A,0h,1/A,1h,2/B,0h,3/B,1h,1", "a row for each gene and sample"),
         ("time;A;B/0;1.234;22,1/1;2;3", "could be thousands"),
     ],
 )

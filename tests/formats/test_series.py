@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import basinet
-from basinet import InputError, ModelWarning
+from basinet import InputError
 
 CLEAN = "time,A,B\n0,0.5,2\n10,1.5,-3\n20,2.5,4\n"
 LEVELS = [[0.5, 2], [1.5, -3], [2.5, 4]]
@@ -80,10 +80,11 @@ def test_genes_named_like_other_columns(write):
     assert series.genes == ("T", "Timeless", "Run")
 
 
-def test_numbers_that_are_not_read_as_a_sample_warn(write):
+def test_a_column_of_ids_is_set_aside_by_name(write):
     path = write("s.csv", "gene,entrez,0h,1h,2h\nA,1017,0.5,1.5,2.5\nB,898,2,-3,4\n")
-    with pytest.warns(ModelWarning, match="read as annotations.*entrez"):
-        assert read(basinet.load_series(path))[:2] == (("A", "B"), LEVELS)
+    series = basinet.load_series(path)
+    assert read(series)[:2] == (("A", "B"), LEVELS)
+    assert series.notes[0].text == "Set aside, as annotation: entrez."
 
 
 def test_decimal_commas_in_every_cell(write):
@@ -91,16 +92,19 @@ def test_decimal_commas_in_every_cell(write):
     assert (series.genes, series.levels[0].tolist()) == (("A", "B", "C"), [0.5, 1.5, 2.25])
 
 
-def test_a_first_column_that_may_be_a_clock_warns(write):
-    with pytest.warns(ModelWarning, match="A rises in equal steps, and was read as a gene"):
-        assert read(basinet.load_series(write("s.csv", "A,B\n" + BODY)))[:2] == (("A", "B"), LEVELS)
+def test_a_column_that_may_be_a_clock_is_refused_with_options_that_work(write):
+    path = write("s.csv", CLEAN.replace("time", "Zeit"))
+    with pytest.raises(InputError, match="Zeit counts up"):
+        basinet.load_series(path)
+    assert basinet.load_series(path, time_column="Zeit").times == (0, 10, 20)
+    assert basinet.load_series(path, level_column="Zeit").genes == ("Zeit", "A", "B")
+    assert basinet.load_series(path, ignore="Zeit").genes == ("A", "B")
 
 
 def test_a_dataframe_with_a_column_of_genes():
     frame = pd.read_csv(io.StringIO(AS_SAVED["genes in rows"]))
     assert read(basinet.load_series(frame))[:2] == (("A", "B"), LEVELS)
-    with pytest.raises(InputError, match="genes_in"):
-        basinet.load_series(frame.rename(columns={"gene": "name"}))
+    assert basinet.load_series(frame.rename(columns={"gene": "name"})).genes == ("A", "B")
 
 
 def test_an_index_of_durations():
@@ -108,9 +112,9 @@ def test_an_index_of_durations():
     assert basinet.load_series(pd.DataFrame({"A": [1, 0, 0, 1]}, index)).runs == ((0, 1), (2, 3))
 
 
-def test_uneven_steps_warn(write):
-    with pytest.warns(ModelWarning, match="uneven, from 10 to 50"):
-        basinet.load_series(write("s.csv", CLEAN.replace("20,", "60,")))
+def test_uneven_steps_are_pointed_out(write):
+    series = basinet.load_series(write("s.csv", CLEAN.replace("20,", "60,")))
+    assert "uneven, from 10 to 50" in series.notes[0].text
 
 
 def test_an_unclear_layout_names_the_option(write):
@@ -132,7 +136,7 @@ def test_an_unclear_layout_names_the_option(write):
         ("time,A\n0,1\n10,2\n100,3\n20,4\n", "time goes back from 100 to 20"),
         ("time,A\n2,1\n1,2\n0,3\n", "Sort the samples"),
         ("Zeit,A\n0,1\n5,2\n10,3\n0,4\n5,5\n10,6\n", "If it is a clock, call it time"),
-        ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "do not show which form one series"),
+        ("gene,1_1,1_2,2_1,2_2\nA,1,2,3,4\n", "'1_1' gives no time, or more than one"),
         ("ID,0,10,20\n1017,1,2,3\n898,4,5,6\n", "genes_in"),
         (CLEAN.replace("1.5", "1e501"), "line 3, gene A: .*too large"),
         (BODY, "a header must name the genes"),

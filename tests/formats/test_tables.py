@@ -94,7 +94,7 @@ def test_geo_without_times_names_the_option(write):
         basinet.load_series(path)
     assert basinet.load_series(path, times="3,0,1,2").runs == ((1, 2, 3, 0),)
     damaged = write("GSE2.txt", GEO.format("a\tb\tc\td", key="time").replace("null", "nu?l"))
-    with pytest.raises(InputError, match="3 samples have levels, and 4 times"):
+    with pytest.raises(InputError, match="column GSM4: a level is 'nu.l'"):
         basinet.load_series(damaged)
 
 
@@ -191,7 +191,7 @@ def test_real_tables():
     assert (spellman.levels.shape, bool(spellman.missing[9, 0])) == ((18, 6075), True)
     for name, cause in (
         ("FiveGene*", "'DCt'.* more than once"),
-        ("GSE5*", "no time course"),
+        ("GSE5*", "gives no time"),
         ("GSE9*", "is empty"),
     ):
         with pytest.raises(InputError, match=cause):

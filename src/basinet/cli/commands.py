@@ -129,7 +129,9 @@ def _read_series(given: dict[str, Any]) -> list[Any]:
     """Replace each SERIES with its table."""
     reading = _taken(given, SERIES_READING, "series")
     if "series" in given:
-        given["series"] = [basinet.load_series(name, **reading) for name in given["series"]]
+        from basinet.formats.tables.expression.read import load_tables
+
+        given["series"] = load_tables(given["series"], **reading)
     return list(given.get("series", ()))
 
 

@@ -45,10 +45,15 @@ class Binarized(Result):
         return [[states[sample] for sample in run] for run in self.binary.runs]
 
     def table_rows(self) -> Iterator[Sequence[object]]:
-        yield "series", "sample", *self.genes
+        data = self.binary
+        is_perturbed = any(data.steady) or any(data.clamps)  # Reading the table again needs them.
+        yield "series", "sample", *(("time", "clamp") if is_perturbed else ()), *self.genes
         for number, (run, states) in enumerate(zip(self.binary.runs, self.series, strict=True), 1):
             for sample, state in zip(run, states, strict=True):
-                yield number, sample + 1, *(None if bit == "?" else int(bit) for bit in state)
+                time = sample if data.times[sample] is None else data.times[sample]
+                design = ("steady" if data.steady[sample] else time, str(data.clamps[sample]))
+                bits = (None if bit == "?" else int(bit) for bit in state)
+                yield number, sample + 1, *(design if is_perturbed else ()), *bits
 
 
 @public
@@ -57,7 +62,7 @@ def binarize(
 ) -> Binarized:
     """Turn expression levels into 0 and 1, at a cut-off for each gene.
 
-    Cut-offs come from all samples, before `segments` are taken.
+    Cut-offs come from all samples in which the gene is not clamped, before `segments` are taken.
 
     Returns
     -------

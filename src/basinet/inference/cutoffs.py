@@ -36,12 +36,14 @@ METHODS: dict[str, Callable[[F64], F64]] = {
 
 
 def cutoffs(series: Series, method: str) -> F64:
-    """Each gene's cut-off, from all of its known levels. It is on strictly above that."""
+    """Each gene's cut-off, from its known levels where it was not clamped. It is on strictly above that."""
     check_choice(method, "a way to binarise", METHODS)
     if series.is_binary:  # The mean would turn off a gene that is always on.
         return np.full(len(series.genes), 0.5)
     # A gene at a time, since the order of a sum over a matrix depends on the column.
-    known = (column[~np.isnan(column)] for column in series.levels.T)
+    free = ~series.missing & ~series.clamped
+    used = np.where(free.any(axis=0), free, ~series.missing)
+    known = (column[rows] for column, rows in zip(series.levels.T, used.T, strict=True))
     return np.array([np.clip(METHODS[method](c[:, None])[0], c.min(), c.max()) for c in known])
 
 

@@ -57,6 +57,7 @@ class Series:
     replicates: tuple[str, ...] = ()
     clamps: tuple[Intervention, ...] = ()
     order_assumed: tuple[bool, ...] = ()
+    unselected: frozenset[str] = frozenset()  # genes that were measured, but vary too little
 
     def __post_init__(self) -> None:
         levels = np.array(self.levels, np.float64) + 0.0  # A copy, with no negative zero.

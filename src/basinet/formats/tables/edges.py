@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint
@@ -36,7 +37,7 @@ class Edges(NamedTuple):
                 f"one. {hint(name, sorted(genes))}"
             )
         return (
-            f"Of the {len(self.records):,} edges of {os.path.basename(source)}, "
+            f"Of the {len(self.records):,} edges of {PurePath(source).name}, "
             f"{len(self.records) - kept:,} are skipped, as they name a gene that was not measured."
         )
 
@@ -60,7 +61,9 @@ def read_edges(table: Records) -> Edges:
     ):
         if (found := read_records(table, *names, optional=sign)) is not None:
             return Edges(found, directed)
-    if isinstance(table, str | os.PathLike) and (rows := open_file(table).table(_dream_start)):
+    if isinstance(table, str | os.PathLike) and (
+        rows := open_file(table).table(_dream_start, spaces=True)
+    ):
         return _dream(rows, describe(table))
     raise InputError(
         f"{describe(table)} needs the header regulator,target (with an effect, for a prior) or "

@@ -91,7 +91,7 @@ def _refuse_unread_denials(
     for at, name in enumerate(table[0].cells):
         cells = (row.cell(at) for row in table[1:])
         denies = (read_bit(cell) == "0" or plain(cell) in _DENIALS for cell in cells)
-        if name and at not in read and any(denies):
+        if name and plain(name) != "confidence" and at not in read and any(denies):
             raise InputError(
                 f"{source}: the column {name} may say which rows hold. If so, call it {optional}, "
                 "and if not, remove it"

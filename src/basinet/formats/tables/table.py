@@ -81,12 +81,17 @@ class TableFile(NamedTuple):
         return cls(source, sheets=rows, gaps={name: sheet.gaps for name, sheet in sheets})
 
     def table(
-        self, find_header: HeaderFinder, sheet: str | None = None, *, refuse_errors: bool = False
+        self,
+        find_header: HeaderFinder,
+        sheet: str | None = None,
+        *,
+        refuse_errors: bool = False,
+        spaces: bool = False,
     ) -> list[Row]:
         """The header and the rows below it, or no rows if no separator or sheet shows a header.
 
         A workbook's errors are empty cells. `refuse_errors` is for tables in which those have a
-        meaning other than "unknown".
+        meaning other than "unknown". With `spaces`, those separate cells if nothing else does.
         """
         if sheet is not None and sheet not in self.sheets:
             raise InputError(f"{self.source} has no sheet {sheet}. {hint(sheet, self.sheets)}")
@@ -96,6 +101,8 @@ class TableFile(NamedTuple):
         if not self.sheets:
             readings = ((mark, self.rows(mark)) for mark in _SEPARATORS if mark in self.text)
         tables = {key: rows[at:] for key, rows in readings if (at := find_header(rows)) is not None}
+        if spaces and not tables and (at := find_header(rows := self.rows(" "))) is not None:
+            tables = {" ": rows[at:]}
         if self.sheets and len(tables) > 1:
             raise InputError(
                 f"{self.source} has tables on the sheets {listing(tables)}. Save one alone or, for "

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from io import BytesIO
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -158,5 +159,8 @@ def _by_length(text: bytes) -> tuple[int, bytes]:
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, date) and cell.year == 1900 and cell.month == 1:
+        # A spreadsheet counts days from 1900, so this is a duration such as 36:00.
+        return f"{cell.day} days, {cell:%H:%M:%S}"
     is_whole = isinstance(cell, bool | float) and abs(cell) < 1e15 and float(cell).is_integer()
     return str(int(cell) if is_whole else cell)

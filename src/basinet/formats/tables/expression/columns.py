@@ -1,216 +1,100 @@
-"""In a table with a row for each sample: which columns are genes, and which tell the time."""
+"""A table as named columns, from a file or a DataFrame."""
 
-from collections.abc import Collection, Sequence
-from itertools import accumulate, groupby, pairwise
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from basinet.errors import InputError, listing
-from basinet.formats.gene_names import check_name
-from basinet.formats.tables.expression.headers import (
-    GENE,
-    INDEX,
-    MAYBE_SERIES,
-    MAYBE_TIME,
-    REMARK,
-    SERIES,
-    TIME,
-    is_missing,
+from basinet.errors import InputError, hint
+from basinet.formats.tables.expression.headers import GENE, HEADER_ROWS, SAMPLE, TIME
+from basinet.formats.tables.expression.times import is_time
+from basinet.formats.tables.table import LARGEST_NUMBER, Row, is_number, plain, read_number
+from basinet.runtime.arrays import F64
+
+_ROWS_SEARCHED, _SETTINGS_ABOVE = 10_000, 30
+_MISSING = re.compile(r"|#?n/a|na|nan|nd|n\.[ad]\.|null|none|--?|[?.]|undet\w*|no c[tq]", re.I)
+_LIKE_A_NUMBER = re.compile(
+    r"[<>~]? ?[-+\N{MINUS SIGN}\N{EN DASH}]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?%?", re.I
 )
-from basinet.formats.tables.expression.series_bounds import Timing, mean_of_known
-from basinet.formats.tables.expression.times import (
-    Samples,
-    is_time,
-    read_labels,
-    read_times,
-    times_with_units,
-)
-from basinet.formats.tables.table import LARGEST_NUMBER, Row, is_number, read_number
-from basinet.formats.text import located
-from basinet.model.network import Note
 
 
-class Columns:
-    """The columns of a table, sorted into genes, clocks and labels.
+def is_missing(cell: str) -> bool:
+    return _MISSING.fullmatch(cell) is not None
 
-    A header on line 0 marks a transposed table, in which all but the first column are genes.
-    """
 
-    def __init__(self, header: Row, rows: Sequence[Row], source: str, repeats: str | None) -> None:
-        """`repeats` says what to do about a gene that is there twice."""
-        self._source, self._transposed = source, not header.line
-        self._repeats_chosen = bool(repeats)
-        self._repeats = repeats or ("mean" if self._transposed else None)  # Rows are often probes.
-        self._place = "column" if self._transposed else "line"
-        self.rows = [row for row in rows if self._transposed or not _is_heading(row, header)]
-        self._headings = {row.line for row in rows} - {row.line for row in self.rows}
-        self.genes: dict[str, list[int]] = {}
-        self.notes: list[Note] = []
-        self._clocks: list[list[str]] = []
-        self._indexes: list[list[str]] = []
-        self._labels: list[list[str]] = []
-        self._unread: list[str] = []
-        self._texts: dict[str, list[str]] = {}
-        named = (at for at, name in enumerate(header.cells) if TIME.fullmatch(name))
-        self._named_clock = next(([row.cell(at) for row in self.rows] for at in named), None)
-        width = max(len(row.cells) for row in (header, *self.rows))
-        if width * len(self.rows) > 10 * sum(len(row.cells) for row in self.rows):
-            raise InputError(f"{source} is no table: its rows differ too much in length")
-        for at in range(width):
-            with located(source, header.line):
-                self._add(header.cell(at), at, [row.cell(at) for row in self.rows])
-        with located(source, header.line):
-            self._check_names()
-        if not self.genes:
-            raise InputError(f"{source} has no expression levels")
-        self._note_oddities()
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A file's cells; or a DataFrame's numbers, or its text, which is never read as levels."""
 
-    def _add(self, name: str, position: int, cells: list[str]) -> None:
-        numeric = any(map(is_number, cells))
-        if self._transposed and position:
-            self._add_row(name, position, cells)
-        elif TIME.fullmatch(name) or (MAYBE_TIME.fullmatch(name) and self._could_be_clock(cells)):
-            self._unread += [name] if self._clocks else []
-            self._clocks.append(cells)
-        elif _names_series(name, cells):
-            self._labels.append(list(accumulate(cells, _or_above)))
-        elif not name and position and numeric:
-            raise InputError(f"column {position + 1} has numbers but no name")
-        elif REMARK.fullmatch(name) and (position or not numeric):
-            self._unread.append(name)
-        elif (INDEX.fullmatch(name) or not (position or numeric)) and any(cells):
-            self._indexes.append(cells)
-            self._texts[name or "the first column"] = cells
-        elif numeric:
-            self._add_gene(name, position, cells)
-        elif name:
-            self._unread.append(name)
-            self._texts[name] = cells
+    name: str
+    values: Sequence[str] | F64
+    is_text: bool = False
 
-    def _add_row(self, name: str, position: int, cells: list[str]) -> None:
-        """With genes in rows, a second header may give times or series."""
-        if position == 1 and (TIME.fullmatch(name) or GENE.fullmatch(name)) and _steps_up(cells):
-            self._clocks = [cells]
-        elif SERIES.fullmatch(name):
-            self._labels.append(list(accumulate(cells, _or_above)))
-        elif any(map(is_number, cells)):
-            self.genes.setdefault(name, []).append(position)
-        else:
-            self._unread.append(name)
+    @cached_property
+    def cells(self) -> Sequence[str]:
+        if isinstance(self.values, np.ndarray):
+            return ["" if x != x else repr(x).removesuffix(".0") for x in self.values.tolist()]
+        return self.values
 
-    def _could_be_clock(self, cells: list[str]) -> bool:
-        """Beside a real clock, it is one only if it tells the same times in another unit."""
-        if not (steps := _steps_up(cells)) or self._named_clock is None:
-            return bool(steps)
-        theirs = _steps_up(self._named_clock)
-        return len(theirs) == len(steps) and np.allclose(
-            np.divide(steps, theirs), steps[0] / theirs[0], rtol=0.02
-        )
+    @cached_property
+    def has_numbers(self) -> bool:
+        if isinstance(self.values, np.ndarray):
+            return not np.isnan(self.values).all()
+        return any(map(_LIKE_A_NUMBER.fullmatch, self.values))
 
-    def _add_gene(self, name: str, position: int, cells: list[str]) -> None:
-        is_first = not self.genes and not self._clocks and self._named_clock is None
-        self.genes.setdefault(name, []).append(position)
-        if not is_first or not (steps := _steps_up(cells)):
-            return
-        if len(steps) < len(cells) - 1 and (
-            len(set(steps)) == 1 or 2 * len(set(cells)) <= len(cells)
-        ):
-            raise InputError(f"{name} counts up and starts again. If it is a clock, call it time")
-        if len(set(steps)) == 1 and (position == 0 or len(steps) > 3):
-            doubt = f"{name} rises in equal steps, and was read as a gene. If not, call it time."
-            self.notes.append(Note(doubt, suspicious=True))
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether most of the first cells that are filled are numbers."""
+        if isinstance(self.values, np.ndarray) or not self.has_numbers:
+            return self.has_numbers
+        filled = [cell for cell in self.values[:200] if not is_missing(cell)]
+        return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in filled) >= len(filled)
 
-    def _check_names(self) -> None:
-        repeated = [repr(name[:60]) for name, places in self.genes.items() if len(places) > 1]
-        if repeated and not self._repeats:
-            raise InputError(
-                f"the header has {listing(repeated, 4)} more than once. It must name each column's "
-                "gene. If a gene was measured twice, use --repeated-genes mean or first"
-            )
-        if not self._repeats_chosen and _are_blocks(self.genes.values()):
-            raise InputError(
-                "all genes are listed again, as in blocks. Give each series its own file or, to "
-                "average the blocks, use --repeated-genes mean"
-            )
-        for name in self.genes:
-            check_name(name)
+    def take(self, rows: Sequence[int]) -> "Column":
+        if isinstance(self.values, np.ndarray):
+            return Column(self.name, self.values[list(rows)])
+        return Column(self.name, [self.values[row] for row in rows], self.is_text)
 
-    def _note_oddities(self) -> None:
-        if self._unread:
-            self.notes.append(
-                Note(f"These hold no levels, and are not read: {listing(self._unread)}.")
-            )
-        if repeated := [gene for gene, places in self.genes.items() if len(places) > 1]:
-            how = "the mean of them" if self._repeats == "mean" else "the first"
-            text = f"For genes listed more than once, {how} is used (see --repeated-genes)"
-            self.notes.append(Note(f"{text}: {listing(repeated)}.", suspicious=True))
 
-    def levels(self) -> NDArray[np.float64]:
-        """By sample and gene. A missing one is NaN."""
-        most = 1 if self._repeats == "first" else None
-        columns = [(gene, at) for gene, places in self.genes.items() for at in places[:most]]
-        levels = np.array([self._levels_in(row, columns) for row in self.rows])
-        if len(columns) > len(self.genes):
-            levels = mean_of_known(levels, list(map(len, self.genes.values())), 1)
-        if missing := int(np.isnan(levels).sum()):
-            genes = np.array(list(self.genes))[np.isnan(levels).any(axis=0)]
-            text = f"Levels that are missing: {missing:,}, of {listing(genes.tolist(), 6)}."
-            self.notes.append(Note(f"{text} What depends on one is left out."))
-        return levels
+class Table(NamedTuple):
+    """Columns, each row's line in the file, and the lines of the headings between rows."""
 
-    def _levels_in(self, row: Row, columns: Sequence[tuple[str, int]]) -> list[float]:
-        levels = []
-        for gene, at in columns:
+    columns: list[Column]
+    lines: Sequence[int]
+    headings: Sequence[Row] = ()
+
+    def take(self, rows: Sequence[int]) -> "Table":
+        if len(rows) == len(self.lines):
+            return self
+        columns = [column.take(rows) for column in self.columns]
+        return self._replace(columns=columns, lines=[self.lines[row] for row in rows])
+
+    def levels(self, column: Column, genes: Sequence[str] = ()) -> F64:
+        """The column as numbers, and NaN where missing. `genes` names the rows, if they are."""
+        if column.is_text and column.has_numbers:
+            raise InputError(f"{column.name} holds text. Convert it with pandas.to_numeric")
+        values = column.values
+        try:
+            levels = np.array(values if isinstance(values, np.ndarray) else [
+                float(cell or "nan") for cell in values
+            ])  # fmt: skip
+            is_plain = isinstance(values, np.ndarray) or "_" not in "".join(values)
+            if is_plain and not (np.abs(levels) >= LARGEST_NUMBER).any():
+                return levels
+        except ValueError:
+            pass
+        levels = np.empty(len(values))
+        for row, cell in enumerate(column.cells):
             try:
-                levels.append(_level(row.cell(at)))
+                levels[row] = _level(cell)
             except InputError as error:
-                place = f"{self._place} {row.line}, gene {gene}"
-                raise InputError(f"{self._source}, {place}: {error}") from None
+                gene = f"{genes[row]}, column {column.name}" if genes else column.name
+                raise InputError(f"line {self.lines[row]}, gene {gene}: {error}") from None
         return levels
-
-    def series_labels(self) -> list[str]:
-        return ["\n".join(cells[at] for cells in self._labels) for at in range(len(self.rows))]
-
-    def timing(self, given: Samples | None) -> Timing:
-        """Without a clock or a series column, the samples' names and empty lines are the guide."""
-        spans = [range(row.line, below.line) for row, below in pairwise(self.rows)]
-        breaks = [not self._headings.isdisjoint(span) for span in [*spans, ()]]
-        if given:
-            return Timing(*given, breaks, is_clock=True, in_any_order=True)
-        labels, times = self.series_labels(), self._clock()
-        has_units = False
-        if times is None and not self._labels and not self._transposed:
-            usual = min(map(len, spans), default=1)
-            breaks = [len(span) > usual or one for span, one in zip(spans, breaks, strict=False)]
-        for index in self._indexes[::-1] if times is None and not self._labels else ():
-            if named := read_labels(index):
-                labels, times = named
-                has_units = times_with_units(index) is not None
-                break
-        if times is None and not self._labels and not any(breaks):
-            self._refuse_unnamed_series()
-        # Columns get sorted as text, which puts 12h before 2h.
-        shuffled = self._transposed and len(set(times or ())) == len(self.rows)
-        return Timing(labels, times, breaks, bool(self._clocks), shuffled, has_units)
-
-    def _refuse_unnamed_series(self) -> None:
-        for name, cells in self._texts.items():
-            sizes = [len(list(same)) for _, same in groupby(cells)]
-            if all(cells) and 1 < len(sizes) == len(set(cells)) and min(sizes) > 1:
-                raise InputError(
-                    f"{name} puts the samples in groups ({listing(dict.fromkeys(cells), 3)}). If "
-                    "each is a series, call it series. If not, add a time column or use --times"
-                )
-
-    def _clock(self) -> list[float] | None:
-        for row, cell in zip(self.rows, self._clocks[0] if self._clocks else (), strict=False):
-            if not is_time(cell):
-                raise InputError(
-                    f"the time on {self._place} {row.line} is {cell[:60]!r}, which is not one. If "
-                    "that is a gene, use --genes-in rows"
-                )
-        return read_times(self._clocks[0]) if self._clocks else None
 
 
 def _level(cell: str) -> float:
@@ -222,44 +106,111 @@ def _level(cell: str) -> float:
     return np.nan if is_missing(cell) else float(read_number(cell, "a level"))
 
 
+def called(columns: Sequence[Column], name: str) -> Column:
+    """The column that an option names."""
+    found = [one for one in columns if one.name == name]
+    if not (found := found or [one for one in columns if plain(one.name) == plain(name)]):
+        raise InputError(f"there is no column {name}. {hint(name, [one.name for one in columns])}")
+    return found[0]
+
+
+def matching(columns: Sequence[Column], *kinds: re.Pattern[str]) -> list[Column]:
+    """The columns whose names are of these kinds, kind by kind."""
+    return [one for kind in kinds for one in columns if kind.fullmatch(one.name)]
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The first row that is as wide as the numbers below it, unless a wider one names its columns.
+
+    Headings and rows with no levels are passed over, so that neither makes data a header.
+    """
+    full = [at for at, row in enumerate(rows[:_ROWS_SEARCHED]) if not _is_thin(row)]
+    heads = (_heads(rows[at], rows[below]) for at, below in pairwise(full))
+    if (found := next((place for place, does in enumerate(heads) if does), None)) is None:
+        return next((at for at, pair in enumerate(pairwise(rows[:2])) if _heads(*pair)), None)
+    width = _filled(rows[full[found]])
+    for at in full[found + 1 : found + _SETTINGS_ABOVE]:  # Lines such as "Date,2020" come first.
+        if _filled(rows[at]) > width + 1 and _is_known(rows[at]):
+            return at
+    for at, below in pairwise(full[max(found - len(HEADER_ROWS), 0) : found + 1]):
+        is_headed = any(kind.fullmatch(rows[below].cells[0]) for kind in HEADER_ROWS)
+        if is_headed and GENE.fullmatch(rows[at].cells[0]) and _filled(rows[at]) >= width:
+            return at
+    # If the row above is as full, this one is no header but a row of units or the like.
+    while found and not _is_known(rows[full[found]]):
+        if _filled(rows[full[found - 1]]) < max(width, 3):
+            break
+        found -= 1
+    return full[found]
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _is_thin(row: Row) -> bool:
+    return bool(row.cells[0]) and all(map(is_missing, row.cells[1:]))
+
+
+def _is_known(row: Row) -> bool:
+    return any(kind.fullmatch(name) for name in row.cells if name for kind in (TIME, GENE, SAMPLE))
+
+
+def _heads(row: Row, below: Row) -> bool:
+    numbers = sum(map(is_number, below.cells))
+    named = numbers - is_number(below.cells[0])  # R gives its row names no header.
+    return bool(numbers) and _filled(row) >= max(named, 1) and len(below.cells) > 1
+
+
+def of_rows(table: Sequence[Row]) -> Table:
+    """The table whose header is the first row. Pasted blocks may repeat it."""
+    header, *below = table or [Row(0, [])]
+    rows, headings = list[Row](), list[Row]()
+    for row in below:
+        if row.cells != header.cells:
+            (headings if _is_heading(row, header) else rows).append(row)
+    if not rows:
+        raise InputError(
+            "this is not an expression table, which has a header such as 'time,A,B' "
+            "and then a row of numbers for each sample"
+        )
+    names, widths = header.cells, [len(row.cells) for row in rows]
+    if set(widths) == {len(names) + 1} and any(row.cells[-1] for row in rows):
+        names = ["", *names]  # R leaves out the corner.
+    if max(*widths, len(names)) * len(rows) > 10 * sum(widths):
+        raise InputError("this is no table: its rows differ too much in length")
+    columns = zip_longest(names, *(row.cells for row in rows), fillvalue="")
+    filled = [Column(cells[0], cells[1:]) for cells in columns if any(cells)]
+    return Table(filled, [row.line for row in rows], headings)
+
+
 def _is_heading(row: Row, header: Row) -> bool:
-    """A title between blocks, or a footnote: one cell of text. It is no sample."""
-    filled = [cell for cell in row.cells if cell]
-    return len(filled) == 1 < len(header.cells) and not (
-        is_time(filled[0]) or is_missing(filled[0])
-    )
+    """A title between blocks, or a footnote: one cell of text."""
+    if len(row.cells) - row.cells.count("") != 1 or len(header.cells) == 1:
+        return False
+    return not (is_time(cell := "".join(row.cells)) or is_missing(cell))
 
 
-def _are_blocks(places: Collection[list[int]]) -> bool:
-    """Whether every gene comes once before any comes again."""
-    return (
-        len(places) > 1
-        and all(len(one) > 1 for one in places)
-        and max(one[0] for one in places) < min(one[1] for one in places)
-    )
+def of_frame(frame: Any) -> Table:
+    """A DataFrame with its index, unless that only counts the rows."""
+    if any(TIME.fullmatch(str(name)) for name in frame.columns.names):
+        frame = frame.T
+    index = frame.index
+    named = [(name or "", index.get_level_values(at)) for at, name in enumerate(index.names)]
+    if index.names == [None] and index.dtype.kind == "i" and index.tolist() == [*range(len(index))]:
+        named = []
+    columns = [_typed(str(name).strip(), values) for name, values in (*named, *frame.items())]
+    if not columns or not len(frame):
+        raise InputError("it is empty")
+    return Table(columns, range(1, len(frame) + 1))
 
 
-def _or_above(above: str, cell: str) -> str:
-    """A spreadsheet saves a merged cell's value in its first row only."""
-    return cell or above
-
-
-def _steps_up(cells: Sequence[str]) -> list[float]:
-    """The steps of a column that only rises or starts again, as no series of 0 and 1 can."""
-    times = read_times(cells) or []
-    steps = [after - before for before, after in pairwise(times) if after != times[0]]
-    return steps if len(set(times)) > 2 and min(steps) > 0 else []
-
-
-def _names_series(name: str, cells: Sequence[str]) -> bool:
-    """Rep and Run are also genes, and a treatment of 0 or 1 may be an input."""
-    if not MAYBE_SERIES.fullmatch(name):
-        return bool(SERIES.fullmatch(name))
-    labels = list(accumulate(cells, _or_above))
-    if not all(map(is_number, filter(None, labels))):
-        return True
-    if set(labels) <= {"0", "1"}:
-        half = len(labels) // 2
-        return name.lower() == "rep" and half > 1 and labels == ["0"] * half + ["1"] * half
-    numbers = set(map(str, range(len(set(labels)) + 1)))
-    return numbers.issuperset(labels) and 2 * len(set(labels)) <= len(labels)
+def _typed(name: str, values: Any) -> Column:
+    if values.dtype == object:
+        values = values.infer_objects()
+    if values.dtype.kind in "biuf":
+        return Column(name, values.to_numpy(np.float64, na_value=np.nan))
+    known = [None if gap else one for one, gap in zip(values, values.isna(), strict=True)]
+    if all(isinstance(one, int | float | np.number | np.bool_ | None) for one in known):
+        return Column(name, np.array(known, np.float64))
+    return Column(name, ["" if one is None else str(one).strip() for one in known], is_text=True)

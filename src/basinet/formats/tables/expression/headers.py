@@ -1,89 +1,53 @@
-"""What the headers of an expression table mean."""
+"""The names that give a column, or a row, its role."""
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
 
 from basinet.formats.tables.expression.times import UNIT
-from basinet.formats.tables.table import Row, is_number
 
-TIME = re.compile(
-    r"([a-z]+[\s_.-])?(time([\s_.-]?(point|step))?|hour|minute|day|week|second)s?([\s_./(\[,-]\D*)?|"
-    rf"step|t[\s_.]*([(\[].*[)\]]|(?<=[\s_./])({UNIT}))|time({UNIT})",
-    re.I,
+
+def _names(pattern: str) -> re.Pattern[str]:
+    """A space in the pattern stands for any one separator, or none."""
+    return re.compile(pattern.replace(" ", r"[\s_.-]?"), re.I)
+
+
+_ID = r"( (id|no\.?|number|name|#))?"
+TIME = _names(
+    r"([a-z]+[\s_.-])?(?<!pseudo.)(time( (point|step))?|hour|minute|day|week|month|second)s?"
+    rf"([\s_./(\[,-]\D*)?|step|t[\s_.]*([(\[].*[)\]]|(?<=[\s_./])({UNIT}))|time({UNIT})"
 )
-MAYBE_TIME = re.compile(r"t|h|hrs?|mins?|secs?|[hd]p[ifat]|[zc]t|age", re.I)  # T is also a gene.
-INDEX = re.compile(r"|(sample|array)s?([\s_]?(id|name|number))?|index|unnamed: ?\d+", re.I)
-SERIES = re.compile(
-    r"(series|(bio\w*|tech\w*)[\s_.-]?rep(licate)?|replicate|experiment|condition|trajectory)"
-    r"([\s_.]?(id|no\.?|number|#))?",
-    re.I,
+PSEUDOTIME = _names(r".*(pseudo|latent) time.*|dpt")
+SAMPLE = _names(rf"|(sample|array)s?{_ID}|index|unnamed: \d+|geo accession")
+CELL = _names(rf"cells?{_ID}|(cell )?barcodes?")
+CONDITION = _names(rf"(series|experiment|condition|trajectory|branch|lineage){_ID}")
+REPLICATE = _names(rf"((bio|tech)\w* rep(licate)?|replicate){_ID}")
+CLAMP = _names("clamps?")
+GENE = _names(
+    r"(genes?|probe( set)?|clone|transcript|feature|locus|ensembl( gene)?|hgnc|entrez( gene)?)"
+    r"( (symbol|name|id)s?)?|symbol|orf|id_ref"
 )
-MAYBE_SERIES = re.compile(
-    r"rep|run|genotype|strain|treatment|group|cell[\s_.]?line|donor|patient|subject", re.I
+
+# These are also genes, so their cells must agree.
+MAYBE_TIME = _names(r"t|h|hrs?|mins?|secs?|[hd]p[ifat]|[zc]t|age")
+MAYBE_CONDITION = _names(r"genotype|strain|treatment|group|cell line")
+MAYBE_REPLICATE = _names(r"rep|run|donor|patient|subject")
+MAYBE_GENE = _names(r"variable|(target|detector|assay)( name)?|species|protein|name")
+
+HEADER_ROWS = (TIME, GENE, CONDITION, REPLICATE, CLAMP)  # above the genes, if those are in rows
+
+SUMMARY = _names(r"(grand )?total|sum|mean|average|median|st(d|d?ev)")
+ABOUT_SAMPLES = _names(
+    r"batch|(cell cycle )?(phase|stage)|(comment|note|remark|description)s?|well( position)?|"
+    r"lane|plate|title|fastq \d|strandedness|size factors?|lib(rary)? size|"
+    r"n (genes|counts?|features?)( \w+)?|total counts|(percent|pct)[\s_.-].+"
 )
-REMARK = re.compile(r"batch|(cell.cycle.)?(phase|stage)|(comment|note|remark|description)s?", re.I)
-STATISTIC = re.compile(
-    r"(adj\.?)?[pq][\s_.-]?(val(ue)?|adj)|fdr|log2?[\s_.]?(fc|fold[\s_]?change)|fold[\s_]?change|"
-    r"basemean|lfcse|stat|(gene[\s_]?)?length|start|end|chr(om(osome)?)?|cluster|gweight",
-    re.I,
+P_VALUE = r"(adj\w* )?[pq] (val(ue)?|adj)|fdr"
+ABOUT_GENES = _names(
+    rf"{P_VALUE}|[pq]|log2? (fc|fold change)|fold change|basemean|lfcse|stat|logcpm|aveexpr|"
+    r"(gene |transcript |effective )?length|start|end|strand|chr(om(osome)?)?|cluster|gweight"
 )
-GENE_IF_TEXT = re.compile(r"variable|target([\s_]?name)?|species|protein", re.I)
-ROW_NAMES = re.compile(r"|u?id|name|yorf|accession", re.I)
-GENE = re.compile(
-    r"(genes?|probe(\s?set)?|clone|transcript|feature|locus|ensembl(.gene)?|hgnc)"
-    r"([\s_.]?(symbol|name|id))?|symbol|orf|id_ref",
-    re.I,
+NO_GENE = _names(
+    rf"{P_VALUE}|dose|conc(entration)?|temp(erature)?|od \d*|(mouse|animal){_ID}|cluster|id|date|"
+    r"year|value|level|expression|counts?|rq|sem|(umap|tsne) \d|.+[\s_.](sd|se|sem|stdev)"
 )
-SUMMARY = re.compile(r"(grand )?total|sum|mean|average|median|st(d|d?ev)", re.I)
-_ROWS_SEARCHED, _SETTINGS_ABOVE = 10_000, 30
-_MISSING = re.compile(r"|#?n/a|na|nan|nd|n\.[ad]\.|null|none|--?|[?.]", re.I)
-
-
-def is_missing(cell: str) -> bool:
-    return _MISSING.fullmatch(cell) is not None
-
-
-def find_header(rows: Sequence[Row]) -> int | None:
-    """The first row that is as wide as the numbers below it, unless a wider one names its columns.
-
-    Headings and rows with no levels are passed over, so that neither makes data a header.
-    """
-    full = [at for at, row in enumerate(rows[:_ROWS_SEARCHED]) if not _is_thin(row)]
-    found = next(
-        (
-            place
-            for place, (at, below) in enumerate(pairwise(full))
-            if _heads(rows[at], rows[below])
-        ),
-        None,
-    )
-    if found is None:
-        return next((at for at, pair in enumerate(pairwise(rows[:2])) if _heads(*pair)), None)
-    width = _filled(rows[full[found]])
-    # Lines such as "Date,2020" may come first.
-    for at in full[found + 1 : found + _SETTINGS_ABOVE]:
-        if _filled(rows[at]) > width + 1 and any(map(_is_known, rows[at].cells)):
-            return at
-    if any(map(_is_known, rows[full[found]].cells)):
-        return full[found]
-    # If the row above is as full, this one is no header but a row of units or the like.
-    return full[found - (found > 0 and _filled(rows[full[found - 1]]) >= max(width, 3))]
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
-
-
-def _is_thin(row: Row) -> bool:
-    return bool(row.cells[0]) and all(map(is_missing, row.cells[1:]))
-
-
-def _is_known(name: str) -> bool:
-    return bool(name) and any(kind.fullmatch(name) for kind in (TIME, GENE, INDEX))
-
-
-def _heads(row: Row, below: Row) -> bool:
-    numbers = sum(map(is_number, below.cells))
-    named = numbers - is_number(below.cells[0])  # R gives its row names no header.
-    return bool(numbers) and _filled(row) >= max(named, 1) and len(below.cells) > 1
+CYCLES = _names(r"([a-z]+[\s_.])?(d|delta |Δ){0,2}c[tqp\u0442]([\s_.(].*|mean|values?)?")
+COUNTER = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|EWEIGHT")  # HTSeq, STAR

@@ -1,195 +1,305 @@
-"""Tables with genes in rows, or a row for each gene and time, as a row for each sample."""
+"""Which columns and rows are genes, samples, roles or annotation, in each of three layouts."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from typing import Literal
 
-from basinet.errors import InputError, hint, listing
+import numpy as np
+
+from basinet.errors import InputError, listing
 from basinet.formats.gene_names import usable_name
-from basinet.formats.tables.expression.headers import (
-    GENE,
-    GENE_IF_TEXT,
-    INDEX,
-    MAYBE_SERIES,
-    ROW_NAMES,
-    SERIES,
-    STATISTIC,
-    TIME,
-    is_missing,
-)
-from basinet.formats.tables.expression.times import is_time, read_times
-from basinet.formats.tables.table import Row, is_number, plain
-from basinet.model.network import Note
+from basinet.formats.tables.expression import headers as names
+from basinet.formats.tables.expression.columns import Column, Table, called, is_missing, matching
+from basinet.formats.tables.expression.measurements import Measurements, Reading
+from basinet.formats.tables.expression.roles import counts_up, doubt_about, roles_of
+from basinet.formats.tables.expression.sample_names import has_time
+from basinet.formats.tables.table import is_number
+from basinet.model.settings import split_names
 
-Layout = Literal["rows", "columns"]
-
-_DATE = re.compile(r"\d\d?-(Mar|Sep|Oct|Dec)(-\d+)?|\d{4}-\d\d-\d\d( 00:00:00)?", re.I)
+_ROW_NAMES = re.compile(r"|u?id|name|yorf|accession", re.I)
+_NUMBERED = re.compile(r"(s|sample)[\s_]?\d+", re.I)
+_P_VALUES = re.compile(rf"(?<![a-z])({names.P_VALUE.replace(' ', '.?')})(?![a-z])", re.I)
 
 
-def _gene_column(header: Row, rows: Sequence[Row]) -> int | None:
+def measure(table: Table, reading: Reading, listed: Sequence[str]) -> Measurements:
+    """The table's levels, whatever its layout. `listed` has the names in a sample sheet."""
+    ignored = reading.ignored([column.name for column in table.columns])
+    reading.set_aside("asked", sorted(ignored))
+    reading.set_aside("lines with no levels", ("".join(row.cells) for row in table.headings))
+    table = table._replace(columns=[one for one in table.columns if one.name not in ignored])
+    if not table.columns:
+        raise InputError("no column is left")
+    table = _without_sums(table, reading)
+    layout = reading.use("genes_in")
+    genes = None if layout == "columns" else _gene_column(table, reading)
+    if genes and _is_long(table, genes, reading):
+        return _long(table, genes, reading)
+    if not layout and not (genes and reading.options.get("gene_column")):
+        layout = _layout(table, listed)
+    in_columns = layout == "columns"
+    data = _samples_in_rows(table, reading) if in_columns else genes_in_rows(table, reading, listed)
+    if not (data.are_cycles or "values" in reading.options) and _look_like_cycles(table, data):
+        doubt = "These look like Ct values, of which a higher one is less RNA, but nothing says so."
+        reading.note(f"{doubt} If they are, use --values ct.", suspicious=True)
+    return data
+
+
+def _look_like_cycles(table: Table, data: Measurements) -> bool:
+    """A qPCR machine writes Undetermined where there was no signal within its 40 or so cycles."""
+    if not np.isnan(data.levels).any() or ((data.levels < 5) | (data.levels > 50)).any():
+        return False
+    return any(cell.lower().startswith("undet") for one in table.columns for cell in one.cells)
+
+
+def _without_sums(table: Table, reading: Reading) -> Table:
+    """A last row called Total, Mean or the like is neither a gene nor a sample."""
+    first, end = table.columns[0].cells, len(table.lines)
+    while end > 1 and names.SUMMARY.fullmatch(first[end - 1]):
+        end -= 1
+    reading.set_aside("rows that sum up the others", first[end:])
+    return table.take(range(end))
+
+
+def _gene_column(table: Table, reading: Reading) -> Column | None:
     """Unless it is the first, it must hold names, since Clone or Locus could be a gene."""
-    if GENE.fullmatch(header.cell(0)):
-        return 0
-    named = (
-        at
-        for kind in (GENE, GENE_IF_TEXT)
-        for at, name in enumerate(header.cells)
-        if kind.fullmatch(name)
-    )
-    return next((at for at in named if not any(is_number(r.cell(at)) for r in rows[:20])), None)
+    if name := reading.use("gene_column"):
+        return called(table.columns, name)
+    found = matching(table.columns, names.GENE, names.MAYBE_GENE)
+    is_first = names.GENE.fullmatch(table.columns[0].name)
+    return next((c for c in found if not c.is_numeric or (is_first and c is found[0])), None)
 
 
-def layout_of(header: Row, rows: Sequence[Row]) -> Layout:
-    labels, genes = [row.cell(0) for row in rows], _gene_column(header, rows)
-    if genes == 0:
+def _is_long(table: Table, genes: Column, reading: Reading) -> bool:
+    """Whether there is a row for each gene and sample."""
+    others = [one for one in table.columns if one.name and one is not genes]
+    repeats = 2 * len(set(genes.cells)) <= len(genes.cells)
+    if reading.options.keys() & {"time_column", "level_column"} or matching(others, names.TIME):
+        return repeats or genes.name.lower() != "name"
+    return repeats and bool(matching(others, names.SAMPLE, names.MAYBE_TIME))
+
+
+def _are_samples(labels: Sequence[str]) -> bool:
+    """Whether most give a time, or a sample's number."""
+    return 2 * sum(has_time(x) or bool(_NUMBERED.fullmatch(x)) for x in labels) > len(labels)
+
+
+def _layout(table: Table, listed: Sequence[str]) -> str:
+    first, *rest = table.columns
+    heads = [one.name for one in rest if one.has_numbers]
+    second_header = matching([Column(first.cells[0], ())], names.TIME, names.GENE)
+    if second_header or not set(listed).isdisjoint(heads):
         return "rows"
-    if any(kind.fullmatch(name) for name in header.cells if name for kind in (TIME, INDEX, SERIES)):
+    across = _are_samples(heads)
+    down = first.is_numeric or _are_samples(first.cells[:200]) or first.cells[0] in listed
+    if names.GENE.fullmatch(first.name) or (names.TIME.fullmatch(first.name) and across > down):
+        return "rows"
+    kinds = (names.TIME, names.SAMPLE, names.CELL, names.CONDITION, names.REPLICATE, names.CLAMP)
+    has_roles = any(one.name for one in matching(table.columns, *kinds, names.PSEUDOTIME))
+    if any(not one.is_numeric for one in matching(rest, names.GENE)):
+        return "rows"
+    bare = across and all(map(is_number, heads))
+    if has_roles and not (bare and not down and heads[0] == "0"):
         return "columns"
-    if genes is not None:
-        return "rows"
-    if all(is_number(name) for name in header.cells if name) and any(map(is_number, labels)):
+    if first.is_numeric and all(is_number(one.name) for one in table.columns if one.name):
         raise InputError("a header must name the genes")
-    measured = [name for at, name in enumerate(header.cells) if at and is_number(rows[0].cell(at))]
-    across = bool(measured) and all(map(is_time, measured))
-    down = sum(is_time(label) or is_missing(label) for label in labels) > len(labels) / 2
-    # Genes may be called S1 or T2, but hardly by bare numbers.
-    if down and not (across and all(map(is_number, measured))):
-        return "columns"
-    if across and not down:
-        bare = all(map(is_number, measured)) and read_times(measured[:1]) != [0]
-        if bare and not ROW_NAMES.fullmatch(header.cell(0)):
-            raise InputError(
-                "this could be a header of times, or a gene's levels. If it is the header, say "
-                "--genes-in rows. If not, add one"
-            )
-        return "rows"
+    if bare and not down and heads[0] != "0" and not _ROW_NAMES.fullmatch(first.name):
+        raise InputError(
+            "the first line could be a header of times, or a gene's levels. If it is the header, "
+            "say --genes-in rows. If not, add one"
+        )
+    if across != down:
+        return "rows" if across else "columns"
     raise InputError(
-        f"it is not clear whether {listing(labels, most=3)} are genes or samples. "
+        f"it is not clear whether {listing(first.cells, most=3)} are genes or samples. "
         "Say so with --genes-in rows or --genes-in columns"
     )
 
 
-def is_long(header: Row, rows: Sequence[Row]) -> bool:
-    return _gene_column(header, rows) is not None and any(map(TIME.fullmatch, header.cells))
-
-
-def pivoted(header: Row, rows: Sequence[Row]) -> list[Row]:
-    """From a row for each gene and time. A sample's "line" is the first that mentions it."""
-    genes = _gene_column(header, rows) or 0
-    kinds = (TIME, SERIES, MAYBE_SERIES)
-    keys = [at for at, name in enumerate(header.cells) if any(k.fullmatch(name) for k in kinds)]
-    others = (
-        at
-        for at, name in enumerate(header.cells)
-        if at not in (genes, *keys) and not INDEX.fullmatch(name)
-    )
-    values = [at for at in others if any(is_number(row.cell(at)) for row in rows)]
-    if len(values) != 1:
-        found = listing(header.cells[at] for at in values) or "none"
-        raise InputError(f"a table of genes and times needs one column of levels, and has {found}")
-    samples: dict[tuple[str, ...], tuple[int, dict[str, str]]] = {}
-    for row in rows:
-        key, gene = tuple(map(row.cell, keys)), row.cell(genes)
-        if gene in (levels := samples.setdefault(key, (row.line, {}))[1]):
+def _samples_in_rows(table: Table, reading: Reading) -> Measurements:
+    sure = [called(table.columns, name) for name in split_names(reading.use("level_column") or ())]
+    roles = roles_of([one for one in table.columns if one not in sure], reading)
+    first = table.columns[0]
+    labels = matching(roles.rest, names.CELL, names.SAMPLE)
+    labels = [one for one in labels if one.name or one is first]
+    if first in roles.rest and not first.has_numbers and any(first.cells):
+        labels += [] if names.ABOUT_SAMPLES.fullmatch(first.name) else [first]
+    aside = [one for one in matching(roles.rest, names.ABOUT_SAMPLES) if one is not first]
+    if len(table.columns) > 2:
+        aside += matching(roles.rest, names.SUMMARY)
+    no_genes = {*labels, *aside, *(set(table.columns) - {*roles.rest, *sure})}
+    genes = [one for one in table.columns if one.has_numbers and one not in no_genes]
+    if unnamed := [one for one in genes if not one.name]:
+        raise InputError(f"column {table.columns.index(unnamed[0]) + 1} has numbers but no name")
+    levels = np.array([table.levels(one) for one in genes]).reshape(len(genes), len(table.lines))
+    label = min(labels, key=lambda one: (one.is_numeric, not one.name), default=None)
+    has_clock = bool(roles.time or roles.pseudotime or reading.options.keys() & {"times", "design"})
+    has_clock |= bool(label and not label.is_numeric and has_time(label.cells[0]))
+    for at, doubt in doubt_about([one.name for one in genes], levels, has_clock=has_clock):
+        if genes[at] not in sure:
             raise InputError(
-                f"line {row.line} gives {gene[:60]!r} a second level at that time. Add a column "
-                "called replicate"
+                f"the column {genes[at].name} {doubt}, so it may be no gene. If it is a clock, "
+                "call it time or use --time-column. If it tells series apart, call it condition "
+                "or replicate. Otherwise name it with --level-column, as a gene, or with --ignore"
             )
-        levels[gene] = row.cell(values[0])
-    names = list(dict.fromkeys(row.cell(genes) for row in rows))
-    if len(names) * len(samples) > 10 * len(rows):
-        raise InputError(
-            "the genes were measured at different times, so there are no whole samples"
-        )
-    labels = ["time" if TIME.fullmatch(header.cells[at]) else "series" for at in keys]
-    body = (
-        Row(line, [*key, *(its.get(name, "") for name in names)])
-        for key, (line, its) in samples.items()
-    )
-    return [Row(header.line, [*labels, *names]), *body]
-
-
-def transposed(
-    header: Row, rows: Sequence[Row], gene_column: str | None, notes: list[Note]
-) -> list[Row]:
-    """Columns become samples, and a sample's "line" is its column's number.
-
-    Columns before the first numbered sample, or else before the first numbers, are annotations.
-    """
-    named_by = _named_by(header, rows, gene_column)
-    _refuse_mixed_series(header, rows, named_by)
-    if max(map(width_of, rows)) > len(header.cells):
-        raise InputError("some rows have more cells than the header")
-    if len(header.cells) * len(rows) > 10 * sum(len(row.cells) for row in rows):
-        raise InputError("nearly all rows are far shorter than the header")
-    columns = (at for at in range(1, len(header.cells)) if at != named_by)
-    with_numbers = [at for at in columns if any(is_number(row.cell(at)) for row in rows)]
-    numeric = [at for at in with_numbers if not STATISTIC.fullmatch(header.cells[at])]
-    numbered = [at for at in numeric if re.search(r"\d", header.cells[at])]
-    first = min(numbered if 2 * len(numbered) > len(numeric) else numeric, default=1)
-    last, measured = max(numeric, default=0), set(numeric)
-    statistics = [at for at in with_numbers if at not in measured]
-    while re.search(r"\d", header.cell(last + 1)) and all(
-        is_missing(r.cell(last + 1)) for r in rows
+    unread = [one for one in roles.rest if one not in aside and not one.has_numbers]
+    if (
+        len(genes) == 1
+        and not sure
+        and (text := [c for c in unread if any(c.cells) and _repeats(c)])
     ):
-        last += 1  # A sample that failed altogether.
-    rows, names = _genes(rows, named_by, notes)
-    if len(numeric) == 1 and 2 * len(set(names)) <= len(names):
         raise InputError(
-            "there is a row for each gene and sample, so one column must be called time"
+            f"{text[0].name} may name the genes of a long table. If so, say it with --gene-column. "
+            f"If {genes[0].name} is the only gene, say that with --level-column"
         )
-    samples = [
-        Row(at + 1, [header.cells[at], *(row.cell(at) for row in rows)])
-        for at in range(first, last + 1)
-        if at != named_by and at not in statistics and (header.cells[at] or at in measured)
+    read = {label, *genes}
+    return Measurements(
+        [one.name for one in genes],
+        levels.T,
+        [one for one in table.columns if one not in read],
+        names=label.cells if label else (),
+        places=table.lines,
+        headings=[row.line for row in table.headings],
+        in_any_order=False,
+        are_cells=bool(matching(labels, names.CELL)),
+        are_cycles=all(_says_cycles(one.name) for one in genes),
+    )
+
+
+def _says_cycles(name: str) -> bool:
+    """As in Dawn Ct, or 2h_Cq."""
+    words = re.split(r"[\s_.()]+", name.strip(")"))
+    return len(words) > 1 and any(map(names.CYCLES.fullmatch, (words[0], words[-1])))
+
+
+def genes_in_rows(table: Table, reading: Reading, listed: Sequence[str]) -> Measurements:
+    first = named = table.columns[0]
+    if reading.options.get("gene_column") or first.is_numeric or _repeats(first):
+        named = _gene_column(table, reading) or first
+    if named.is_numeric and has_time(named.name):
+        raise InputError("no column names the genes. Add one, or pick it with --gene-column")
+    for one in matching(table.columns, names.CONDITION, names.MAYBE_CONDITION, names.REPLICATE):
+        if len(set(zip(named.cells, one.cells, strict=True))) > len(set(named.cells)):
+            raise InputError(
+                f"a gene has a row for each {one.name}. Give each {one.name} its own file, or its "
+                "own columns with names such as WT_0h"
+            )
+    top = 0  # Further headers may give each sample's time, condition, replicate or clamp.
+    while top < len(table.lines) - 1 and _is_header(named.cells[top]):
+        top += 1
+    rows, genes = _gene_rows(named.cells, top, reading)
+    body = table.take(rows)
+    kept = [
+        at
+        for at, one in enumerate(body.columns)
+        if table.columns[at] is not named and (one.name in listed or _is_sample(one, at))
     ]
-    if others := sorted({*range(first), *statistics} - {named_by}):
-        skipped = listing(header.cells[at] or "one with no name" for at in others)
-        text = f"These columns are read as annotations, and --gene-column can pick one: {skipped}."
-        notes.append(Note(text, suspicious=any(at in measured for at in others)))
-    labels = "time" if all(is_time(sample.cells[0]) for sample in samples) else ""
-    return [Row(0, [labels, *names]), *samples]
-
-
-def width_of(row: Row) -> int:
-    return next((len(row.cells) - at for at, cell in enumerate(reversed(row.cells)) if cell), 0)
-
-
-def _refuse_mixed_series(header: Row, rows: Sequence[Row], named_by: int) -> None:
-    for at, name in enumerate(header.cells):
-        if SERIES.fullmatch(name) or MAYBE_SERIES.fullmatch(name):
-            pairs = {(row.cell(named_by), row.cell(at)) for row in rows}
-            if len(pairs) > len(dict(pairs)):
-                raise InputError(
-                    f"a gene has a row for each {name}. Give each {name} its own file, or its own "
-                    "columns with names such as WT_0h"
-                )
-
-
-def _named_by(header: Row, rows: Sequence[Row], gene_column: str | None) -> int:
-    """By default the first column, unless it holds no names and another is called gene."""
-    if gene_column is None:
-        firsts = [row.cell(0) for row in rows]
-        are_names = len(set(firsts)) == len(firsts) and not all(map(is_number, firsts))
-        return 0 if are_names else _gene_column(header, rows) or 0
-    if plain(gene_column) not in (names := list(map(plain, header.cells))):
-        raise InputError(f"there is no column {gene_column}. {hint(gene_column, header.cells)}")
-    return names.index(plain(gene_column))
-
-
-def _genes(rows: Sequence[Row], column: int, notes: list[Note]) -> tuple[list[Row], list[str]]:
-    """The rows that name a gene, and their names."""
-    named = [row for row in rows if not is_missing(usable_name(row.cell(column)))]
-    names = [usable_name(row.cell(column)) for row in named]
-    if unnamed := len(rows) - len(named):
-        notes.append(Note(f"Rows that name no gene are not read: {unnamed:,}.", suspicious=True))
-    if changed := [
-        name for name, row in zip(names, named, strict=True) if name != row.cell(column)
-    ]:
-        notes.append(Note(f"Each , ( ) or = in a name became _, as in {listing(changed, 3)}."))
-    if dates := list(filter(_DATE.fullmatch, names)):
-        doubt = (
-            f"A spreadsheet seems to have turned these genes' names into dates: {listing(dates)}."
+    read = {named, *(table.columns[at] for at in kept)}
+    reading.set_aside("annotation", (one.name for one in table.columns if one not in read))
+    if listed:  # Only what the sheet names must be readable.
+        kept = [at for at in kept if body.columns[at].name in listed or not _fails(body, at)]
+    if len(kept) == 1 and 2 * len(set(genes)) <= len(genes):
+        raise InputError("there is a row for each gene and sample. Name its clock: --time-column")
+    about = [
+        Column(
+            "time" if names.GENE.fullmatch(role) else role,
+            [table.columns[at].cells[row] for at in kept],
         )
-        notes.append(Note(doubt, suspicious=True))
-    return named, names
+        for row, role in enumerate(named.cells[:top])
+    ]
+    samples = [body.columns[at].name for at in kept]
+    if len(about) == 1 and len(set(samples)) < len(samples) and not counts_up(Column("", samples)):
+        about.append(Column("condition", samples))
+    levels = np.array([body.levels(body.columns[at], genes) for at in kept])
+    levels = levels.reshape(len(kept), len(genes))
+    cycles = all(map(_says_cycles, samples))
+    return Measurements(genes, levels, about, samples, genes_in_rows=True, are_cycles=cycles)
+
+
+def _is_header(name: str) -> bool:
+    return any(kind.fullmatch(name) for kind in names.HEADER_ROWS)
+
+
+def _fails(table: Table, at: int) -> bool:
+    try:
+        table.levels(table.columns[at])
+    except InputError:
+        return True
+    return False
+
+
+def _repeats(column: Column) -> bool:
+    return len(set(column.cells)) < len(column.cells)
+
+
+def _is_sample(column: Column, position: int) -> bool:
+    """Any column of numbers is, unless its name plainly says otherwise."""
+    kinds = (names.GENE, names.ABOUT_GENES, names.SUMMARY)
+    if any(kind.fullmatch(column.name) for kind in kinds) or _P_VALUES.search(column.name):
+        return False
+    if not position and (names.SAMPLE.fullmatch(column.name) or _ROW_NAMES.fullmatch(column.name)):
+        return False
+    return column.is_numeric or has_time(column.name) or bool(_NUMBERED.fullmatch(column.name))
+
+
+def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[int], list[str]]:
+    """The rows that name a gene, and those names."""
+    ignored = reading.ignored(labels)
+    aside = ignored | {
+        x for x in labels if names.COUNTER.fullmatch(x) or names.SUMMARY.fullmatch(x)
+    }
+    reading.set_aside("rows that are no genes", sorted(aside))
+    usable = {row: usable_name(labels[row]) for row in range(top, len(labels))}
+    named = {row: name for row, name in usable.items() if not is_missing(name)}
+    if unnamed := len(usable) - len(named):
+        reading.note(f"Rows that name no gene are not read: {unnamed:,}.", suspicious=True)
+    if changed := [name for row, name in named.items() if name != labels[row]]:
+        reading.note(f"Each , ( ) or = in a name became _, as in {listing(changed, 3)}.")
+    rows = [row for row in named if labels[row] not in aside]
+    return rows, [named[row] for row in rows]
+
+
+def _long(table: Table, named: Column, reading: Reading) -> Measurements:
+    rows, genes = _gene_rows(named.cells, 0, reading)
+    at, table = table.columns.index(named), table.take(rows)
+    others = table.columns[:at] + table.columns[at + 1 :]
+    chosen = [called(others, name) for name in split_names(reading.use("level_column") or ())]
+    cycles = matching(others, names.CYCLES)
+    roles = roles_of([one for one in others if one not in chosen + cycles], reading)
+    labels = matching(roles.rest, names.SAMPLE, names.CELL)
+    aside = labels + matching(roles.rest, names.ABOUT_SAMPLES, names.ABOUT_GENES, names.GENE)
+    values = chosen or [one for one in roles.rest + cycles if one.is_numeric and one not in aside]
+    if len(values) != 1:
+        raise InputError(
+            "a table with a row for each gene and sample needs one column of levels, and has "
+            f"{listing(one.name for one in values) or 'none'}. Pick it with --level-column or, if "
+            "each column is a gene, say --genes-in columns"
+        )
+    # Where there is a clock, a name for each row only numbers the rows.
+    label = [one for one in labels if _repeats(one) or not roles.time][-1:]
+    about = [one for one in others if one not in roles.rest + cycles + values]
+    reading.set_aside("annotation", (c.name for c in others if c not in about + label + values))
+    samples: dict[tuple[object, ...], int] = {}
+    copies: Counter[tuple[str, ...]] = Counter()
+    columns = {gene: at for at, gene in enumerate(dict.fromkeys(genes))}
+    firsts = []
+    for row, key in enumerate(zip(genes, *(one.cells for one in about + label), strict=True)):
+        copies[key] += 1
+        if copies[key] > 1 and not reading.options.get("replicates"):
+            raise InputError(
+                f"line {table.lines[row]} gives {key[0][:60]!r} a second level in one sample. Add "
+                "a column called replicate, or use --replicates mean or series"
+            )
+        firsts.append(samples.setdefault((*key[1:], copies[key]), row))
+    if len(columns) * len(samples) > 10 * len(genes):
+        raise InputError("the genes were measured at different times, so no sample is whole")
+    heads = list(samples.values())
+    levels = np.full((len(heads), len(columns)), np.nan)
+    cells = np.searchsorted(heads, firsts), np.array([columns[gene] for gene in genes], int)
+    levels[cells] = table.levels(values[0], genes)
+    return Measurements(
+        list(columns),
+        levels,
+        [one.take(heads) for one in about],
+        names=label[0].take(heads).cells if label else (),
+        are_cycles=values[0] in cycles,
+    )

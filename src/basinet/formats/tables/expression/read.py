@@ -1,60 +1,69 @@
-"""Expression tables in any layout, turned into one with a row for each sample."""
+"""An experiment from tables in any layout, with every column, row and option accounted for."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import compress
+from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from basinet.api import public
-from basinet.errors import InputError, listing
+from basinet.errors import InputError, check_at_least, listing
+from basinet.formats.gene_names import check_name, refuse_date_serials
 from basinet.formats.sources import locate, origin_fields, warn_of
-from basinet.formats.tables.expression import geo
-from basinet.formats.tables.expression.columns import Columns
-from basinet.formats.tables.expression.headers import GENE, INDEX, SUMMARY, find_header
-from basinet.formats.tables.expression.layouts import (
-    Layout,
-    is_long,
-    layout_of,
-    pivoted,
-    transposed,
-    width_of,
-)
-from basinet.formats.tables.expression.series_bounds import arrange
-from basinet.formats.tables.expression.times import Samples, read_times
-from basinet.formats.tables.table import Row, frame_rows, is_number, open_file
-from basinet.formats.text import located
-from basinet.frames import DataFrame
+from basinet.formats.tables.expression import cells, geo, midas, transcriptomes
+from basinet.formats.tables.expression.columns import Table, find_header, of_frame, of_rows
+from basinet.formats.tables.expression.layouts import measure
+from basinet.formats.tables.expression.measurements import Measurements, Reading
+from basinet.formats.tables.expression.roles import roles_of
+from basinet.formats.tables.expression.sample_sheet import read_sheet, with_sheet, write_draft
+from basinet.formats.tables.expression.samples import Sample, describe
+from basinet.formats.tables.expression.series_bounds import arrange, grouped, means_of
+from basinet.formats.tables.table import open_file
+from basinet.frames import AnnData, DataFrame
 from basinet.model.experiment import Series
 from basinet.model.network import Note
-from basinet.model.settings import split_names
+from basinet.options import SERIES_READING, flag
+from basinet.runtime.arrays import F64
 
-_CHOICES = {
-    "genes_in": ("rows", "columns"),
-    "replicates": ("mean", "series"),
-    "repeated_genes": ("mean", "first"),
-}
+Source = str | os.PathLike[str] | DataFrame | AnnData
+_RIVALS = [("design", "times"), ("design", "draft_design"), ("times", "pseudotime")]
+_RIVALS += [("time_column", "times"), ("time_column", "pseudotime")]
 
 
 @public
 def load_series(
-    series: str | os.PathLike[str] | DataFrame,
+    series: Source,
     *,
-    genes_in: Layout | None = None,
+    design: str | os.PathLike[str] | DataFrame | None = None,
+    draft_design: str | os.PathLike[str] | None = None,
+    genes_in: Literal["rows", "columns"] | None = None,
     gene_column: str | None = None,
+    time_column: str | None = None,
+    level_column: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
     sheet: str | None = None,
     times: str | Sequence[float] | None = None,
+    pseudotime: str | Sequence[str] | None = None,
+    branch: str | None = None,
     replicates: Literal["mean", "series"] | None = None,
     repeated_genes: Literal["mean", "first"] | None = None,
+    values: Literal["levels", "counts", "ct"] | None = None,
+    most_variable: int | None = None,
 ) -> Series:
-    """Read expression over time from a table, a DataFrame, or the name of a bundled example.
+    """Read an experiment from a table, a DataFrame, single cells, or a bundled example.
 
-    The options settle what a table leaves open. Most tables need none.
+    The options settle what a table leaves open. Most tables need none, and one that would have no
+    effect is refused.
 
     Returns
     -------
     Series
-        The `genes`, their `levels` by sample, the samples' `times`, and the `runs` of samples
-        that form each series.
+        The `genes`, their `levels` by sample, each sample's time, condition, replicate and clamps,
+        the `runs` of samples that form each series, and `notes` on what was set aside.
 
     Examples
     --------
@@ -62,92 +71,224 @@ def load_series(
     <Series budding-yeast-series: 11 genes, 13 samples in 1 series>
     """
     options = {name: value for name, value in locals().items() if name != "series"}
-    for name, choices in _CHOICES.items():
-        if options[name] not in (None, *choices):
-            raise InputError(f"{name} can be {' or '.join(choices)}, not {options[name]!r}")
-    if isinstance(series, str | os.PathLike):
-        source = os.fspath(series)
-        path = locate(source, "series")
-        file, samples = open_file(path, source), None
-        if geo.is_series_matrix(file.text):
-            table, samples = geo.read_matrix(file, needs_times=times is None)
-        else:
-            table = file.table(find_header, sheet)
-        loaded = _read(table, source, options, samples)
-        loaded = replace(loaded, **origin_fields(path, source, options, loaded.notes))
-    elif hasattr(series, "columns"):
-        loaded = _read(frame_rows(series), "the DataFrame", options)
-    else:
-        raise InputError(f"expected a path or a DataFrame, not {type(series).__name__}")
-    warn_of(loaded.notes)
+    return load_tables([series], **options)[0]
+
+
+@dataclass
+class _Part:
+    """One table on its way to being a series."""
+
+    source: str
+    path: Path | None
+    reading: Reading
+    data: Measurements
+    samples: Sequence[Sample] = ()
+    are_counts: bool = False
+
+
+def load_tables(sources: Sequence[Source], **options: Any) -> list[Series]:
+    """Several tables under the same options, which are scaled and filtered together."""
+    shared = Reading(_checked(options))
+    sheet = None if (design := shared.use("design")) is None else read_sheet(design, shared)
+    parts = [_open(one, replace(shared, notes=[]), sheet.names if sheet else ()) for one in sources]
+    if draft := shared.use("draft_design"):
+        write_draft([part.data for part in parts], Path(draft))
+        parts[0].reading.note(f"A draft of the sample sheet is in {Path(draft).name}.")
+    for part in parts:
+        with _naming(part.source):
+            if sheet:
+                part.data = with_sheet(part.data, sheet, part.reading)
+            _describe(part)
+    _scale_for_depth([part for part in parts if part.are_counts])
+    loaded = _most_variable([_series(part) for part in parts], shared)
+    shared.refuse_unused()
+    for one in loaded:
+        warn_of(one.notes, stacklevel=5)
     return loaded
 
 
-def _given_times(given: str | Sequence[float]) -> list[float]:
-    cells = split_names(given if isinstance(given, str) else map(str, given))
-    if not (times := read_times(cells)):
-        raise InputError(f"times must be like 0,10,20 or 0h,1h,2h, not {listing(cells, 4)!r}")
-    return times
+def _checked(options: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if isinstance(choices := SERIES_READING[name].kind, tuple) and value not in choices:
+            raise InputError(f"{name} can be {' or '.join(choices)}, not {value!r}")
+    check_at_least("most_variable", given.get("most_variable"), 1)
+    for one, other in _RIVALS:
+        if one in given and other in given:
+            raise InputError(f"{flag(other)} would have no effect beside {flag(one)}")
+    return given
 
 
-def _read(
-    table: Sequence[Row], source: str, options: dict[str, Any], samples: Samples | None = None
-) -> Series:
-    """The series in a table whose first row is its header."""
-    header, rows = _tidied(table, source)
-    notes: list[Note] = []
-    header, rows = _without_summaries(header, rows, notes)
-    with located(source, header.line):
-        if is_long(header, rows):
-            header, *rows = pivoted(header, rows)
-        elif options["gene_column"] or (options["genes_in"] or layout_of(header, rows)) == "rows":
-            header, *rows = transposed(header, rows, options["gene_column"], notes)
-    columns = Columns(header, rows, source, options["repeated_genes"])
-    levels = columns.levels()
-    with located(source, 0):
-        if options["times"] is not None:
-            times = _given_times(options["times"])
-            samples = Samples(samples.series if samples else columns.series_labels(), times)
-        if samples and not len(samples.times) == len(samples.series) == len(levels):
-            raise InputError(
-                f"{len(levels):,} samples have levels, and {len(samples.times):,} times"
-            )
-        timing = columns.timing(samples)
-        levels, runs, clock, remarks = arrange(levels, timing, options["replicates"])
-    notes += [*columns.notes, *remarks]
-    return Series(tuple(columns.genes), levels, runs, source, tuple(notes), times=tuple(clock))
+@contextmanager
+def _naming(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        joint = ", " if error.message.startswith("line ") else ": "
+        raise InputError(source + joint + error.message) from None
 
 
-def _tidied(table: Sequence[Row], source: str) -> tuple[Row, list[Row]]:
-    header, *rows = table or [Row(0, [])]
-    rows = [row for row in rows if row.cells != header.cells]  # Pasted blocks repeat it.
-    if not rows:
-        raise InputError(
-            f"{source} is not an expression table, which has a header such as 'time,A,B' "
-            "and then a row of numbers for each sample"
+def _open(given: Source, reading: Reading, listed: Sequence[str]) -> _Part:
+    if not isinstance(given, str | os.PathLike):
+        if not hasattr(given, "obs_names") and not hasattr(given, "columns"):
+            raise InputError(f"expected a path or a DataFrame, not {type(given).__name__}")
+        source = "the AnnData" if hasattr(given, "obs_names") else "the DataFrame"
+        with _naming(source):
+            if hasattr(given, "obs_names"):
+                return _Part(source, None, reading, cells.of_anndata(given, reading))
+            return _Part(source, None, reading, _measured(of_frame(given), reading, listed))
+    path = locate(source := os.fspath(given), "series")
+    if path.suffix.lower() == ".h5ad":
+        with _naming(source):
+            return _Part(source, path, reading, cells.of_anndata(cells.open_h5ad(path), reading))
+    if geo.is_series_matrix((file := open_file(path, source)).text):
+        with _naming(source):
+            return _Part(source, path, reading, geo.read_matrix(file, reading))
+    rows = file.table(find_header, reading.use("sheet") if file.sheets else None, spaces=True)
+    with _naming(source):
+        return _Part(source, path, reading, _measured(of_rows(rows), reading, listed))
+
+
+def _measured(table: Table, reading: Reading, listed: Sequence[str]) -> Measurements:
+    if midas.is_midas(table):
+        return midas.read_midas(table, reading)
+    return measure(table, reading, listed)
+
+
+def _describe(part: _Part) -> None:
+    """Settle what each sample is, and what its numbers mean."""
+    data, reading = part.data, part.reading
+    if 0 in data.levels.shape:
+        raise InputError("it has no expression levels")
+    roles = roles_of(data.about, reading)
+    part.samples = samples = describe(data, roles, reading)
+    values = reading.use("values") or ("ct" if data.are_cycles else None)
+    is_large = len(data.genes) >= transcriptomes.LEAST_COUNTED_GENES
+    part.are_counts = values == "counts" or (
+        not values and is_large and transcriptomes.are_counts(data.levels)
+    )
+    if pools := cells.pooled(data, samples, roles.pseudotime, reading):
+        (data.levels, part.samples), data.is_declared = pools, True
+    if values == "ct":
+        data.levels = -data.levels
+        reading.note("These are Ct values, of which a higher one is less RNA. Each level is -Ct.")
+    _merge_genes(data, reading)
+
+
+def _merge_genes(data: Measurements, reading: Reading) -> None:
+    """Leave one column for each gene that has a level."""
+    is_known = (~np.isnan(data.levels).all(axis=0)).tolist()
+    reading.set_aside(
+        "they have no levels", (g for g, k in zip(data.genes, is_known, strict=True) if not k)
+    )
+    data.genes, data.levels = list(compress(data.genes, is_known)), data.levels[:, is_known]
+    if not (places := grouped(data.genes)):
+        raise InputError("it has no expression levels")
+    if repeated := [data.genes[same[0]] for same in places if len(same) > 1]:
+        if not (how := reading.use("repeated_genes")):
+            _refuse_repeats(data, places, repeated)
+        data.genes = [data.genes[same[0]] for same in places]
+        data.levels = means_of(data.levels.T, [s[:1] if how == "first" else s for s in places]).T
+        text = (
+            f"For genes listed more than once, the {how or 'mean'} is used (see --repeated-genes)"
         )
-    if all(len(row.cells) == len(header.cells) + 1 for row in rows) and any(
-        r.cells[-1] for r in rows
-    ):
-        header = Row(header.line, ["", *header.cells])  # R leaves out the corner.
-    numbered = all(is_number(row.cells[0]) for row in rows) and not is_number(rows[0].cell(1))
-    if GENE.fullmatch(header.cell(1)) and (
-        not header.cell(0) or (numbered and INDEX.fullmatch(header.cell(0)))
-    ):
-        header, *rows = (Row(row.line, row.cells[1:]) for row in (header, *rows))  # Row numbers.
-    return header, rows
+        reading.note(f"{text}: {listing(repeated)}.", suspicious=True)
+    refuse_date_serials(list(map(check_name, data.genes)))
 
 
-def _without_summaries(header: Row, rows: list[Row], notes: list[Note]) -> tuple[Row, list[Row]]:
-    """A last row or column called Total, Mean or the like is neither a gene nor a sample."""
-    dropped, width = [], width_of(header)
-    while len(rows) > 1 and SUMMARY.fullmatch(rows[-1].cell(0)):
-        dropped.append(rows.pop().cell(0))
-    while width > 2 and SUMMARY.fullmatch(header.cells[width - 1]) and not is_long(header, rows):
-        width -= 1
-        dropped.append(header.cells[width])
-    if width < width_of(header):
-        header, *rows = (Row(row.line, row.cells[:width]) for row in (header, *rows))
-    if dropped:
-        notes.append(Note(f"Left out, as they sum up the others: {listing(dropped)}."))
-    return header, rows
+def _refuse_repeats(data: Measurements, places: list[list[int]], repeated: list[str]) -> None:
+    """Rows are often probes, which are averaged unless they come in blocks."""
+    if not data.genes_in_rows:
+        raise InputError(
+            f"the header has {listing((repr(name[:60]) for name in repeated), 4)} more than once. "
+            "It must name each column's gene. If a gene was measured twice, use --repeated-genes "
+            "mean or first"
+        )
+    if 1 < len(places) == len(repeated) and places[-1][0] < min(same[1] for same in places):
+        raise InputError(
+            "all genes are listed again, as in blocks. Give each series its own file or, to "
+            "average the blocks, use --repeated-genes mean"
+        )
+
+
+def _scale_for_depth(parts: Sequence[_Part]) -> None:
+    if not parts:
+        return
+    with _naming(parts[0].source):
+        counts = _stacked([(part.data.genes, part.data.levels) for part in parts])[1]
+        factors = transcriptomes.size_factors(counts)
+    for part in parts:
+        own, factors = np.split(factors, [len(part.samples)])
+        part.data.levels = part.data.levels / own[:, None]
+        part.reading.note(
+            "The counts were scaled for sequencing depth by the median of ratios, with size "
+            f"factors from {own.min():.3g} to {own.max():.3g}. --values levels turns that off."
+        )
+
+
+def _stacked(tables: Sequence[tuple[Sequence[str], F64]]) -> tuple[list[str], F64]:
+    """The genes that all tables have, and their levels in all samples."""
+    columns = [{gene: at for at, gene in enumerate(genes)} for genes, _ in tables]
+    if not (genes := [gene for gene in columns[0] if all(gene in one for one in columns)]):
+        raise InputError("the tables have no gene in common")
+    pairs = zip(tables, columns, strict=True)
+    return genes, np.vstack([levels[:, [at[gene] for gene in genes]] for (_, levels), at in pairs])
+
+
+def _series(part: _Part) -> Series:
+    data, reading = part.data, part.reading
+    with _naming(part.source):
+        levels, samples, runs = arrange(
+            data.levels,
+            list(part.samples),
+            reading,
+            in_any_order=data.in_any_order or "times" in reading.options,
+            is_declared=data.is_declared,
+        )
+    if missing := int(np.isnan(levels).sum()):
+        genes = listing((data.genes[at] for at in np.flatnonzero(np.isnan(levels).any(axis=0))), 6)
+        reading.note(
+            f"Levels that are missing: {missing:,}, of {genes}. What depends on one is left out."
+        )
+    series = Series(
+        tuple(data.genes),
+        levels,
+        runs,
+        part.source,
+        tuple(reading.notes),
+        times=tuple(sample.step if sample.is_timed else None for sample in samples),
+        steady=tuple(sample.steady for sample in samples),
+        conditions=tuple(sample.condition for sample in samples),
+        replicates=tuple(sample.replicate for sample in samples),
+        clamps=tuple(sample.clamp for sample in samples),
+        order_assumed=tuple(not sample.is_timed for sample in samples),
+    )
+    if part.path is None:
+        return series
+    options = {name: value for name, value in reading.options.items() if name != "draft_design"}
+    sheets = []
+    if (design := options.get("design")) is not None:
+        sheets = [Path(design).absolute()] if isinstance(design, str | os.PathLike) else []
+        options["design"] = sheets[0] if sheets else "DESIGN"
+    fields = origin_fields(part.path, part.source, options, series.notes)
+    fields["sources"] += tuple(sheets)
+    return replace(series, **fields)
+
+
+def _most_variable(tables: list[Series], reading: Reading) -> list[Series]:
+    if not (count := reading.options.get("most_variable")):
+        return tables
+    genes, levels = _stacked([(table.genes, table.levels) for table in tables])
+    if count >= len(genes):
+        return tables
+    kept, scale = transcriptomes.most_variable(genes, levels, reading.use("most_variable"))
+    note = Note(f"Of {len(genes):,} genes, the {count:,} that vary most in {scale} are used.")
+    return [
+        replace(
+            table.select([gene for gene in table.genes if gene in kept]),
+            notes=(*table.notes, note),
+            origin=table.origin,
+            unselected=frozenset(table.genes) - kept,
+        )
+        for table in tables
+    ]

@@ -1,118 +1,122 @@
 """Where each series of a table starts and ends. One is never joined to another."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain, groupby, pairwise
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from basinet.errors import InputError, listing
-from basinet.model.network import Note
+from basinet.formats.tables.expression.measurements import Reading
+from basinet.formats.tables.expression.samples import Sample
+from basinet.runtime.arrays import F64
 
 Run = tuple[int, ...]
-Levels = NDArray[np.float64]
 
 
-class Timing(NamedTuple):
-    """By sample: what names its series, its time, and whether a break follows it.
-
-    Unless they come from a clock or have units, times may be mere numbers of samples.
-    """
-
-    labels: Sequence[str]
-    times: Sequence[float] | None
-    breaks: Sequence[bool]
-    is_clock: bool
-    in_any_order: bool = False
-    has_units: bool = False
+def grouped(keys: Iterable[object]) -> list[list[int]]:
+    """The positions of each distinct key, in order of first appearance."""
+    groups: dict[object, list[int]] = defaultdict(list)
+    for at, key in enumerate(keys):
+        groups[key].append(at)
+    return list(groups.values())
 
 
-def arrange(
-    levels: Levels, timing: Timing, replicates: str | None
-) -> tuple[Levels, tuple[Run, ...], Sequence[float], list[Note]]:
-    """The samples' levels, the series that they form, their real times, and any notes.
-
-    Samples of one time are steps, unless `replicates` makes a mean or series of them.
-    """
-    runs, times = list(_find_runs(timing)), timing.times
-    if times is None:
-        return levels, tuple(runs), (), []
-    if replicates:
-        moments = [[list(same) for _, same in groupby(run, times.__getitem__)] for run in runs]
-        if replicates == "mean":
-            levels, runs, times = _averaged(levels, moments, times)
-        else:
-            runs = [
-                tuple(same[copy] for same in its_moments if copy < len(same))
-                for its_moments in moments
-                for copy in range(max(map(len, its_moments)))
-            ]
-    notes = list(_check_steps(times, runs, is_clock=timing.is_clock))
-    return levels, tuple(runs), times if timing.is_clock or timing.has_units else (), notes
-
-
-def _find_runs(timing: Timing) -> Iterator[Run]:
-    """A series ends with its label, where time starts again, or at a break."""
-    groups: dict[str, list[int]] = {}
-    for sample, label in enumerate(timing.labels):
-        groups.setdefault(label, []).append(sample)
-    times = timing.times
-    for samples in groups.values():
-        if times and timing.in_any_order and not _is_passes([times[at] for at in samples]):
-            samples.sort(key=times.__getitem__)
-        run = samples[:1]
-        for before, after in pairwise(samples):
-            if timing.breaks[before] or (times and _starts_again(times, run, after)):
-                yield tuple(run)
-                run = []
-            run.append(after)
-        yield tuple(run)
-
-
-def _is_passes(times: list[float]) -> bool:
-    """Whether the same rising times come round again and again."""
-    once = sorted(set(times))
-    return len(once) > 1 and times == once * (len(times) // len(once))
-
-
-def _starts_again(times: Sequence[float], run: Sequence[int], sample: int) -> bool:
-    if times[sample] >= times[run[-1]]:
-        return False
-    if times[sample] > times[run[0]] or len(run) == 1:
-        raise InputError(
-            f"time goes back from {times[run[-1]]:g} to {times[sample]:g}. Sort the samples by "
-            "time or, if a new series starts there, add a column called series"
-        )
-    return True
-
-
-def mean_of_known(levels: Levels, sizes: Sequence[int], axis: int) -> Levels:
-    """The mean of each run of so many rows or columns, or NaN if all of them are missing."""
-    starts, known = np.cumsum([0, *sizes])[:-1], ~np.isnan(levels)
-    sums, counts = (
-        np.add.reduceat(a, starts, axis) for a in (np.where(known, levels, 0), 1.0 * known)
-    )
-    means: Levels = sums / np.where(counts, counts, np.nan)
+def means_of(levels: F64, groups: Sequence[Sequence[int]]) -> F64:
+    """The mean of each group of rows, or NaN where all of them are missing."""
+    rows = levels[[row for group in groups for row in group]]
+    starts, known = np.cumsum([0, *map(len, groups)])[:-1], ~np.isnan(rows)
+    sums, counts = (np.add.reduceat(a, starts) for a in (np.where(known, rows, 0), 1.0 * known))
+    means: F64 = sums / np.where(counts, counts, np.nan)
     return means
 
 
-def _averaged(
-    levels: Levels, moments: list[list[list[int]]], times: Sequence[float]
-) -> tuple[Levels, list[Run], list[float]]:
-    groups = list(chain.from_iterable(moments))
-    means = mean_of_known(levels[list(chain.from_iterable(groups))], list(map(len, groups)), 0)
-    ends = np.cumsum([0, *map(len, moments)]).tolist()
-    return (
-        means,
-        [tuple(range(*span)) for span in pairwise(ends)],
-        [times[same[0]] for same in groups],
+def arrange(
+    levels: F64, samples: list[Sample], reading: Reading, *, in_any_order: bool, is_declared: bool
+) -> tuple[F64, list[Sample], tuple[Run, ...]]:
+    """The levels and samples once replicates are settled, and the series that they form."""
+    how = reading.options.get("replicates")
+    if not is_declared:
+        samples = _with_passes_apart(samples, in_any_order=in_any_order)
+    alike = grouped(
+        (at,) if s.step is None and not s.steady else s.identity for at, s in enumerate(samples)
     )
+    if how == "mean":
+        levels, samples = _averaged(levels, samples, reading)
+    elif len(alike) < len(samples) and (how or is_declared):
+        reading.use("replicates")
+        reading.note("Samples that are described alike are replicates, paired in the order given.")
+        for group in alike:
+            for copy, at in enumerate(group, 1):
+                label = f"{samples[at].replicate}.{copy}".lstrip(".")
+                samples[at] = samples[at]._replace(replicate=label)
+    elif any(sample.replicate for sample in samples):
+        reading.use("replicates")
+    courses = grouped(at if s.steady else s.identity[1:] for at, s in enumerate(samples))
+    runs = tuple(tuple(sorted(run, key=lambda at: samples[at].step or 0)) for run in courses)
+    _check_steps(samples, runs, reading)
+    return levels, samples, runs
 
 
-def _check_steps(times: Sequence[float], runs: Sequence[Run], *, is_clock: bool) -> Iterator[Note]:
-    pairs = [(times[a], times[b]) for run in runs for a, b in pairwise(run)]
+def _with_passes_apart(samples: Sequence[Sample], *, in_any_order: bool) -> list[Sample]:
+    """Where time starts again, or after a break, the samples get a condition of their own."""
+    apart = list(samples)
+    for group in grouped(sample.identity[1:] for sample in samples):
+        steps = [samples[at].step or 0 for at in group]
+        if samples[group[0]].steady or (in_any_order and not _are_passes(steps)):
+            continue
+        passes = list(_passes(samples, group))
+        for number, run in enumerate(passes if len(passes) > 1 else (), 1):
+            for at in run:
+                name = f"{samples[at].condition} #{number}".lstrip()
+                apart[at] = samples[at]._replace(condition=name)
+    return apart
+
+
+def _are_passes(steps: Sequence[float]) -> bool:
+    """Whether time rises, and each time that it falls starts again and rises."""
+    falls = [at for at in range(1, len(steps)) if steps[at] < steps[at - 1]]
+    return all(steps[at] == steps[0] < steps[min(at + 1, len(steps) - 1)] for at in falls)
+
+
+def _passes(samples: Sequence[Sample], group: Sequence[int]) -> Iterator[list[int]]:
+    run = [group[0]]
+    for before, after in pairwise(group):
+        first, last, step = (samples[at].step or 0 for at in (run[0], before, after))
+        if step < last and not samples[before].ends_series and (step > first or len(run) == 1):
+            raise InputError(
+                f"time goes back from {last:g} to {step:g}. Sort the samples by time or, if a new "
+                "series starts there, add a column called series"
+            )
+        if step < last or samples[before].ends_series:
+            yield run
+            run = []
+        run.append(after)
+    yield run
+
+
+def _averaged(levels: F64, samples: list[Sample], reading: Reading) -> tuple[F64, list[Sample]]:
+    """Samples with no times are matched by their place in each replicate."""
+    samples = list(samples)
+    for run in grouped(sample.identity[1:] for sample in samples):
+        for place, at in enumerate(run):
+            if not samples[at].is_timed and samples[at].replicate:
+                samples[at] = samples[at]._replace(step=place)
+    merged = [sample._replace(replicate="") for sample in samples]
+    groups = grouped(
+        at if s.step is None and not s.steady else s.identity for at, s in enumerate(merged)
+    )
+    if len(groups) < len(samples):
+        reading.use("replicates")
+        reading.note(f"{len(samples):,} samples were averaged into {len(groups):,}.")
+    rank = {key: at for at, key in enumerate(dict.fromkeys(s.identity[1:] for s in merged))}
+    groups.sort(key=lambda same: (rank[merged[same[0]].identity[1:]], merged[same[0]].step or 0))
+    return means_of(levels, groups), [merged[same[0]] for same in groups]
+
+
+def _check_steps(samples: Sequence[Sample], runs: Sequence[Run], reading: Reading) -> None:
+    steps = ((samples[a].step, samples[b].step) for run in runs for a, b in pairwise(run))
+    pairs = [(a, b) for a, b in steps if a is not None and b is not None]
     repeated = [f"{before:g}" for before, after in pairs if before == after]
     if 3 * len(repeated) > len(pairs):
         raise InputError(
@@ -122,8 +126,8 @@ def _check_steps(times: Sequence[float], runs: Sequence[Run], *, is_clock: bool)
     if repeated:
         which = listing(dict.fromkeys(repeated))
         text = f"These times repeat, and each sample counts as a step: {which}."
-        yield Note(f"{text} --replicates mean would average them.", suspicious=True)
-    steps = Counter(float(f"{after - before:.3g}") for before, after in pairs if before != after)
-    if len(steps) > 1 and is_clock:
-        text = f"Time steps are uneven, from {min(steps):g} to {max(steps):g}."
-        yield Note(f"{text} Each counts as one step.", suspicious=True)
+        reading.note(f"{text} --replicates mean would average them.", suspicious=True)
+    sizes = Counter(float(f"{after - before:.3g}") for before, after in pairs if before != after)
+    if len(sizes) > 1 and samples[0].is_timed:
+        text = f"Time steps are uneven, from {min(sizes):g} to {max(sizes):g}."
+        reading.note(f"{text} In a series of 0 and 1, each counts as one step.")

@@ -5,36 +5,42 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import NamedTuple
+from itertools import pairwise
 
-from basinet.errors import InputError, listing
+from basinet.errors import InputError
 
-UNIT = r"seconds?|secs?|s|minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|wks?"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_NUMBER = r"(?<!\d)\d{1,30}(?:[.,]\d{1,30})?(?!\d)"
-_PREFIX = r"(day|week|hour)|time|tp|t|sample|s"
-_MINUS = r"(?:(?<![^\s_])-)?"
-_PLAIN = re.compile(rf"(?:{_PREFIX})?[\s_]?(-?{_NUMBER}(?:e[-+]?\d\d?)?)\s?({UNIT})?", re.I)
+_HOUR, _DAY = 3600, 86_400
+_UNITS = {
+    "seconds?|secs?|(?-i:s)": 1,
+    "minutes?|mins?|(?-i:m)": 60,  # M is molar.
+    "hours?|hrs?|hp[ifat]|h": _HOUR,
+    "days?|dp[ifat]|(?-i:d)": _DAY,
+    "weeks?|wks?|wp[ifat]|(?-i:w)": 7 * _DAY,
+    "months?|mo": 30 * _DAY,
+}
+_PREFIXES = {"hour|hr|h|zt|ct": _HOUR, "day|d": _DAY, "week|wk": 7 * _DAY, "time|tp|t": 0}
+UNIT, PREFIX = "|".join(_UNITS), "|".join(_PREFIXES)
+NUMBER = r"\d{1,30}(?:[.,]\d{1,30})?"
+_PLAIN = re.compile(rf"({PREFIX})?[\s_]?(-?{NUMBER}(?:e[-+]?\d\d?)?)[\s_.]?({UNIT})?", re.I)
 _ON_A_CLOCK = re.compile(r"(?:(\d{1,9}) days?,? )?(\d{1,9}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
-_REPEAT_LETTER = re.compile(r"(?<=\d)[a-c]$", re.I)
-_WITH_UNIT = re.compile(
-    rf"{_MINUS}{_NUMBER}\s?(?:{UNIT})(?![a-z])|(?<![a-z])(?:time|tp|t|day ?|week ?)_?{_NUMBER}",
-    re.I,
-)
+_STEADY = re.compile(r"steady([\s_-]?state)?", re.I)
 
 
-def _read(cell: str) -> tuple[float, int | None] | None:
-    """A number, and the seconds in its unit if it has one."""
+def _seconds(word: str | None, table: dict[str, int]) -> int:
+    return next((n for names, n in table.items() if word and re.fullmatch(names, word, re.I)), 0)
+
+
+def _read(cell: str) -> tuple[float, int] | None:
+    """A number, and the seconds in its unit, or 0 if it has none."""
     if plain := _PLAIN.fullmatch(cell):
-        number, unit = plain[2], plain[3] or plain[1]
-        return float(number.replace(",", ".")), _SECONDS.get(unit[0].lower()) if unit else None
+        unit = _seconds(plain[3], _UNITS) or _seconds(plain[1], _PREFIXES)
+        return float(plain[2].replace(",", ".")), unit
     if clock := _ON_A_CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())
         return (days * 24 + hours) * 60 + minutes + seconds / 60, 60
     with suppress(ValueError):
-        return (
-            datetime.fromisoformat(cell).replace(tzinfo=None) - datetime.min
-        ).total_seconds() / 3600, 3600
+        date = datetime.fromisoformat(cell).replace(tzinfo=None)
+        return (date - datetime(1970, 1, 1)).total_seconds() / _HOUR, _HOUR
     return None
 
 
@@ -42,51 +48,43 @@ def is_time(cell: str) -> bool:
     return _read(cell) is not None
 
 
-def read_times(cells: Sequence[str]) -> list[float] | None:
-    """All in the commonest unit, which bare numbers are taken to have. None if any is no time."""
-    times = [time for cell in cells if (time := _read(cell))]
-    units = Counter(unit for _, unit in times if unit)
+def is_steady(cell: str) -> bool:
+    return _STEADY.fullmatch(cell) is not None
+
+
+def read_times(cells: Sequence[str]) -> list[float]:
+    """All in the commonest unit, which bare numbers have too. Every cell must be a time."""
+    known = {cell: _read(cell) or (0, 0) for cell in set(cells)}
+    units = Counter(known[cell][1] for cell in cells if known[cell][1])
+    for cell, (number, unit) in sorted(known.items()):
+        if cell.endswith("m") and max(units, default=0) >= _DAY:
+            raise InputError(f"{cell} could be minutes or months. Write min or months")
+        if number and not unit and len(units) > 1:
+            raise InputError(f"the time {cell} has no unit, and the others have several. Add it")
     usual = max(units, key=units.__getitem__, default=1)
-    return (
-        [number * (unit or usual) / usual for number, unit in times]
-        if len(times) == len(cells)
-        else None
-    )
+    times = [number * (unit or usual) / usual for number, unit in map(known.__getitem__, cells)]
+    if times and all(map(_ON_A_CLOCK.fullmatch, known)) and max(times) < 24 * 60:
+        return _past_midnight(times)
+    if times and all(cell[4:5] == "-" and cell[:4].isdecimal() for cell in known):  # dates
+        start = min(times)
+        return [round(time - start, 8) for time in times]
+    return times
 
 
-class Samples(NamedTuple):
-    """For each sample: what names its series, and its time or number within that."""
-
-    series: list[str]
-    times: list[float]
-
-
-def times_with_units(labels: Sequence[str]) -> Samples | None:
-    return _split(labels, _WITH_UNIT)
-
-
-def _split(labels: Sequence[str], time: re.Pattern[str]) -> Samples | None:
-    """Each label's one time, and the rest of it, if that leaves no sample alone."""
-    if not labels or any(len(time.findall(label)) != 1 for label in labels):
-        return None
-    series = [time.sub("", label) for label in labels]
-    times = read_times([time.findall(label)[0] for label in labels])
-    return Samples(series, times) if times and min(Counter(series).values()) > 1 else None
-
-
-def read_labels(labels: Sequence[str]) -> Samples | None:
-    """What names such as `WT_0` or `2h_rep1` say. None if they say nothing about order."""
-    if times := read_times(labels):
-        return Samples([""] * len(labels), times)
-    if sum(bool(re.search(r"\d", label)) for label in labels) <= len(labels) / 2:
-        return None
-    if found := times_with_units(labels) or _split(labels, re.compile(_NUMBER)):
-        return found
-    # Such as 0a, 0b, 1, 2: a letter tells apart the few samples that share a time.
-    times = read_times([_REPEAT_LETTER.sub("", label) for label in labels])
-    if times and times == sorted(times):
-        return Samples([""] * len(labels), times)
-    raise InputError(
-        f"the sample names {listing(labels, most=4)} do not show which form one series. "
-        "Name them like WT_0h, or give each one's time with --times"
-    )
+def _past_midnight(minutes: list[float]) -> list[float]:
+    """Times of day that fall have passed midnight, if that takes a step of the usual size."""
+    day, days, longest, times = 24 * 60, 0, 0.0, minutes[:1]
+    for before, after in pairwise(minutes):
+        step = (after - before) % day
+        is_usual = step <= (2 * longest or day / 2)
+        if after < before and after == minutes[0] and step <= longest:
+            raise InputError(
+                "the time of day comes round again, which could be the next day or a new series. "
+                "Give hours since the start"
+            )
+        if after == minutes[0] and (after < before or not is_usual):
+            days = 0
+        elif after > before or is_usual:
+            days, longest = days + (after < before), max(longest, step)
+        times.append(after + days * day)
+    return times

@@ -1,0 +1,64 @@
+"""MIDAS, the format of CellNOpt: treatments (TR), times (DA) and levels (DV), by experiment."""
+
+import re
+
+import numpy as np
+
+from basinet.errors import InputError, listing
+from basinet.formats.tables.expression.columns import Column, Table
+from basinet.formats.tables.expression.measurements import Measurements, Reading
+
+_INHIBITOR = re.compile(r"(.+?)i?:Inhibitors?|([^:]+)i")
+
+
+def is_midas(table: Table) -> bool:
+    return {"DA:", "DV:"} <= {column.name[:3] for column in table.columns}
+
+
+def read_midas(table: Table, reading: Reading) -> Measurements:
+    """Each mixture of treatments is a condition, and an inhibitor clamps its target off."""
+    kinds: dict[str, list[Column]] = {"TR:": [], "DA:": [], "DV:": []}
+    for column in table.columns:
+        kinds.get(column.name[:3], []).append(column)
+    reading.set_aside("annotation", (c.name for c in table.columns if c.name[:3] not in kinds))
+    levels = np.array([table.levels(column) for column in kinds["DV:"]]).T
+    conditions, clamps = (list[list[str]]([] for _ in table.lines) for _ in range(2))
+    inhibitors = []
+    for column in kinds["TR:"]:
+        name, doses = column.name[3:], np.nan_to_num(table.levels(column))
+        if inhibitor := _INHIBITOR.fullmatch(name):
+            inhibitors.append(name)
+        has_doses = len(set(doses.tolist()) - {0}) > 1
+        for row in np.flatnonzero(doses).tolist():
+            if inhibitor:
+                clamps[row].append(f"{inhibitor[1] or inhibitor[2]}=0")
+            if has_doses or not (inhibitor or doses.all()):
+                dose = f" {doses[row]:g}" if has_doses else ""
+                conditions[row].append(name.partition(":")[0] + dose)
+    if inhibitors:
+        reading.note(f"These are read as inhibitors, which clamp a target: {listing(inhibitors)}.")
+    about = [
+        Column("time", _times(table, kinds["DA:"], kinds["DV:"], np.isnan(levels).tolist())),
+        Column("condition", [" + ".join(names) or "untreated" for names in conditions]),
+        Column("clamp", [",".join(names) for names in clamps]),
+    ]
+    genes = [column.name[3:] for column in kinds["DV:"]]
+    return Measurements(genes, levels, about, places=table.lines, is_declared=True)
+
+
+def _times(
+    table: Table, clocks: list[Column], readouts: list[Column], missing: list[list[bool]]
+) -> list[str]:
+    """Each row's one time. A readout has a clock of its own, or else shares DA:ALL."""
+    by_name = {column.name[3:]: column for column in clocks}
+    own = [by_name.get(one.name[3:], by_name.get("ALL", clocks[0])) for one in readouts]
+    times = []
+    for row, gaps in enumerate(missing):
+        found = {clock.cells[row] for clock, gap in zip(own, gaps, strict=True) if not gap}
+        if len(found) > 1:
+            raise InputError(
+                f"line {table.lines[row]} has readouts from different times "
+                f"({listing(sorted(found), 3)}). Give each time a row of its own"
+            )
+        times.append(found.pop() if found else own[0].cells[row])
+    return times
