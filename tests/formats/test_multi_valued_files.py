@@ -195,6 +195,17 @@ def test_bits_never_take_the_name_of_a_gene(tmp_path):
     assert table(basinet.load(tmp_path / "m.bnet")) == table(network)
 
 
+def test_a_new_name_never_turns_a_gene_into_a_bit(tmp_path):
+    basinet.convert(Network({"Á_b1": "s | A_b2", "A_b2": "0"}), tmp_path / "m.bnet")
+    assert not basinet.load(tmp_path / "m.bnet").max_levels
+
+
+def test_a_file_with_levels_keeps_genes_that_are_named_like_bits(tmp_path):
+    network = Network({"A_b1": {2: "A_b2"}, "A_b2": "0"})
+    basinet.convert(network, tmp_path / "m.sbml")
+    assert table(basinet.load(tmp_path / "m.sbml")) == table(network)
+
+
 def test_weights_are_refused_and_graphs_are_signed(tmp_path):
     network = basinet.load("mammalian-multilevel")
     with pytest.raises(InputError, match="multi-valued"):

@@ -50,15 +50,16 @@ def booleanised(network: Network, names: Mapping[str, str]) -> Network:
     return Network(rules, name=network.name)
 
 
+def is_bit_name(name: str) -> bool:
+    return _BIT_NAME.fullmatch(name) is not None
+
+
 def named_as_bits(network: Network) -> Groups:
-    """The genes that are named like two bits or more. The first bit may lack its `_b1`."""
+    """The genes that are named like two bits or more."""
     found: dict[str, dict[int, str]] = {}
-    for name in network.genes:
+    for name in () if network.max_levels else network.genes:  # A file with levels needs no bits.
         if match := _BIT_NAME.fullmatch(name):
             found.setdefault(match[1], {})[int(match[2])] = name
-    genes = set(network.genes)
-    for stem in found.keys() & genes:
-        found[stem].setdefault(1, stem)
     return {
         stem: tuple(bits[level] for level in sorted(bits))
         for stem, bits in found.items()
@@ -103,20 +104,19 @@ def with_levels(network: Network, groups: Groups) -> Network:
 
 
 def _usable(network: Network, groups: Groups) -> Groups:
-    """Weights cannot read levels, and a gene's name must be free."""
+    """Weights cannot read levels, a two-way node has no rule, and a gene's name must be free."""
     weighed = {
         name
         for gene, rule in network.rules.items()
         if isinstance(rule, ThresholdRule)
         for name in (gene, *rule.regulators)
     }
-    genes = set(network.genes) | {name for group in groups.values() for name in group}
+    barred = weighed.union(network.stored.rates.two_way if network.stored.rates else ())
+    genes = set(network.genes)
     return {
         gene: group
         for gene, group in groups.items()
-        if len(group) <= MOST_LEVEL
-        and weighed.isdisjoint(group)
-        and (gene not in genes or (gene == group[0] and not _BIT_NAME.fullmatch(gene)))
+        if len(group) <= MOST_LEVEL and barred.isdisjoint(group) and gene not in genes
     }
 
 
