@@ -152,4 +152,5 @@ def sat(networks):
 
 if __name__ == "__main__":
     warm_up()
-    {"exhaustive": exhaustive, "sat": sat}[sys.argv[1]](list(map(basinet.load, sys.argv[2:])))
+    models = [basinet.load(path, bitwise=True) for path in sys.argv[2:]]  # as the peers read them
+    {"exhaustive": exhaustive, "sat": sat}[sys.argv[1]](models)

@@ -21,7 +21,8 @@ def seconds(network, **options):
 
 
 if __name__ == "__main__":
-    network, local = basinet.load(sys.argv[1]), {"host": "127.0.0.1", "dashboard_address": None}
+    network = basinet.load(sys.argv[1], bitwise=True)
+    local = {"host": "127.0.0.1", "dashboard_address": None}
     for count in (1, 2):
         with (
             LocalCluster(n_workers=count, threads_per_worker=1, **local) as cluster,

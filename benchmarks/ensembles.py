@@ -49,7 +49,7 @@ def table(models):
     print("| Model | Genes | States | Networks | Mandatory | Undecided | Time |")
     print("| --- | ---: | ---: | --- | ---: | ---: | ---: |")
     for model in models:
-        if len((network := basinet.load(model)).genes) > MOST_GENES:
+        if len((network := basinet.load(model, bitwise=True)).genes) > MOST_GENES:
             continue
         start = f"| {Path(model).stem} | {len(network.genes)} |"
         try:

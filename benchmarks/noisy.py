@@ -89,7 +89,7 @@ def main(models):
     rng = np.random.default_rng(2011)
     families = {"Restricted, 12 and 20 genes": [restricted_network(rng, n) for n in [12, 20] * 5]}
     if models:
-        families["Published models"] = list(map(basinet.load, models))
+        families["Published models"] = [basinet.load(model, bitwise=True) for model in models]
     print("| Networks | Flipped | Estimated | noisy | Best-fit | noisy ahead |")
     print("| --- |" + " ---: |" * 5)
     predictions = {label: compare(label, networks, rng) for label, networks in families.items()}

@@ -35,5 +35,5 @@ def compare(network):
 if __name__ == "__main__":
     print("| Model | Mutants | Screen | Separate calls (ratio) | With `--method sat` (ratio) |")
     print("| --- |" + " ---: |" * 4)
-    for network in map(basinet.load, sys.argv[1:]):
+    for network in (basinet.load(path, bitwise=True) for path in sys.argv[1:]):
         compare(network.fix(dict.fromkeys(network.inputs, 0)))
