@@ -18,6 +18,7 @@ class Model:
     rules: dict
     fixed: dict
     ranges: dict = field(default_factory=dict)  # the possible levels of multi-valued genes
+    highest: dict = field(default_factory=dict)  # their highest levels, clamps aside
 
     @property
     def free(self):
@@ -62,7 +63,8 @@ class Model:
         return [(j, i) for i in self.free for j in self.signs(i) if j != i]
 
     def inputs(self):
-        states = [self.values(state) for state in replace(self, fixed={}).states()]
+        ranges = self.ranges | {gene: range(top + 1) for gene, top in self.highest.items()}
+        states = [self.values(state) for state in replace(self, fixed={}, ranges=ranges).states()]
         return [g for g in self.genes if all(self.rules[g](s) == s[g] for s in states)]
 
 

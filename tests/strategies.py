@@ -110,7 +110,8 @@ def random_multi_valued(seed, free_genes, clamped_to_ranges=True):
         {gene: rule for gene, (rule, _) in rules.items()}, max_levels=highest, fixed=ends | fixed
     )
     ranges = {gene: tuple(range(low, high + 1)) for gene, (low, high) in ends.items()}
-    return network, Model(tuple(genes), {g: twin for g, (_, twin) in rules.items()}, fixed, ranges)
+    twins = {gene: twin for gene, (_, twin) in rules.items()}
+    return network, Model(tuple(genes), twins, fixed, ranges, highest)
 
 
 def multi_valued_networks(*sizes):

@@ -12,6 +12,7 @@ from basinet.inspection.info import info
 from basinet.model.condition import Phenotypes, read_phenotypes
 from basinet.model.network import Network
 from basinet.model.settings import Settings, clamp, left_open, read_state
+from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import ScheduleLike, read_schedule
 from basinet.mutants.screen import screen
 from basinet.reporting.parts import ReportParts
@@ -108,7 +109,7 @@ class ModelQuestion:
         samples = None if is_within(network, _CENSUS_CORE_SECONDS) else usual_samples(network)
         if samples:
             remark = "The census is sampled, as an exact one would take too long."
-            if len(network.free) <= MOST_GENES:
+            if len(StateSpace(network).lowest_first) <= MOST_GENES:
                 remark += " The census command waits longer."
             parts.remarks.append(remark)
         markers = [
