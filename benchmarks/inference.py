@@ -2,23 +2,29 @@
 
     python benchmarks/inference.py PART [DATA]
 
-PART is gecode, measured, simulated or scale. The first two need DATA, a folder with
-hela/{expression,binary,known_pairs}.csv, irma/{switch_on,switch_off,gold}.csv and
-dream4/size{10,100}_{1,2}_{timeseries.tsv,gold.csv}. gecode also needs g++ and Gecode.
+PART is gecode, dream, real, nulls, simulated or scale. The first three need DATA, a folder with
+hela/{expression,binary,known_pairs}.csv, irma/{switch_on,switch_off,gold}.csv,
+dream4/size{10,100}_{1,2}_{timeseries.tsv,knockouts.csv,gold.csv} and
+series/{bsubtilis,hpn_bt20,thp1}/{series,truth}.csv. gecode also needs g++ and Gecode.
 """
 
 import resource
 import sys
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import simulated
+from nulls import SIGNALS, null_table
 
 import basinet
+from basinet.model.experiment import joined
 
 from peers import gecode_rows
+
+UNEVEN = (1, 2, 3, 4, 6, 9, 13, 17, 21)
 
 warnings.simplefilter("ignore", basinet.ModelWarning)
 
@@ -46,36 +52,75 @@ def gecode(data):
     print(f"| HeLa samples 19-31 | {theirs:.0f} s | {ours:.3f} s | {theirs / ours:,.0f} |")
 
 
-def measured(data):
+def precision(result, kind="directed"):
+    return result.scores[kind].average_precision
+
+
+def calls(result):
+    """The numbers of called edges that are known, and that are not."""
+    place = result.problem.genes.index
+    known = [result.truth.edges[place(c.target), place(c.regulator)] for c in result.called()]
+    return sum(known), len(known) - sum(known)
+
+
+def dream(data):
+    header = "Series", "With knockouts", "Uneven", "Uneven, taken as even", "Called: true, false"
+    table("Genes, network", *header, "The same with knockouts", "CPU time")
+    for size, number in ((10, 1), (10, 2), (100, 1), (100, 2)):
+        series, knockouts, gold = (
+            data / "dream4" / f"size{size}_{number}_{name}"
+            for name in ("timeseries.tsv", "knockouts.csv", "gold.csv")
+        )
+        series = basinet.load_series(series)
+        runs = tuple(tuple(run[at - 1] for at in UNEVEN) for run in series.runs)
+        uneven = replace(series, runs=runs)
+        others = [[series, knockouts], uneven, replace(uneven, times=())]
+        others = [basinet.infer(one, truth=gold) for one in others]
+        started = time.process_time()
+        result = basinet.infer(series, truth=gold)
+        cells = [f"{precision(one):.3f}" for one in (result, *others)]
+        cells += ["{}, {}".format(*calls(one)) for one in (result, others[0])]
+        seconds = time.process_time() - started
+        print(f"| {size}, {number} | {' | '.join(cells)} | {seconds:.1f} s |", flush=True)
+
+
+def real(data):
     hela = basinet.load_series(data / "hela" / "expression.csv")
-    real = [gene for gene in hela.genes if not gene.endswith("_proxy")]
-    pairs = {"genes": real, "truth": data / "hela" / "known_pairs.csv"}
-    irma = [data / "irma" / f"switch_{way}.csv" for way in ("on", "off")]
+    irma = [basinet.load_series(data / "irma" / f"switch_{way}.csv") for way in ("on", "off")]
     cases = {
-        f"DREAM4, {size} genes, network {number}": (
-            data / "dream4" / f"size{size}_{number}_timeseries.tsv",
-            {"truth": data / "dream4" / f"size{size}_{number}_gold.csv"},
-        )
-        for size in (10, 100)
-        for number in (1, 2)
-    } | {
-        "IRMA, both series": (irma, {"truth": data / "irma" / "gold.csv"}),
-        "HeLa pairs": (hela, pairs),
-        "HeLa pairs, binarised": (hela, pairs | {"method": "noisy"}),
-        "HeLa pairs, two cycles pooled": (
-            hela,
-            pairs | {"method": "exact", "segments": "6-17,19-31", "pool": True},
-        ),
+        name: (basinet.load_series(folder / "series.csv"), folder / "truth.csv")
+        for name in ("bsubtilis", "hpn_bt20", "thp1")
+        for folder in [data / "series" / name]
     }
-    table("Data", "Method", "Average precision", "Top 10", "Chance", "AUROC", "Time")
-    for label, (series, options) in cases.items():
-        result, seconds = timed(series, repeats=2, **options)
-        score = next(iter(result.scores.values()))
+    measured = hela.select([gene for gene in hela.genes if not gene.endswith("_proxy")])
+    cases["hela"] = measured, data / "hela" / "known_pairs.csv"
+    cases["irma"] = joined(irma), data / "irma" / "gold.csv"
+    table("Data", "Pairs", "Correlation", "Chance", "p", "Called: known, other", "Time shuffled")
+    rng = np.random.default_rng(0)
+    for name, (series, truth) in cases.items():
+        result, levels = basinet.infer(series, truth=truth), series.levels.copy()
+        for run in map(list, series.runs):
+            levels[run] = levels[rng.permutation(run)]
+        shuffled, score = basinet.infer(replace(series, levels=levels)), result.scores["undirected"]
         print(
-            f"| {label} | {result.method} | {score.average_precision:.3f} "
-            f"| {score.true_positive_rate[10]:.1f} | {score.chance:.2f} | {score.auroc:.2f} "
-            f"| {seconds:.2g} s |"
+            f"| {name} | {score.average_precision:.3f} | {score.correlation.average_precision:.3f} "
+            f"| {score.chance:.2f} | {score.p_value:.2g} | {'{}, {}'.format(*calls(result))} "
+            f"| {len(shuffled.called())} |",
+            flush=True,
         )
+
+
+def null_calls(seeds=3):
+    table("Null", "Tables", "Mean calls", "Tables with any")
+    for kind in SIGNALS:
+        counts = [
+            len(basinet.infer(null_table(kind, seed, times, replicates)).called())
+            for seed in range(100, 100 + seeds)
+            for times in (12, 24)
+            for replicates in (1, 3)
+        ]
+        cells = f"{len(counts)} | {np.mean(counts):.2f} | {np.count_nonzero(counts)}"
+        print(f"| {kind} | {cells} |", flush=True)
 
 
 def simulated_levels():
@@ -127,5 +172,6 @@ def scale():
 
 
 if __name__ == "__main__":
-    parts = {"gecode": gecode, "measured": measured, "simulated": simulated_levels, "scale": scale}
+    parts = {"gecode": gecode, "dream": dream, "real": real, "nulls": null_calls}
+    parts |= {"simulated": simulated_levels, "scale": scale}
     parts[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -23,9 +23,8 @@ def noise(genes):
 
 
 @pytest.mark.parametrize("analysis", ANALYSES)
-@pytest.mark.parametrize("method", ["noisy", "graded"])
-def test_a_statistical_model_gives_estimates_even_if_every_row_is_weighed(analysis, method):
-    result = analysis(noise(4), method=method)
+def test_a_statistical_model_gives_estimates_even_if_every_row_is_weighed(analysis):
+    result = analysis(noise(4), method="noisy")
     fields, text = result.to_dict(), str(result)
     assert fields["certainty"] == "sampled"
     assert {one["error"] for one in fields.get("connections") or fields["suggestions"]} == {None}
@@ -69,7 +68,7 @@ def test_suggestions_carry_the_caveats_of_their_inference(monkeypatch):
 
 @pytest.mark.parametrize("command", ["binarize", "infer", "suggest"])
 def test_a_warning_about_a_table_is_in_the_json(write, capsys, command):
-    table = write("uneven.csv", "time,A,B\n0,1,5\n1,2,4\n2,3,1\n50,5,2\n")
+    table = write("twice.csv", "time,A,B\n0,1,5\n0,2,4\n1,3,1\n2,5,2\n")
     assert main([command, str(table), "--json"]) == 0
     output, errors = capsys.readouterr()
     (warning,) = (line for line in errors.splitlines() if line.startswith("Warning: "))

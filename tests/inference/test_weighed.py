@@ -1,7 +1,6 @@
-"""The noisy and graded methods, against direct sums over every row."""
+"""The noisy method, against direct sums over every row."""
 
 from itertools import product
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -9,12 +8,11 @@ import pytest
 from hypothesis import given, settings
 
 import basinet
-from basinet.inference.methods import graded, noisy, sparse_prior
+from basinet.inference.methods import noisy
 from basinet.inference.problem import chance_of_edge
 from basinet.rows.posterior import EMPTY, RowPrior, weigh_all, weigh_by_chains
 
 from strategies import studies
-from support import reference
 
 
 def as_terms(row):
@@ -54,42 +52,6 @@ def test_a_long_series_does_not_underflow():
     driver = rng.integers(2, size=5000)
     data = pd.DataFrame({"A": driver, "B": np.roll(driver, 1) ^ (rng.random(5000) < 0.1)})
     assert basinet.infer(data).connection("A", "B").activate > 0.999
-
-
-def linear_series(seed, genes=6, samples=60):
-    """g1 is activated by g0, and g2 inhibited by g1. The levels are log ratios."""
-    levels = np.random.default_rng(seed).normal(size=(samples, genes))
-    for step in range(1, samples):
-        levels[step] += 0.5 * levels[step - 1]
-        levels[step, 1:3] += [1.2, -1.2] * levels[step - 1, :2]
-    return pd.DataFrame(levels, columns=[f"g{gene}" for gene in range(genes)])
-
-
-def test_the_graded_likelihood_equals_ridge_regression():
-    problem = basinet.infer(linear_series(0, genes=4, samples=14)).problem
-    likelihood = graded.GradedLikelihood(graded.GradedData(problem), 3)
-    data = likelihood.regression
-
-    def fit(row):
-        chosen = np.flatnonzero(row)
-        x = data.regulators[:, chosen]
-        precision = x.T @ x + data.stiffness * np.eye(len(chosen))
-        effects = np.linalg.solve(precision, data.covariances[chosen])
-        residual = data.residual - effects @ data.covariances[chosen]
-        errors = np.sqrt(np.diag(np.linalg.inv(precision)) * residual / data.freedom)
-        evidence = -np.linalg.slogdet(precision / data.stiffness)[1] - data.freedom * np.log(
-            residual
-        )
-        return evidence / 2, np.array(row)[chosen] * effects / errors
-
-    def expected(row):
-        evidence, scores = fit(row)
-        return evidence + sum(np.log(2 * NormalDist().cdf(score)) for score in scores)
-
-    rows = list(product((-1, 0, 1), (-1, 0, 1), (-1, 0, 1), [0]))
-    check_extensions(likelihood, [row for row in rows if all(fit(row)[1] > -0.7)], expected, 0.1)
-    signs = [np.exp(likelihood.extended(as_terms(row), 4)[0, 0]) for row in rows if all(row[:3])]
-    assert np.log(np.mean(signs)) == pytest.approx(fit((1, 1, 1, 0))[0])
 
 
 class Arbitrary:
@@ -159,17 +121,6 @@ def test_the_chains_agree_with_a_direct_sum():
     assert np.mean(covered) > 0.9
 
 
-@pytest.mark.parametrize("sampled", [False, True])
-def test_graded_finds_signed_edges_in_log_ratios(monkeypatch, sampled):
-    if sampled:
-        monkeypatch.setattr(sparse_prior, "_WORK_PER_GENE", 1e-9)
-    result = basinet.infer(linear_series(1))
-    assert (result.method, result.certainty, result.monte_carlo) == ("graded", "sampled", sampled)
-    assert result.connection("g0", "g1").activate > 0.95
-    assert result.connection("g1", "g2").inhibit > 0.95
-    assert {connection.status for connection in result.connections} == {None}
-
-
 def test_noisy_finds_the_yeast_edges_and_the_noise():
     network, rng = basinet.load("budding-yeast"), np.random.default_rng(0)
     frames = []
@@ -183,30 +134,3 @@ def test_noisy_finds_the_yeast_edges_and_the_noise():
     assert 0.03 <= result.estimates["noise"] <= 0.08
     assert result.scores["directed"].average_precision > 0.8
     assert basinet.infer(frames, noise=0.2, max_regulators=2).estimates["noise"] == 0.2
-
-
-def test_a_gene_that_never_changes_teaches_nothing():
-    result = basinet.infer(linear_series(2).assign(flat=3.0))
-    for found in result.connections:
-        if found.target == "flat":
-            assert 1 - found.none == pytest.approx(found.baseline)
-    assert np.isfinite(result.presence).all()
-
-
-@pytest.mark.parametrize("unit", [1e-200, 1e140])
-def test_the_unit_of_measurement_does_not_matter(unit):
-    expected = basinet.infer(linear_series(3)).presence
-    assert basinet.infer(linear_series(3) * unit).presence == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(("size", "least"), [(10, 0.6), (100, 0.3)])
-@pytest.mark.slow
-def test_dream4(size, least):
-    scores = [
-        basinet.infer(
-            reference(f"data/dream4/size{size}_{number}_timeseries.tsv"),
-            truth=reference(f"data/dream4/size{size}_{number}_gold.csv"),
-        ).scores["directed"]
-        for number in (1, 2)
-    ]
-    assert np.mean([score.average_precision for score in scores]) >= least

@@ -1,6 +1,8 @@
 """Which interactions do these time series determine?"""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +12,9 @@ from basinet.errors import InputError, TooLargeError, check_choice, listing
 from basinet.formats.tables.records import Records, path_of
 from basinet.inference import cutoffs
 from basinet.inference.attractor_evidence import DynamicsFilter
+from basinet.inference.calls import Check, check
+from basinet.inference.contradictions import Contradiction, contradictions
+from basinet.inference.courses import averaged, with_clamps_applied, without_assumed_order
 from basinet.inference.methods.dispatch import Method, solver_for
 from basinet.inference.methods.exact import ExactMethod
 from basinet.inference.methods.gene_findings import GeneFindings
@@ -17,19 +22,19 @@ from basinet.inference.prior_knowledge import NONE, Knowledge
 from basinet.inference.problem import Problem, transitions_of
 from basinet.inference.result import Inference
 from basinet.inference.scoring import read_truth
-from basinet.inference.series_input import Data, Names, gather
+from basinet.inference.series_input import Data, Names, chosen_genes, gather
 from basinet.model.experiment import Segments, Series
-from basinet.model.network import Network
+from basinet.model.network import Network, Note
 from basinet.model.settings import split_names
 from basinet.model.update_scheme import ScheduleLike, read_schedule
-from basinet.runtime.arrays import F64, Flags
+from basinet.runtime.arrays import Flags
 from basinet.runtime.memory import require_memory
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import Certainty, Run
 
 METHODS = ("auto", "exact", "noisy", "graded")
 MOST_GENES, MOST_SAMPLES = 3000, 1_000_000
-_BYTES_PER_CONNECTION = 150
+_BYTES_PER_CONNECTION = 300
 
 
 @public
@@ -43,6 +48,7 @@ def infer(
     binarize: str = "mean",
     genes: Names = (),
     target: Names = (),
+    regulators: Names | os.PathLike[str] = (),
     prior: Records | None = None,
     groups: Records | None = None,
     group_rules: Records | None = None,
@@ -67,8 +73,9 @@ def infer(
     Returns
     -------
     Inference
-        The `connections`, likeliest first, with the frequency of each sign beside the prior's, and
-        a `ranking` of pairs. The exact method adds what is determined, and any `conflicts`.
+        The edges that are `called()`, the pairs that are only `associated`, all `connections`,
+        likeliest first, and a `ranking` of pairs. The exact method adds what is determined, and
+        any `conflicts`.
 
     Examples
     --------
@@ -78,6 +85,7 @@ def infer(
     """
     run = Run(seed=seed, jobs=jobs, timeout=timeout, progress=progress)
     data, measured = gather(series, genes, segments)
+    data = _in_order_or_steady(data)
     by_dynamics = max_attractors is not None or min_basin is not None
     chosen = _choose(method, data, by_dynamics=by_dynamics)
     if by_dynamics and (chosen != "exact" or pool or target):
@@ -88,13 +96,14 @@ def infer(
     _check(data, chosen, noise, samples)
     ordered = data.select(sorted(data.genes))
     updates = read_schedule(Network(dict.fromkeys(data.genes), name=data.name), schedule)
-    knowledge = Knowledge(ordered.genes, measured)
+    knowledge = _knowledge(ordered.genes, measured, regulators, prior, groups, group_rules)
+    experiment = _experiment(ordered, chosen, binarize)
     problem = Problem(
-        genes=ordered.genes,
-        levels=_levels(ordered, chosen, binarize),
-        missing=ordered.missing,
-        transitions=transitions_of(data.runs, steady_end=steady_end),
-        allowed=_allowed(knowledge, prior, groups, group_rules),
+        experiment=experiment,
+        steady_end=steady_end,
+        transitions=transitions_of(experiment, steady_end=steady_end),
+        allowed=knowledge.allowed,
+        support=knowledge.support,
         cap=max_regulators,
         degrading=_among(ordered, self_degrading),
         blocks=np.array(updates.block_numbers(ordered.genes)),
@@ -111,7 +120,9 @@ def infer(
     targets = np.flatnonzero(_among(ordered, wanted or "*")).tolist()
     dynamics = DynamicsFilter(problem, max_attractors, min_basin, samples) if by_dynamics else None
     solver = solver_for(chosen, problem, len(targets), 0 if dynamics else samples or 0, noise)
-    findings, finished = _solve(run, solver, targets, dynamics)
+    review = _Review(chosen, problem, knowledge.stated)
+    findings, finished = _solve(run, solver, targets, dynamics, review)
+    files = (prior, groups, group_rules, truth, _file_of(regulators, measured))
     return Inference(
         certainty=_certainty(chosen, list(findings.values()), finished=finished),
         options={
@@ -139,9 +150,11 @@ def infer(
         dynamics=dynamics.selection() if dynamics else None,
         estimates=solver.estimates() if any(one.frequencies for one in findings.values()) else {},
         learned=solver.learned,
+        check=review.check,
+        contradictions=review.contradictions,
         notes=tuple(notes),
         truth=known,
-        other_sources=tuple(filter(None, map(path_of, (prior, groups, group_rules, truth)))),
+        other_sources=tuple(filter(None, map(path_of, files))),
     )
 
 
@@ -187,16 +200,46 @@ def _check_problem(problem: Problem) -> None:
         )
 
 
-def _levels(data: Series, method: str, binarize: str) -> F64:
+def _in_order_or_steady(data: Series) -> Series:
+    if (unordered := without_assumed_order(data)) is None:
+        return data
+    text = (
+        "The samples have no times, and their order shows no sign of time, so they are taken as "
+        "steady states. If they are a time course, add a time column."
+    )
+    return replace(unordered, notes=(*data.notes, Note(text)))
+
+
+def _experiment(data: Series, method: str, binarize: str) -> Series:
+    """The data as the method takes them. For exact, every replicate has to hold by itself."""
     limits = cutoffs.cutoffs(data, binarize)
-    if method == "graded":
-        return data.interpolated()
-    return np.nan_to_num(cutoffs.bits(data.levels, limits))  # `Problem.known_to` hides these.
+    if method == "noisy" and len(data.courses()) < len(data.runs):
+        data = averaged(data, data.courses())
+    if method != "graded":
+        data = replace(data, levels=cutoffs.bits(data.levels, limits))
+    return with_clamps_applied(data)
 
 
-def _allowed(
-    knowledge: Knowledge, prior: Records | None, groups: Records | None, rules: Records | None
-) -> Flags:
+def _file_of(names: Names | os.PathLike[str], measured: Collection[str]) -> Records | None:
+    if isinstance(names, os.PathLike):
+        return names
+    given = split_names(names)
+    return given[0] if len(given) == 1 and given[0] not in measured else None
+
+
+def _knowledge(
+    genes: Sequence[str],
+    measured: Collection[str],
+    regulators: Names | os.PathLike[str],
+    prior: Records | None,
+    groups: Records | None,
+    rules: Records | None,
+) -> Knowledge:
+    knowledge = Knowledge(genes, measured)
+    listed, notes = chosen_genes(regulators, measured)
+    knowledge.notes += [note.text for note in notes]
+    if listed:
+        knowledge.add_regulators(listed)
     if groups is not None and rules is not None:
         knowledge.add_groups(groups, rules)
     elif groups is not None or rules is not None:
@@ -205,7 +248,7 @@ def _allowed(
         )
     if prior is not None:
         knowledge.add_prior(prior)
-    return knowledge.allowed
+    return knowledge
 
 
 def _among(data: Series, names: Names) -> Flags:
@@ -213,8 +256,28 @@ def _among(data: Series, names: Names) -> Flags:
     return np.isin(data.genes, chosen) | ("*" in chosen)
 
 
+class _Review:
+    """What follows a statistical method: the check of its edges, and that of a hard prior."""
+
+    def __init__(self, method: str, problem: Problem, stated: Flags) -> None:
+        self._method, self._problem, self._stated = method, problem, stated
+        self.check: Check | None = None
+        self.contradictions: tuple[Contradiction, ...] = ()
+
+    def run(self, solver: Method, targets: Sequence[int]) -> None:
+        if self._method != "exact":
+            self.check = check(self._problem)
+            stated = self._stated & np.isin(np.arange(self._problem.size), targets)[:, None]
+            found = contradictions(self._method, self._problem, stated, solver.learned)
+            self.contradictions = tuple(found)
+
+
 def _solve(
-    run: Run, method: Method, targets: Sequence[int], dynamics: DynamicsFilter | None
+    run: Run,
+    method: Method,
+    targets: Sequence[int],
+    dynamics: DynamicsFilter | None,
+    review: _Review,
 ) -> tuple[dict[int, GeneFindings], bool]:
     """Each target's findings, and whether all the work was done.
 
@@ -235,6 +298,7 @@ def _solve(
         if dynamics and all(solved[target].rows != 0 for target in targets):
             dynamics.run()
             too_few = dynamics.selection().found < dynamics.selection().wanted
+        review.run(method, targets)
     finished = not run.cut_by and not too_few
     findings_of = {t: solved.get(t) or GeneFindings(partial(method.baseline, t)) for t in targets}
     return dynamics.applied(findings_of) if dynamics else findings_of, finished
@@ -251,7 +315,7 @@ def _certainty(method: str, findings: Sequence[GeneFindings], *, finished: bool)
 
 def _about_missing(problem: Problem, method: str) -> str:
     if method == "graded":
-        return "A gene's missing level drops its own steps. As a regulator, it is interpolated."
+        return "A missing level is skipped for the gene itself. As a regulator, it is interpolated."
     used = [len(problem.known_to(target).transitions) for target in range(len(problem.genes))]
     return (
         f"Missing levels leave each gene {min(used):,} to {max(used):,} of the "
@@ -259,15 +323,37 @@ def _about_missing(problem: Problem, method: str) -> str:
     )
 
 
+def _about_design(data: Series, problem: Problem, method: str) -> Iterator[str]:
+    if clamped := int(data.clamped.any(axis=0).sum()):
+        genes = "1 gene was" if clamped == 1 else f"{clamped:,} genes were"
+        yield f"{genes} clamped in some samples, which are left out for that gene's own rule."
+    if method == "exact":
+        if problem.support is not None:
+            yield "The exact method weighs nothing, so the prior's soft evidence is not used."
+        return
+    if (courses := len(data.courses())) < len(data.runs):
+        yield f"Replicates were averaged, so {len(data.runs):,} series count as {courses:,}."
+    if lookalikes := problem.courses.lookalikes:
+        groups = listing(("+".join(map(str, group)) for group in lookalikes), most=4)
+        where = "" if method == "graded" else " in calling edges"
+        yield (
+            f"Some series rise and fall in step, and were averaged as replicates{where}: "
+            f"those that start at samples {groups}."
+        )
+
+
 def _notes(data: Series, problem: Problem, asked: str, method: str, binarize: str) -> Iterator[str]:
     if asked == "auto" and method != "exact":
         kind = "0 and 1" if data.is_binary else "levels"
         yield f"The data are {kind}, so the method is {method}."
-    if data.missing.any():
+    if problem.missing.any():
         yield _about_missing(problem, method)
+    yield from _about_design(data, problem, method)
     if method == "graded":
         if problem.degrading.any():
             yield "Every gene's own decay is fitted, so --self-degrading adds nothing."
+        if problem.blocks.any():
+            yield "Time is continuous in this model, so --schedule adds nothing."
     elif not data.is_binary:
         yield f"Levels were binarised at each gene's {binarize} cut-off."
         lacking = cutoffs.lacks_two_levels(data, cutoffs.cutoffs(data, binarize))

@@ -3,20 +3,23 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from basinet.inference.courses import Courses, courses_of
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE
-from basinet.runtime.arrays import F64, I64, Flags
+from basinet.model.experiment import Series
+from basinet.runtime.arrays import F32, F64, I64, Flags
 
 _Kind = TypeVar("_Kind", bound=np.generic)
 
 
 class Transition(NamedTuple):
-    """From one sample to the next, all numbered from 1. A steady end has `start == end`."""
+    """From one sample to the next, all numbered from 1. A steady state has `start == end`."""
 
     series: int
     start: int
@@ -30,16 +33,41 @@ class Problem:
     Genes are sorted by name, so that no result can depend on the order of columns.
     """
 
-    genes: tuple[str, ...]
-    levels: F64  # by sample and gene; 0 or 1 unless the method is graded
-    missing: Flags  # where `levels` holds only a stand-in
+    experiment: Series  # of 0 and 1, unless the method is graded
+    steady_end: bool
     transitions: I64  # rows of series, start and end, from 0
     allowed: Flags  # by target, regulator and value
+    support: F32 | None  # soft evidence, by target, regulator and sign
     cap: int | None
     degrading: Flags
     blocks: I64  # each gene's place in the schedule
     pool: bool  # whether the series are solved apart and mixed
     seed: int
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        return self.experiment.genes
+
+    @property
+    def missing(self) -> Flags:
+        return self.experiment.missing
+
+    @property
+    def levels(self) -> F64:
+        """By sample and gene. A 0 stands in for what is missing, which `known_to` hides."""
+        levels = self.experiment.levels
+        return np.nan_to_num(levels) if self.missing.any() else levels
+
+    @cached_property
+    def courses(self) -> Courses:
+        """The experiment as the graded model reads it."""
+        return courses_of(self.experiment, steady_end=self.steady_end)
+
+    @property
+    def may_regulate(self) -> Flags:
+        """By gene, whether it may regulate any other."""
+        signs = signs_allowed(self.allowed)[0].any(axis=2)
+        return np.asarray(signs.sum(axis=0) > signs.diagonal())
 
     @property
     def size(self) -> int:
@@ -54,8 +82,11 @@ class Problem:
         return self.transitions[:, 2]
 
     def knowledge_digest(self) -> str | None:
-        """A SHA-256 hash of what the prior and the groups rule out, if anything."""
-        return None if self.allowed.all() else hashlib.sha256(self.allowed.tobytes()).hexdigest()
+        """A SHA-256 hash of the prior knowledge, if there is any."""
+        if self.support is None and self.allowed.all():
+            return None
+        soft = b"" if self.support is None else self.support.tobytes()
+        return hashlib.sha256(self.allowed.tobytes() + soft).hexdigest()
 
     def named(self, indices: Sequence[int]) -> tuple[Transition, ...]:
         """The transitions at these places, numbered as users number them."""
@@ -68,31 +99,44 @@ class Problem:
         return read
 
     def known_to(self, target: int) -> "Problem":
-        """Only the transitions in which the target, and all that may regulate it, are known."""
-        if not self.missing.any():
+        """Only the transitions in which the target is free, and it and its regulators are known."""
+        if not self.missing.any() and not self.experiment.clamped.any():
             return self
         may_regulate = self.allowed[target][:, [INHIBIT, ACTIVATE]].any(axis=1)
         unknown = (self.read_by(target, self.missing) & may_regulate).any(axis=1)
         return replace(self, transitions=self.transitions[~unknown & ~self.lacks(target)])
 
     def lacks(self, gene: int) -> Flags:
-        """By transition, whether the gene's level is missing at either end."""
-        return np.asarray(self.missing[self.starts, gene] | self.missing[self.ends, gene])
+        """By transition, whether the gene is missing or clamped, and says nothing of its rule."""
+        silent = self.missing[:, gene] | self.experiment.clamped[:, gene]
+        return np.asarray(silent[self.starts] | silent[self.ends])
 
     def parts(self) -> list["Problem"]:
-        """The whole problem, or one for each series if they are to be solved apart."""
-        if not self.pool:
+        """The whole problem, or one for each course if they are to be solved apart.
+
+        The steady states are in every part.
+        """
+        runs, series = self.experiment.runs, self.transitions[:, 0]
+        steady = [at for at, run in enumerate(runs) if self.experiment.steady[run[0]]]
+        courses = np.setdiff1d(series, steady).tolist()
+        if not self.pool or not courses:
             return [self]
-        series = self.transitions[:, 0]
-        return [replace(self, transitions=self.transitions[series == n]) for n in np.unique(series)]
+        return [
+            replace(
+                self,
+                experiment=replace(self.experiment, runs=tuple(runs[at] for at in [one, *steady])),
+                transitions=self.transitions[np.isin(series, [one, *steady])],
+            )
+            for one in courses
+        ]
 
 
-def transitions_of(runs: Sequence[Sequence[int]], *, steady_end: bool) -> I64:
-    """Rows of series, start and end. With `steady_end`, each last sample follows itself."""
+def transitions_of(experiment: Series, *, steady_end: bool) -> I64:
+    """Rows of series, start and end. A steady state follows itself, as may each last sample."""
     rows = [
         (series, *pair)
-        for series, run in enumerate(runs)
-        for pair in pairwise([*run, run[-1]] if steady_end else run)
+        for series, run in enumerate(experiment.runs)
+        for pair in pairwise([*run, run[-1]] if steady_end or experiment.steady[run[-1]] else run)
     ]
     return np.array(rows, np.int64).reshape(-1, 3)
 

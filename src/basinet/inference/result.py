@@ -13,7 +13,9 @@ import numpy as np
 from basinet.errors import InputError, listing
 from basinet.formats.models.folder import save_networks
 from basinet.inference.attractor_evidence import Selection
-from basinet.inference.methods.dispatch import CAPS, solver_for
+from basinet.inference.calls import Check, correlations
+from basinet.inference.contradictions import Contradiction
+from basinet.inference.methods.dispatch import CAPS, resumed
 from basinet.inference.methods.gene_findings import GeneFindings, Measurement
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
@@ -23,20 +25,22 @@ from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.experiment import Series
 from basinet.model.network import Network
 from basinet.model.networks import Networks
-from basinet.runtime.arrays import F64
+from basinet.runtime.arrays import F64, Flags
 from basinet.statistics import CONVERGED
 
 Status = Literal["determined", "partial", "undetermined"]
 _STATUSES: dict[int, Status] = {1: "determined", 2: "partial", 3: "undetermined"}
-_BASIS = ("method", "notes", "estimates", "dynamics")
+_BASIS = ("method", "notes", "estimates", "dynamics", "contradictions")
 _SHORTFALLS = ("conflicts", "not_minimal", "unconverged", "unsolved", "not_scored")
+_WIDE_FAILURE = 1 / 3
 
 
 class Connection(NamedTuple):
     """What is known of one regulator's effect on one target.
 
     It has three frequencies, each within `error` if sampled, and the prior's own chance of an edge.
-    `possible` lists the values, of -1, 0 and 1, that some consistent row has.
+    `possible` lists the values, of -1, 0 and 1, that some consistent row has. `called` is whether
+    it is reported as a directed edge, and `q` its false-discovery rate, as estimated from decoys.
     """
 
     regulator: str
@@ -51,6 +55,8 @@ class Connection(NamedTuple):
     possible: tuple[int, ...] | None = None
     explanation: tuple[Transition, ...] | None = None
     undone_by: Measurement | None = None
+    q: float | None = None
+    called: bool = False
 
     @property
     def leaning(self) -> int:
@@ -67,11 +73,19 @@ class Connection(NamedTuple):
 
 
 class RankedPair(NamedTuple):
-    """Two genes, scored by the sum of the two directions' frequencies of an edge."""
+    """Two genes, and how strongly the data link them. See `Inference.best_pairs`."""
 
     genes: tuple[str, str]
     score: float
     baseline: float
+
+
+class Association(NamedTuple):
+    """Two genes that move together, with nothing to say whether either regulates the other."""
+
+    genes: tuple[str, str]
+    probability: float
+    correlation: float
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -92,6 +106,8 @@ class Inference(Ranked):
     dynamics: Selection | None
     estimates: Mapping[str, float]
     learned: Any  # what the method took from all genes together
+    check: Check | None  # None for exact, or if time ran out
+    contradictions: tuple[Contradiction, ...]
     notes: tuple[str, ...]
     truth: Truth | None
 
@@ -148,8 +164,51 @@ class Inference(Ranked):
             ).tolist()
         ]
 
+    @property
+    def model_fails(self) -> bool:
+        """Whether so many genes have no consistent row that the others' rows cannot be trusted."""
+        unfitted = sum(found.rows == 0 for found in self.findings.values())
+        return unfitted >= _WIDE_FAILURE * len(self.findings)
+
+    @cached_property
+    def _called(self) -> Flags:
+        if self.check:
+            return self.check.passed(self.presence)
+        called = np.zeros(self.presence.shape, np.bool_)
+        for target, found in () if self.model_fails else self.findings.items():
+            called[target, found.forced] = self.presence[target, found.forced] > 0
+        return called
+
+    def called(self) -> list[Connection]:
+        """The directed edges that the data support, firmest first."""
+        found = [self._connection(*cell) for cell in np.argwhere(self._called).tolist()]
+        return sorted(found, key=lambda one: (one.q or 0, one.none))
+
+    @cached_property
+    def _asked(self) -> Flags:
+        return np.isin(np.arange(len(self.genes)), list(self.findings))
+
+    @cached_property
+    def _correlations(self) -> F64:
+        data = self.series.select(self.problem.genes)
+        return correlations(data.interpolated()[[sample for run in data.runs for sample in run]])
+
+    @cached_property
+    def associated(self) -> tuple[Association, ...]:
+        """The pairs that move together and have no called edge, likeliest first."""
+        if self.check is None:
+            return ()
+        together, genes = self.check.together, self.problem.genes
+        listed = (together > 0.5) & ~(self._called | self._called.T)
+        pairs = np.argwhere(np.triu(listed & (self._asked | self._asked[:, None]))).tolist()
+        found = (
+            Association((genes[a], genes[b]), together.item(a, b), self._correlations.item(a, b))
+            for a, b in pairs
+        )
+        return tuple(sorted(found, key=lambda one: (-one.probability, -abs(one.correlation))))
+
     def likely(self) -> list[Connection]:
-        """The connections between two genes that are likelier than not, and than the prior says."""
+        """A shortlist: edges between two genes that are likelier than not, and than before."""
         above = takewhile(lambda c: c.none is not None and c.none < 0.5, self.likeliest())
         return [
             c for c in above if c.regulator != c.target and 1 - (c.none or 0) > c.baseline + 1e-9
@@ -173,11 +232,10 @@ class Inference(Ranked):
         cell, allowed = self._cell(regulator, target), self.problem.allowed.copy()
         allowed[cell] &= value == VALUES
         cap = self.problem.cap
-        if cap is None and self.method != "exact":  # A required regulator would raise the default.
+        if cap is None and self.method == "noisy":  # A required regulator would raise the default.
             cap = CAPS[self.method] + int((~self.problem.allowed[cell[0], :, NONE]).sum())
-        solver = solver_for(self.method, replace(self.problem, allowed=allowed, cap=cap))
-        solver.learned = self.learned
-        return solver.solve(cell[0])
+        problem = replace(self.problem, cap=cap)
+        return resumed(self.method, problem, allowed, self.learned, cell[:1]).solve(cell[0])
 
     def _connection(self, target: int, regulator: int) -> Connection:
         found, genes = self.findings[target], self.problem.genes
@@ -203,9 +261,28 @@ class Inference(Ranked):
             possible,
             explanation,
             undone_by,
+            self.check.q.item(target, regulator) if self.check and target != regulator else None,
+            self._called.item(target, regulator),
         )
 
+    @cached_property
+    def _affinity(self) -> F64 | None:
+        """The graded method's scores of pairs. On real data, edges alone rank below correlation."""
+        if self.method != "graded" or self.check is None:
+            return None
+        edge = np.fmax(np.fmax(self.presence, self.presence.T), 0)
+        return edge + self.check.together / 2 + np.abs(self._correlations)
+
     def _ranked_pairs(self) -> Iterator[tuple[int, int, float]]:
+        if self._affinity is None:
+            yield from self._by_both_directions()
+            return
+        firsts, seconds = np.triu_indices(len(self.genes), 1)
+        scores = (self._affinity * (self._asked | self._asked[:, None]))[firsts, seconds]
+        for at in descending(scores.round(12)):
+            yield firsts.item(at), seconds.item(at), scores.item(at)
+
+    def _by_both_directions(self) -> Iterator[tuple[int, int, float]]:
         """Two genes and their score. Until scores reach 0, only weighed genes cost any work."""
         size, weighed = len(self.genes), np.array(self._weighed, np.int64)
         scores = self.presence[weighed] + np.fmax(self.presence[:, weighed].T, 0)
@@ -222,9 +299,11 @@ class Inference(Ranked):
             yield from ((a, b, scores.item(b)) for b in zeros if a < b)
 
     def best_pairs(self) -> Iterator[RankedPair]:
-        """Every pair, best first, by equation 11 of Higa et al.
+        """Every pair, best first.
 
-        A gene with no frequencies adds nothing to a pair's score.
+        The score is the sum of both directions' frequencies, equation 11 of Higa et al. For graded
+        it is the likelier direction's, plus the absolute correlation, plus half the chance that the
+        two only move together. A gene with no frequencies adds nothing.
         """
         genes = self.problem.genes
         baselines = {target: self.findings[target].baseline for target in self._weighed}
@@ -298,8 +377,16 @@ class Inference(Ranked):
     @cached_property
     def scores(self) -> dict[str, Score] | None:
         """Against `truth`: for the `undirected` ranking and, if the truth is, the `directed`."""
-        asked = np.isin(np.arange(len(self.genes)), list(self.findings))
-        return score(np.fmax(self.presence, 0), self.truth, asked) if self.truth else None
+        if not self.truth:
+            return None
+        return score(
+            np.fmax(self.presence, 0),
+            self.truth,
+            self._asked,
+            pairs=self._affinity,
+            correlation=self._correlations,
+            regulators=self.problem.may_regulate,
+        )
 
     @property
     def not_scored(self) -> Json | None:
@@ -330,8 +417,9 @@ class Inference(Ranked):
 
     def table_rows(self) -> Iterator[Sequence[object]]:
         columns = Connection._fields.index("possible")
-        yield Connection._fields[:columns]
-        yield from (one[:columns] for one in islice(self.likeliest(), self._most_listed))
+        yield *Connection._fields[:columns], "q", "called"
+        for one in islice(self.likeliest(), self._most_listed):
+            yield *one[:columns], one.q, one.called
 
     def caveats(self) -> Json:
         """The JSON fields that qualify the findings, and any suggestions made from them."""
@@ -347,6 +435,8 @@ class Inference(Ranked):
         most = self._most_listed
         return self.caveats() | {
             "rows": self.rows,
+            "model_fails": self.model_fails,
+            "associated": as_json(self.associated),
             "scores": as_json(self.scores or None),
             **self._cut_marks(),
             "connections": map(Connection.to_dict, islice(self.likeliest(), most)),

@@ -1,7 +1,7 @@
 """Score a ranking against known edges. Ties share their credit, so no order among them helps."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,11 @@ from basinet.formats.tables.edges import read_edges
 from basinet.formats.tables.records import Records, describe
 from basinet.inference.prior_knowledge import NONE, read_effect
 from basinet.json_values import Json, attributes_as_json
-from basinet.runtime.arrays import F64, Flags
+from basinet.runtime.arrays import F64, I64, Flags
 
 TOPS = (5, 10, 15, 20, 25)
+SIGNIFICANT = 0.05
+_SHUFFLES, _FEW_SHUFFLES, _MANY_EDGES = 999, 199, 3000
 
 
 class Truth(NamedTuple):
@@ -42,6 +44,9 @@ class Score:
     """How well a ranking finds the known edges.
 
     By chance, every true-positive rate and the average precision are `chance`, and AUROC 0.5.
+    `p_value` is how often the average precision is reached with the genes' names shuffled, and
+    `band` has the true-positive rates between which 90% of such rankings lie. `correlation` is the
+    score of ranking by absolute correlation instead.
     """
 
     known: int
@@ -49,6 +54,9 @@ class Score:
     true_positive_rate: dict[int, float]
     average_precision: float
     auroc: float | None
+    p_value: float | None = None
+    band: dict[int, tuple[float, float]] | None = None
+    correlation: "Score | None" = None
 
     @property
     def chance(self) -> float:
@@ -82,38 +90,74 @@ def read_truth(truth: Records, genes: Sequence[str]) -> Truth:
     return Truth(edges, directed, tuple(unknown), tuple(sorted(unscored)), is_database)
 
 
-def score(presence: F64, truth: Truth, targets: Flags | None = None) -> dict[str, Score]:
-    """The scores of the `directed` and `undirected` rankings by `presence`.
+def score(
+    presence: F64,
+    truth: Truth,
+    targets: Flags | None = None,
+    *,
+    pairs: F64 | None = None,
+    correlation: F64 | None = None,
+    regulators: Flags | None = None,
+) -> dict[str, Score]:
+    """The scores of the `directed` ranking by `presence`, and the `undirected` by `pairs`.
 
-    `presence` goes by target and regulator. Pairs are ranked by the sum of both directions.
-    Only what concerns `targets` is scored, and a ranking with no known edge is left out.
+    `presence` goes by target and regulator, and `pairs` is by default the sum of both directions.
+    Only what concerns `targets` is scored, and a ranking with no known edge is left out. Shuffling
+    keeps `regulators` among themselves, so that a list of them earns no credit.
     """
-    edges = truth.edges
-    asked = ~np.eye(len(edges), dtype=np.bool_) & (True if targets is None else targets[:, None])
-    pairs = np.triu(asked & asked.T)
+    edges, everything = truth.edges, np.ones(len(presence), np.bool_)
+    targets = everything if targets is None else targets
+    roles = 2 * targets + (everything if regulators is None else regulators)
+    asked = ~np.eye(len(edges), dtype=np.bool_) & targets[:, None]
+    pairs = presence + presence.T if pairs is None else pairs
     rankings = {
-        "directed": (presence[asked], edges[asked] & truth.directed),
-        "undirected": ((presence + presence.T)[pairs], (edges | edges.T)[pairs]),
+        "directed": (presence, asked, edges & truth.directed),
+        "undirected": (pairs, np.triu(asked & asked.T), edges | edges.T),
     }
-    return {
-        kind: _score(values, known) for kind, (values, known) in rankings.items() if known.any()
-    }
+    scores = {}
+    for kind, (values, cells, known) in rankings.items():
+        if len(found := np.argwhere(known & cells)):
+            plain = None if correlation is None else _Ranking(abs(correlation), cells).score(found)
+            scores[kind] = replace(_Ranking(values, cells).tested(found, roles), correlation=plain)
+    return scores
 
 
-def _score(values: F64, known: Flags) -> Score:
-    values = -values.round(12)
-    distinct, sizes = np.unique(values, return_counts=True)
-    hits = np.bincount(np.searchsorted(distinct, values[known]), minlength=len(distinct))
-    ranked, found, misses = sizes.cumsum(), hits.cumsum(), sizes - hits
-    outranked = misses.sum() - misses.cumsum() + misses / 2
-    return Score(
-        known=int(found[-1]),
-        candidates=len(values),
-        true_positive_rate={
-            top: float(np.interp(top, np.append(0, ranked[:top]), np.append(0, found[:top]))) / top
-            for top in TOPS
-            if top <= len(values)
-        },
-        average_precision=float(hits @ (found / ranked) / found[-1]),
-        auroc=float(hits @ outranked / (found[-1] * misses.sum())) if misses.any() else None,
-    )
+class _Ranking:
+    """Some cells of a matrix, from the highest value down, in groups of ties."""
+
+    def __init__(self, values: F64, cells: Flags) -> None:
+        keys = -values.round(12)
+        distinct, self._sizes = np.unique(keys[cells], return_counts=True)
+        self._groups, self._ends = np.searchsorted(distinct, keys), self._sizes.cumsum()
+        self._tops = [top for top in TOPS if top <= self._ends[-1]]
+
+    def _measures(self, known: I64) -> F64:
+        """For these cells: the true-positive rate at each top, AUROC's numerator, and precision."""
+        groups = np.sort(self._groups[known[:, 0], known[:, 1]])
+        ends, sizes, tops = self._ends[groups], self._sizes[groups], np.array(self._tops)
+        rates = np.clip((tops[:, None] - ends + sizes) / sizes, 0, 1).sum(axis=1) / tops
+        outranked = (self._ends[-1] - ends + sizes / 2).sum() - len(groups) ** 2 / 2
+        precision = (np.searchsorted(groups, groups, side="right") / ends).mean()
+        return np.append(rates, [outranked, precision])
+
+    def score(self, known: I64) -> Score:
+        *rates, outranked, precision = self._measures(known).tolist()
+        candidates = int(self._ends[-1])
+        misses = candidates - len(known)
+        auroc = outranked / (len(known) * misses) if misses else None
+        return Score(
+            len(known), candidates, dict(zip(self._tops, rates, strict=True)), precision, auroc
+        )
+
+    def tested(self, known: I64, roles: I64) -> Score:
+        """The score with a permutation test. Shuffling genes, not edges, keeps hubs as hubs."""
+        random = np.random.default_rng(0)  # Fixed, so that exact results depend on no seed.
+        by_role, names, shuffled = np.argsort(roles, kind="stable"), np.empty_like(roles), []
+        for _ in range(_SHUFFLES if len(known) < _MANY_EDGES else _FEW_SHUFFLES):
+            names[by_role] = np.lexsort([random.random(len(roles)), roles])
+            shuffled.append(self._measures(names[known]))
+        found, measures = self.score(known), np.array(shuffled)
+        as_high = int((measures[:, -1] >= found.average_precision - 1e-12).sum())
+        ends = np.quantile(measures[:, :-2], [SIGNIFICANT, 1 - SIGNIFICANT], axis=0).T.tolist()
+        band = {top: (low, high) for top, (low, high) in zip(self._tops, ends, strict=True)}
+        return replace(found, p_value=(1 + as_high) / (1 + len(measures)), band=band)

@@ -1,5 +1,6 @@
 """Which interaction should be tested next?"""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -67,6 +68,7 @@ class Suggestions(Ranked):
     notes = property(attrgetter("inference.notes"))
     estimates = property(attrgetter("inference.estimates"))
     dynamics = property(attrgetter("inference.dynamics"))
+    contradictions = property(attrgetter("inference.contradictions"))
     conflicts = property(attrgetter("inference.conflicts"))
     left_out = property(attrgetter("inference.left_out"))
     not_minimal = property(attrgetter("inference.not_minimal"))
@@ -175,6 +177,7 @@ def suggest(
     binarize: str = "mean",
     genes: Names = (),
     target: Names = (),
+    regulators: Names | os.PathLike[str] = (),
     prior: Records | None = None,
     groups: Records | None = None,
     group_rules: Records | None = None,

@@ -1,5 +1,6 @@
 """Everything that applies to a model, to time series, or to both."""
 
+import os
 import inspect
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -73,6 +74,7 @@ def report(
     steady_end: bool = False,
     pool: bool = False,
     target: str | Iterable[str] = (),
+    regulators: str | Iterable[str] | os.PathLike[str] = (),
     prior: Records | None = None,
     groups: Records | None = None,
     group_rules: Records | None = None,

@@ -28,6 +28,7 @@ OPTIONS = (
     "steady_end",
     "pool",
     "target",
+    "regulators",
     "prior",
     "groups",
     "group_rules",
@@ -61,6 +62,10 @@ class SeriesQuestion:
                 given[name] = Path(value).name if isinstance(value, str | os.PathLike) else "FILE"
         for name in ("genes", "target", "self_degrading"):
             given[name] = split_names(given.get(name, ()))
+        regulators = given.get("regulators", ())
+        is_file = isinstance(regulators, os.PathLike)
+        names = [os.fspath(regulators)] if is_file else split_names(regulators)
+        given["regulators"] = [Path(one).name if os.path.isfile(one) else one for one in names]
         if given.get("segments"):
             given["segments"] = [f"{first}-{last}" for first, last in self.subject.ranges()]
         return given

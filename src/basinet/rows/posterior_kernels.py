@@ -45,8 +45,8 @@ def add_weights(weights: F64, totals: F64, rows: I64, sums: F64, luck: F64, typi
     for draw in range(len(typical)):
         point = luck[draw, 0] * sums[EMPTY]
         if point < added:
-            row = _locate(totals, point)
-            column = _locate(weights[row], luck[draw, 1] * totals[row])
+            row = locate(totals, point)
+            column = locate(weights[row], luck[draw, 1] * totals[row])
             for place in range(rows.shape[1]):
                 typical[draw, place] = rows[row, place]
             typical[draw, EMPTY] = first_term + column if column < len(by_term) else EMPTY
@@ -58,12 +58,12 @@ def redraw(weights: F64, totals: F64, rows: I64, place: int, luck: F64, sums: F6
     for chain in range(len(rows)):
         for term in range(weights.shape[1]):
             sums[chain, term] += weights[chain, term] / totals[chain]
-        drawn = _locate(weights[chain], luck[chain] * totals[chain])
+        drawn = locate(weights[chain], luck[chain] * totals[chain])
         rows[chain, place] = drawn if drawn < weights.shape[1] - 1 else EMPTY
 
 
 @helper
-def _locate(weights: F64, point: float) -> int:
+def locate(weights: F64, point: float) -> int:
     """Where the running sum passes `point`. Rounding never lands it on a weight of 0."""
     found = 0
     for index in range(len(weights)):

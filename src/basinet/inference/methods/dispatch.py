@@ -1,14 +1,19 @@
 """Choose a method by name.
 
-Each will `learn` what all genes share, and then `solve` one target at a time. Setting `learned` to
-another's stands in for `learn`. `baseline` gives the chances of edges under the prior alone, and
-`estimates` what was learned that users should see.
+Each will `learn` what all genes share, and then `solve` one target at a time. To solve some targets
+under other prior knowledge, `resume` from another's `learned` instead. `baseline` gives the chances
+of edges under the prior alone, and `estimates` what was learned that users should see.
 """
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from basinet.inference.methods.exact import ExactMethod
 from basinet.inference.methods.graded import GradedMethod
 from basinet.inference.methods.noisy import NoisyMethod
 from basinet.inference.problem import Problem
+from basinet.runtime.arrays import Flags
 
 CAPS = {"graded": GradedMethod.CAP, "noisy": NoisyMethod.CAP}
 Method = ExactMethod | GradedMethod | NoisyMethod
@@ -21,3 +26,12 @@ def solver_for(
     if method == "exact":
         return ExactMethod(problem, draws, targets)
     return NoisyMethod(problem, noise) if method == "noisy" else GradedMethod(problem)
+
+
+def resumed(
+    method: str, problem: Problem, allowed: Flags, learned: Any, targets: Sequence[int]
+) -> Method:
+    """The method, ready to solve these targets with other values allowed."""
+    solver = solver_for(method, replace(problem, allowed=allowed))
+    solver.resume(learned, targets)
+    return solver

@@ -57,6 +57,9 @@ class ExactMethod:
     def learn(self) -> None:
         """Rows are independent, and nothing is estimated."""
 
+    def resume(self, learned: None, targets: Sequence[int]) -> None:
+        """There is nothing to take over."""
+
     def estimates(self) -> Json:
         return {}
 

@@ -5,6 +5,7 @@ target is paid for once although it is in two transitions. A regulator's true va
 over in the one transition that it drives, given only its measurement.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from math import lgamma, log
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numpy as np
 
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.methods.noisy_kernels import ForwardScratch, Observed, fit_extended
+from basinet.inference.methods.soft_evidence import TRUSTS, trust_chances
 from basinet.inference.methods.sparse_prior import (
     LEARNING_ROUNDS,
     baseline,
@@ -131,32 +133,52 @@ class NoisyMethod:
         self._problem, self._parts = problem, problem.parts()
         self._flips = self._FLIPS if flip is None else (flip,)
         self._noise = self._START if flip is None else self._START._replace(flip=flip)
-        self._odds = self.EXPECTED_REGULATORS / max(problem.size, 4)
+        self._odds = self.EXPECTED_REGULATORS / max(int(problem.may_regulate.sum()), 4)
+        self._trust = 0.0
 
     def learn(self) -> None:
-        spaced = np.linspace(0, self._problem.size - 1, self._LEARNING_GENES)
-        targets = np.unique(spaced.round().astype(int))
+        targets = self._learning_targets()
         for round_ in range(1, LEARNING_ROUNDS + 1):
             found = current_run().each(partial(self._weigh, round_), targets.tolist())
             label = f"Estimating noise, round {round_} of {LEARNING_ROUNDS}"
             weighed = dict(sorted(tracked(found, label, len(targets))))
             self._odds *= self._surplus(weighed)
+            self._trust = self._mean_trust(weighed)
             self._noise = current_run().call(partial(self._best_noise, weighed))
 
-    @property
-    def learned(self) -> tuple[Noise, float]:
-        return self._noise, self._odds
+    def _learning_targets(self) -> I64:
+        """Genes from all over the table, and as many again that have soft evidence."""
+        groups, support = [np.arange(self._problem.size)], self._problem.support
+        if support is not None:
+            groups.append(np.flatnonzero(support.any(axis=(1, 2))))
+        spaced = np.linspace(0, 1, self._LEARNING_GENES)
+        return np.unique(
+            [genes[(spaced * (len(genes) - 1)).round().astype(int)] for genes in groups]
+        )
 
-    @learned.setter
-    def learned(self, settings: tuple[Noise, float]) -> None:
-        self._noise, self._odds = settings
+    @property
+    def learned(self) -> tuple[Noise, float, float]:
+        return self._noise, self._odds, self._trust
+
+    def resume(self, learned: tuple[Noise, float, float], targets: Sequence[int]) -> None:
+        self._noise, self._odds, self._trust = learned
 
     def estimates(self) -> Json:
-        return {"noise": self._noise.flip, "misfit": self._noise.misfit}
+        trust = {} if self._problem.support is None else {"trust": self._trust}
+        return {"noise": self._noise.flip, "misfit": self._noise.misfit, **trust}
+
+    def _mean_trust(self, weighed: dict[int, list[RowPosterior]]) -> float:
+        if (support := self._problem.support) is None:
+            return 0.0
+        present = np.array([1 - mixed_posteriors(one).shares[:, NONE] for one in weighed.values()])
+        support = support[list(weighed)]
+        odds = np.array([self._prior(target).odds for target in weighed])
+        odds /= np.exp(self._trust * support)
+        return float(TRUSTS @ trust_chances(present, odds, support))
 
     def _prior(self, target: int) -> RowPrior:
         odds = np.where(np.arange(self._problem.size) == target, self.OWN_ODDS, self._odds)
-        return row_prior(self._problem, target, odds, self.CAP)
+        return row_prior(self._problem, target, odds, self.CAP, self._trust)
 
     def _weigh(self, round_: int, target: int) -> list[RowPosterior]:
         prior = self._prior(target)

@@ -1,4 +1,4 @@
-"""What the noisy and graded methods share: a sparsity prior, and the weighing of one gene."""
+"""A sparsity prior on rows, and the weighing of one gene under it."""
 
 from collections.abc import Iterable
 from typing import Protocol
@@ -7,6 +7,8 @@ import numpy as np
 
 from basinet.errors import InputError
 from basinet.inference.methods.gene_findings import mixed
+from basinet.inference.methods.soft_evidence import trusted
+from basinet.inference.prior_knowledge import NONE
 from basinet.inference.problem import Problem, chance_of_edge, signs_allowed
 from basinet.rows.posterior import Likelihood, RowPosterior, RowPrior, weigh_all, weigh_by_chains
 from basinet.runtime.arrays import F64
@@ -29,19 +31,24 @@ class CostedLikelihood(Likelihood, Protocol):
     work_per_entry: float  # the first time that it is in a row
 
 
-def row_prior(problem: Problem, target: int, odds: F64, default_cap: int) -> RowPrior:
-    """A target's prior, in which each regulator's `odds` are shared between its possible signs.
-
-    Unless the user gave a cap, required regulators come on top of the default one.
-    """
-    signs, required = signs_allowed(problem.allowed[target])
-    cap = default_cap + int(required.sum()) if problem.cap is None else problem.cap
-    if (cap := min(cap, len(odds))) > MOST_REGULATORS:
+def cap_of(problem: Problem, target: int, default: int) -> int:
+    """The most regulators. Unless the user gave a cap, required ones come on top of the default."""
+    required = int((~problem.allowed[target, :, NONE]).sum())
+    cap = min(default + required if problem.cap is None else problem.cap, problem.size)
+    if (required if problem.cap is None else cap) > MOST_REGULATORS:
         raise InputError(
             f"{problem.genes[target]} may have {cap} regulators, and this method allows "
-            f"{MOST_REGULATORS}. Lower --max-regulators"
+            f"{MOST_REGULATORS}. Lower --max-regulators, or require fewer"
         )
-    return RowPrior(signs * (odds / np.maximum(signs.sum(axis=1), 1))[:, None], required, cap)
+    return cap
+
+
+def row_prior(problem: Problem, target: int, odds: F64, default_cap: int, trust: float) -> RowPrior:
+    """A target's prior, in which each regulator's `odds` are shared between its possible signs."""
+    signs, required = signs_allowed(problem.allowed[target])
+    shared = signs * (odds / np.maximum(signs.sum(axis=1), 1))[:, None]
+    shared *= trusted(np.ones(signs.shape, np.float32), problem.support, trust, target)
+    return RowPrior(shared, required, cap_of(problem, target, default_cap))
 
 
 def baseline(prior: RowPrior) -> F64:

@@ -37,6 +37,7 @@ class Pen(NamedTuple):
     colour: str
     width: float = 0.7
     dashed: bool = False
+    directed: bool = True  # whether its links have heads
 
     def key(self, label: str, sign: int | None = None) -> Line2D:
         """An entry for the legend, with the head of this sign if one is given."""
@@ -151,7 +152,8 @@ def _draw_links(axes: Axes, pen: Pen, links: Sequence[tuple[Link, F64]]) -> None
     lines.set(fill=False, edgecolor=pen.colour, lw=pen.width, ls=_dashes(pen), in_layout=False)
     tips.set(color=pen.colour, lw=0.3, zorder=2.5, in_layout=False)
     axes.add_artist(lines)
-    axes.add_artist(tips)
+    if pen.directed:
+        axes.add_artist(tips)
 
 
 def _arrow(link: Link, curve: F64) -> tuple[Path, Path]:
@@ -169,4 +171,5 @@ def _arrow(link: Link, curve: F64) -> tuple[Path, Path]:
         arrow = [(0, 0), (-1.1, 0.42), (-1.1, -0.42), (0, 0)]
         bar = [(-0.1, 0.62), (-0.38, 0.62), (-0.38, -0.62), (-0.1, -0.62), (-0.1, 0.62)]
         head = Path(tip + np.array(arrow if link.sign > 0 else bar) @ [along, across], closed=True)
-    return Path(np.vstack([points, tip - along * (0.9 if link.sign > 0 else 0.3)])), head
+    end = tip - along * (0.9 if link.sign > 0 else 0.3) if link.pen.directed else curve[-1]
+    return Path(np.vstack([points, end])), head

@@ -10,9 +10,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
+from basinet.inference.calls import MOST_FALSE
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, VALUES
 from basinet.inference.result import Connection, Inference
+from basinet.inference.scoring import Score
 from basinet.inference.suggest import Suggestions
 from basinet.runtime.arrays import F64, Flags
 from basinet.views.figures import grid
@@ -36,7 +38,8 @@ from basinet.views.text.words import only_if, whole_percent
 _COLOURS = (VERMILION, PALE, BLUE)
 _MOST_TARGETS, _MOST_REGULATORS, _MOST_LINKS = 24, 36, 150
 _BAR = (0.15, 0.3)
-_SURE = 0.9
+_FAILS = "No row fits many of the genes, so none of this can be trusted."
+_TOGETHER = Pen(GREY, 1.0, dashed=True, directed=False)
 
 
 class _ConnectionGrid(NamedTuple):
@@ -45,7 +48,7 @@ class _ConnectionGrid(NamedTuple):
     targets: list[str]
     regulators: list[str]
     shares: F64  # and by value
-    determined: Flags
+    determined: Flags  # or called, by the other methods
 
     @property
     def leaning(self) -> F64:
@@ -74,7 +77,10 @@ def _table(result: Inference) -> _ConnectionGrid:
     findings = [result.findings[place[target]] for target in targets]
     if not any(found.frequencies for found in findings):
         raise NothingToDrawError("no gene has any frequencies")
-    return _table_of(result, dict(zip(targets, findings, strict=True)))
+    table = _table_of(result, dict(zip(targets, findings, strict=True)))
+    for edge in result.called():
+        table.determined[targets.index(edge.target), table.regulators.index(edge.regulator)] = True
+    return table
 
 
 def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _ConnectionGrid:
@@ -90,12 +96,14 @@ def _table_of(result: Inference, rows: Mapping[str, GeneFindings]) -> _Connectio
 
 def _method(result: Inference) -> str:
     if result.method == "exact":
-        return "By the exact method."
-    return f"By the {result.method} method: {ESTIMATES}."
+        return "By the exact method." + only_if(result.model_fails, f" {_FAILS}")
+    nothing = only_if(not result.called(), " No edge is called.")
+    return f"By the {result.method} method: {ESTIMATES}.{nothing}"
 
 
-def _marks(table: _ConnectionGrid) -> list[Artist]:
-    keys: list[Artist] = [grid.mark_key("determined")] if table.determined.any() else []
+def _marks(result: Inference, table: _ConnectionGrid) -> list[Artist]:
+    name = "determined" if result.method == "exact" else "called; the rest is a shortlist"
+    keys: list[Artist] = [grid.mark_key(name)] if table.determined.any() else []
     if np.isnan(table.shares).any():
         keys.append(swatch(GREY, "no row, or unsolved"))
     return keys
@@ -105,7 +113,7 @@ def matrix(result: Inference) -> Drawing:
     """The sign that each connection leans to."""
     table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
     drawing = grid.leaning_matrix(table.targets, table.regulators, table.leaning, table.determined)
-    return drawing.finish(result.certainty, note + _method(result), _marks(table))
+    return drawing.finish(result.certainty, note + _method(result), _marks(result, table))
 
 
 def bars(result: Inference) -> Drawing:
@@ -118,11 +126,11 @@ def bars(result: Inference) -> Drawing:
     if solved < len(whole.targets):
         note += f"{len(whole.targets) - solved:,} have no frequencies. "
     note += f"Each bar shares out a connection's frequencies. {_method(result)}"
-    return drawing.finish(result.certainty, note, _bar_keys(table))
+    return drawing.finish(result.certainty, note, _bar_keys(result, table))
 
 
-def _bar_keys(table: _ConnectionGrid) -> list[Artist]:
-    return [*list(map(swatch, _COLOURS, EFFECTS.values()))[::-1], *_marks(table)]
+def _bar_keys(result: Inference, table: _ConnectionGrid) -> list[Artist]:
+    return [*list(map(swatch, _COLOURS, EFFECTS.values()))[::-1], *_marks(result, table)]
 
 
 def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
@@ -144,22 +152,26 @@ def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing,
 
 
 def graph(result: Inference) -> Drawing:
-    """The connections that are narrowed down, or more likely than not."""
+    """The connections that are narrowed down, or else those called and the associated pairs."""
     if result.method == "exact":
         edges = (c for c in (*result.determined(), *result.narrowed()) if any(c.possible or ()))
         links = list(map(_narrowed, edges))
-        names, note = ("determined", "partial"), "A partial connection has this sign or is absent"
+        keys = [Pen(INK, 1.9).key("determined"), Pen(INK, 0.6).key("partial")]
+        note = "A partial connection has this sign or is absent"
         note += ", or with a dot has either sign." if any(not k.sign for k in links) else "."
+        note += only_if(result.model_fails, f" {_FAILS}")
     else:
-        links = list(map(_weighed, result.likely()))
-        names = (f"probability over {_SURE}", "over 0.5")
-        note = _method(result)
+        links = [
+            Link(*c[:2], c.leaning, Pen(SIGN_COLOURS[c.leaning], 1.9)) for c in result.called()
+        ]
+        links += [Link(*pair.genes, 0, _TOGETHER) for pair in result.associated]
+        keys = [_TOGETHER.key("move together")] if result.associated else []
+        note = f"Edges are called at a false-discovery rate of {MOST_FALSE:.0%}. {_method(result)}"
     if not links:
-        raise NothingToDrawError("no connection is narrowed down, or more likely than not")
+        raise NothingToDrawError("no connection is narrowed down or called, and no pair associated")
     if len(links) > _MOST_LINKS:
         note += f" The {_MOST_LINKS} firmest of {len(links):,}."
         links = links[:_MOST_LINKS]
-    keys = [Pen(INK, 1.9).key(names[0]), Pen(INK, 0.6).key(names[1])]
     keys += [Pen(BLUE).key("activates", 1), Pen(VERMILION).key("inhibits", -1)]
     return draw_graph(result.genes, links).finish(result.certainty, note, keys)
 
@@ -169,29 +181,37 @@ def _narrowed(connection: Connection) -> Link:
     return Link(*connection[:2], sign, Pen(SIGN_COLOURS[sign], 1.9 if bold else 0.6))
 
 
-def _weighed(connection: Connection) -> Link:
-    sign = connection.leaning
-    sure = 1 - (connection.none or 0) > _SURE
-    return Link(*connection[:2], sign, Pen(SIGN_COLOURS[sign], 1.9 if sure else 0.6))
-
-
 def truth(result: Inference) -> Drawing:
     """The true-positive rate along the ranking, against chance."""
     _table(result)  # It refuses a ranking of nothing.
     scores = {kind: one for kind, one in (result.scores or {}).items() if one.true_positive_rate}
     if not scores:
         raise NothingToDrawError("it needs --truth, and at least five connections to rank")
-    drawing, keys = Drawing(), []
-    axes = drawing.panel(0, 0, 2.7, 1.6)
-    for (kind, score), colour, marker in zip(scores.items(), (GREEN, PURPLE), "os", strict=False):
-        tops, rates = zip(*score.true_positive_rate.items(), strict=True)
-        keys += axes.plot(tops, rates, marker=marker, color=colour, label=kind, clip_on=False)
-        keys.append(axes.axhline(score.chance, color=colour, ls="--", lw=0.8, label="its chance"))
-    axes.set(xticks=sorted({top for one in scores.values() for top in one.true_positive_rate}))
-    axes.set(ylim=(0, 1), xlabel="Connections taken from the top of the ranking")
-    axes.set_title("True-positive rate")
+    drawing = Drawing()
+    for place, (kind, score) in enumerate(scores.items()):
+        axes = drawing.panel(2.8 * place, 0, 2.2, 1.6)
+        keys = _rates(axes, score)
+        axes.set_title(f"{kind.capitalize()}: p = {score.p_value:.2g}")
+        if not place:
+            axes.set_ylabel("True-positive rate")
+    note = f"{_method(result)} p is for the whole ranking. Signs are not scored."
+    return drawing.finish(result.certainty, note, keys)
+
+
+def _rates(axes: Axes, score: Score) -> list[Artist]:
+    tops, keys = list(score.true_positive_rate), list[Artist]()
+    lines = ((score, "this ranking", GREEN, "o"), (score.correlation, "correlation", PURPLE, "s"))
+    for one, label, colour, marker in lines:
+        if one:
+            rates = list(one.true_positive_rate.values())
+            keys += axes.plot(tops, rates, marker=marker, color=colour, label=label, clip_on=False)
+    keys.append(axes.axhline(score.chance, color=INK, ls="--", lw=0.8, label="chance"))
+    if score.band:
+        axes.fill_between(tops, *np.transpose(list(score.band.values())), color=PALE, lw=0)
+        keys.append(swatch(PALE, "90% of shuffled rankings"))
+    axes.set(xticks=tops, ylim=(0, 1), xlabel="Taken from the top of the ranking")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    return drawing.finish(result.certainty, f"{_method(result)} Signs are not scored.", keys)
+    return keys
 
 
 def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Drawing:
@@ -224,4 +244,6 @@ def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Draw
     note = f"{when} testing {short(tested.regulator)}, which is framed."
     if len(table.regulators) < len(genes):
         note += f" The {len(table.regulators)} regulators with the most evidence."
-    return drawing.finish(result.certainty, f"{note} {_method(inference)}", _bar_keys(table))
+    return drawing.finish(
+        result.certainty, f"{note} {_method(inference)}", _bar_keys(inference, table)
+    )

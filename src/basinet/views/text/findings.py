@@ -169,17 +169,8 @@ def _determined(result: Inference) -> Iterator[str]:
 
 
 def _likely(result: Inference) -> Iterator[str]:
-    if likeliest := [
-        f"{c.regulator} {EFFECTS[c.leaning]} {c.target} "
-        f"({whole_percent(1 - max(c.none or 0, 1e-3))})"
-        for c in result.likely()[:_MOST_NAMED]
-    ]:
-        yield f"The likeliest: {listing(likeliest)}."
-    if score := next(iter((result.scores or {}).values()), None):
-        yield (
-            f"Against the known edges, with signs ignored, average precision is "
-            f"{score.average_precision:.2f}, where chance gives {score.chance:.2f}."
-        )
+    if pairs := [" with ".join(pair.genes) for pair in result.associated]:
+        yield f"These move together, which shows no regulation: {listing(pairs, _MOST_NAMED)}."
     if result.truth and result.truth.unscored:
         edges = count(len(result.truth.unscored), "known edge")
         yield f"Not scored, for a name that is not among the genes: {edges}."

@@ -7,9 +7,11 @@ import numpy as np
 
 from basinet.errors import listing
 from basinet.inference.attractor_evidence import Selection
+from basinet.inference.calls import MOST_FALSE
 from basinet.inference.problem import Transition
 from basinet.inference.ranking import SHORT_LIST, Ranked
 from basinet.inference.result import Connection, Inference
+from basinet.inference.scoring import SIGNIFICANT, Score
 from basinet.statistics import CONVERGED
 from basinet.views.text.page import Page, Table, short_table
 from basinet.views.text.words import count, only_if, share
@@ -27,10 +29,14 @@ def describe(result: Inference) -> Page:
     if np.isnan(result.presence).all() and not result.conflicts:
         finding = ""
     return Page(
-        f"{_cut_short(result)} {finding}".strip(),
+        " ".join(
+            filter(None, [_cut_short(result), finding, *_against_prior(result), verdict(result)])
+        ),
         [
             " ".join([*remarks(result), *shortening(result)]),
-            _determined_table(determined),
+            _determined_table(determined, trusted=not result.model_fails),
+            _called(result),
+            _associated(result),
             _likeliest(result),
             _pairs(result),
             _rows(result),
@@ -76,18 +82,97 @@ def _exact_finding(result: Inference, determined: Sequence[Connection]) -> str:
     )
     if determined:
         text += f" One wrong bit could undo {fragile:,} of the {len(determined):,}."
-    if conflicts := len(result.conflicts):
-        genes = count(len(result.findings), "gene")
+    conflicts, genes = len(result.conflicts), count(len(result.findings), "gene")
+    if result.model_fails:
+        return (
+            f"The exact model does not fit {result.series.name}: no row fits {conflicts:,} of the "
+            f"{genes} ({result.certainty}). So no edge is called, and the "
+            f"{count(len(determined), 'connection')} that it forces in the other genes cannot be "
+            "trusted. Try --method noisy or graded."
+        )
+    if conflicts:
         text += f" No row fits {conflicts:,} of the {genes}: try --method noisy or graded."
     return text
 
 
 def _weighed_finding(result: Inference) -> str:
-    likely = len(result.likely())
+    name, how = result.series.name, f"by the {result.method} method ({result.certainty})"
+    if result.check is None:
+        return f"No edge of {name} was checked against decoys, so none is called."
+    if called := result.called():
+        edges = listing((f"{c.regulator} {EFFECTS[c.leaning]} {c.target}" for c in called), most=4)
+        text = (
+            f"In {name}, the data support {count(len(called), 'directed edge')}, {how}: {edges}. "
+            f"Decoys put the share that is chance under {MOST_FALSE:.0%}, but an edge may be "
+            "indirect, or come from a driver that was not measured."
+        )
+    else:
+        text = (
+            f"In {name}, the data support no directed edge, {how}. That does not show that there "
+            f"is none. {_what_would_help(result)}"
+        )
+    if result.associated:
+        text += f" Moving together, with no direction: {count(len(result.associated), 'pair')}."
+    return text
+
+
+def _what_would_help(result: Inference) -> str:
+    courses = result.problem.courses
+    lengths = [span.stop - span.start for span in courses.spans if span.stop - span.start > 1]
+    if not lengths and not courses.clamped.any():
+        return "Steady states alone give no direction: that takes knockouts or time courses."
+    if len(lengths) == 1:
+        return (
+            f"One course of {lengths[0]:,} times is little. Courses under different perturbations, "
+            "or knockouts, would tell more than further replicates."
+        )
+    return "More courses under different perturbations, closer samples, or knockouts would help."
+
+
+def _against_prior(result: Inference) -> Iterator[str]:
+    verbs = {**EFFECTS, 0: "has no effect on"}
+    if found := [f"{c.regulator} {verbs[c.value]} {c.target}" for c in result.contradictions]:
+        yield f"The data contradict the prior: without it, they say that {listing(found, most=4)}."
+
+
+def verdict(result: Inference) -> str:
+    """The sentence that says whether the ranking finds the known edges better than chance."""
+    score = next(iter((result.scores or {}).values()), None)
+    if score is None or score.p_value is None or np.isnan(result.presence).all():
+        return ""
+    outcome = "beats" if score.p_value <= SIGNIFICANT else "does not beat"
+    plain = ""
+    if score.correlation:
+        plain = f" and plain correlation {score.correlation.average_precision:.2f}"
     return (
-        f"In {result.series.name}, the {result.method} method finds "
-        f"{count(likely, 'connection')} between genes more likely than not ({result.certainty}). "
-        f"Its probabilities are {ESTIMATES}, and prove nothing."
+        f"Against the known edges, the ranking {outcome} chance (p = {score.p_value:.2g}): its "
+        f"average precision is {score.average_precision:.2f}, where chance gives "
+        f"{score.chance:.2f}{plain}."
+    )
+
+
+def _called(result: Inference) -> Table:
+    called = result.called() if result.check else []
+    rows = (
+        (c.regulator, EFFECTS[c.leaning], c.target, f"{1 - (c.none or 0):.2f}", f"{c.q:.3f}")
+        for c in called
+    )
+    header = ("Regulator", "Effect", "Target", "Probability", "q")
+    note = "q is the false-discovery rate, as estimated from decoys."
+    return short_table(
+        "Called edges", header, "<<<>>", rows, len(called), most=_MOST_DETERMINED, note=note
+    )
+
+
+def _associated(result: Inference) -> Table:
+    rows = (
+        (*pair.genes, f"{pair.probability:.2f}", f"{pair.correlation:+.2f}")
+        for pair in result.associated
+    )
+    title, header = "Moving together", ("Gene", "Gene", "Probability", "Correlation")
+    note = "Either may regulate the other, or neither."
+    return short_table(
+        title, header, "<<>>", rows, len(result.associated), most=_MOST_PAIRS, note=note
     )
 
 
@@ -101,7 +186,7 @@ def assumptions(result: Inference) -> list[str]:
         f"at most {problem.cap} regulators a gene": problem.cap is not None,
         f"self-degradation of {degrading}": problem.degrading.any() and result.method != "graded",
         "a steady state at the end of each series": options["steady_end"],
-        "a given update order": problem.blocks.any(),
+        "a given update order": problem.blocks.any() and result.method != "graded",
         "series solved apart and mixed equally": options["pool"],
         "that steps with missing levels can be left out": problem.missing.any(),
     }
@@ -114,7 +199,12 @@ def remarks(result: Inference) -> Iterator[str]:
     yield from result.notes
     if result.dynamics:
         yield from _selection(result.dynamics, consistent=not result.conflicts)
-    if result.estimates:
+    if (trust := result.estimates.get("trust")) is not None:
+        yield (
+            f"As learned from the data, the prior's soft evidence multiplies an edge's odds by up "
+            f"to {np.exp(trust):,.1f}."
+        )
+    if "noise" in result.estimates:
         yield (
             f"{result.estimates['noise']:.1%} of bits are taken to be wrong, and "
             f"{result.estimates['misfit']:.1%} of steps to break the rule."
@@ -124,7 +214,12 @@ def remarks(result: Inference) -> Iterator[str]:
             f"The solver reached its limit while trimming the explanations for "
             f"{listing(result.not_minimal)}. With --target, one gene gets all of its effort."
         )
-    if result.unconverged:
+    if result.unconverged and result.method == "graded":
+        yield (
+            f"The chains differ for {count(len(result.unconverged), 'gene')} "
+            f"({listing(result.unconverged, most=4)}), whose probabilities are rough: see their errors."
+        )
+    elif result.unconverged:
         yield (
             f"The chains disagree for {listing(result.unconverged)}, so those frequencies "
             "and their errors are unreliable. Fewer genes, or a lower --max-regulators, would help."
@@ -161,7 +256,7 @@ def _steps(transitions: Sequence[Transition]) -> str:
     return listing(steps, most=8)
 
 
-def _determined_table(determined: Sequence[Connection]) -> Table:
+def _determined_table(determined: Sequence[Connection], *, trusted: bool) -> Table:
     def weakness(connection: Connection) -> str:
         if flip := connection.undone_by:
             return f"{flip.gene} in sample {flip.sample}"
@@ -174,7 +269,8 @@ def _determined_table(determined: Sequence[Connection]) -> Table:
         if c.possible
     )
     header = ("Regulator", "Effect", "Target", "Forced by samples", "Undone by a wrong")
-    return short_table("Determined", header, "<<<<<", rows, len(determined), most=_MOST_DETERMINED)
+    title = "Determined" if trusted else "Forced only if the model were right"
+    return short_table(title, header, "<<<<<", rows, len(determined), most=_MOST_DETERMINED)
 
 
 def _likeliest(result: Inference) -> Table:
@@ -191,16 +287,20 @@ def _likeliest(result: Inference) -> Table:
             yield f"{c.error or 0:.2f}"
         if exact:
             yield c.status or "not settled"
+        else:
+            yield "yes" if c.called else "no"
 
     header = ["Regulator", "Target", "Inhibit", "Activate", "Either", "Prior alone"]
-    header += filter(None, [only_if(sampled, "Error"), only_if(exact, "Status")])
-    align = "<<>>>>" + only_if(sampled, ">") + only_if(exact, "<")
+    header += filter(None, [only_if(sampled, "Error"), "Status" if exact else "Called"])
+    align = "<<>>>>" + only_if(sampled, ">") + "<"
     note = "Only a frequency well above the prior's is evidence."
+    if not exact:
+        note = f"These are {ESTIMATES}, and prove nothing. {note}"
     if sampled:
         note += " Error is that of the random draws alone, and not of the data."
     if not result.shortened:
         note += " --json and -o give all connections."
-    title = "The likeliest other connections" if exact else "The likeliest connections"
+    title = "The likeliest other connections" if exact else "A shortlist to test, not findings"
     return short_table(title, header, align, (tuple(row(c)) for c in shown), None, note=note)
 
 
@@ -211,8 +311,19 @@ def _pairs(result: Inference) -> Table:
     )
     header = ("Gene", "Gene", "Score", "Prior alone")
     title = "The best pairs, both directions added"
+    if result.method == "graded":  # Its score has correlation in it, which no prior compares with.
+        title = "A shortlist of pairs, by edges and correlation"
+    columns = 3 if result.method == "graded" else 4
     note = "" if result.shortened else "--json gives all pairs."
-    return short_table(title, header, "<<>>", rows, None, most=_MOST_PAIRS, note=note)
+    return short_table(
+        title,
+        header[:columns],
+        "<<>>"[:columns],
+        (row[:columns] for row in rows),
+        None,
+        most=_MOST_PAIRS,
+        note=note,
+    )
 
 
 def _rows(result: Inference) -> Table:
@@ -233,20 +344,28 @@ def _rows(result: Inference) -> Table:
     return short_table("Consistent rows", header, "<><", rows, len(counts), most=_MOST_GENES)
 
 
+def _measures(score: Score) -> dict[str, float]:
+    values = {f"True in top {top}": rate for top, rate in score.true_positive_rate.items()}
+    values["Average precision"] = score.average_precision
+    return values if score.auroc is None else values | {"AUROC": score.auroc}
+
+
 def _scores(result: Inference) -> Table:
     scores = result.scores or {}
     measures: dict[str, list[str]] = {}
     for score in scores.values():
-        values = {
-            f"True in top {top}": (rate, score.chance)
-            for top, rate in score.true_positive_rate.items()
-        }
-        values["Average precision"] = score.average_precision, score.chance
-        if score.auroc is not None:
-            values["AUROC"] = score.auroc, 0.5
-        for name in measures or values:
-            measures.setdefault(name, []).extend(f"{v:.2f}" for v in values.get(name, ()))
-    header = ("", *(name for kind in scores for name in (kind.capitalize(), "Chance")))
+        ours, plain = _measures(score), _measures(score.correlation or score)
+        for name in measures or ours:
+            chance = 0.5 if name == "AUROC" else score.chance
+            values = (ours[name], plain[name], chance) if name in ours else ()
+            measures.setdefault(name, []).extend(f"{value:.2f}" for value in values)
+    if scores:
+        p_values = ((f"{one.p_value:.2g}", "", "") for one in scores.values())
+        measures["p, by shuffling genes"] = [cell for cells in p_values for cell in cells]
+    header = (
+        "",
+        *(name for kind in scores for name in (kind.capitalize(), "Correlation", "Chance")),
+    )
     rows = [
         (name, *cells, *[""] * (len(header) - 1 - len(cells))) for name, cells in measures.items()
     ]

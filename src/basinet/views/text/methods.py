@@ -26,8 +26,8 @@ _INFERENCE = {
     "transition (Higa et al. 2011, BMC Proceedings 5:S5).",
     "noisy": "Sparse rows of -1, 0 and 1 were weighed by their likelihood under a threshold rule "
     "with wrongly measured bits.",
-    "graded": "Sparse rows of -1, 0 and 1 were weighed by how well a linear model with those signs "
-    "predicts each gene's next level.",
+    "graded": "Sparse sets of signed regulators were weighed under a model of levels in continuous "
+    "time, with saturation, lags, measurement noise and unknown stimuli.",
 }
 _DRAWN = {
     "uniform": "drawn exactly uniformly",
@@ -117,6 +117,10 @@ def _infer(result: Inference) -> str:
     sampled = " Frequencies were estimated by sampling." if result.monte_carlo else ""
     if result.method != "exact":
         sampled += " The probabilities are estimates from the data under that statistical model."
+        sampled += (
+            " An edge was called if its lagged effect outweighed a same-time association, at a "
+            "false-discovery rate of at most 10% as estimated from time-shifted decoys."
+        )
     assumed = assumptions(result)
     if result.problem.cap is None and result.method in CAPS:
         assumed.append(f"at most {CAPS[result.method]} regulators a gene, besides any required")

@@ -29,6 +29,10 @@ def describe(result: Suggestions) -> Page:
         )
         if not exact:
             finding += f" That rests on {ESTIMATES}."
+        if result.inference.check and not result.inference.called():
+            finding += " The data support no directed edge yet, so this is only a first guess."
+        if result.inference.model_fails:
+            finding = f"The exact model does not fit these data, so this is no guide. {finding}"
     note = "Outcomes are probabilities. The prior alone gives the last column's chance of an edge."
     shown = islice(result.best_first(), _MOST_SUGGESTIONS)
     if error := max((one.error or 0 for one in shown), default=0):
