@@ -53,6 +53,10 @@ def main(model, table, folder):
         levels.to_csv(folder / f"{copies}x.csv"), levels.to_excel(folder / f"{copies}x.xlsx")
         for suffix in (".csv", ".xlsx"):
             report(bnet.with_suffix(suffix), "load_series")
+        by_sample = levels.T.reset_index(drop=True).rename_axis(index="time", columns="gene")
+        by_sample.to_csv(wide := folder / f"{copies}x-wide.csv")
+        by_sample.stack().rename("level").to_csv(long := folder / f"{copies}x-long.csv")
+        report(wide, "load_series"), report(long, "load_series")
     (bomb := folder / "1GB.csv.gz").write_bytes(gzip.compress(b"0," * 5_000_000) * 100)
     report(bomb, "load_series")
 

@@ -210,6 +210,14 @@ def test_a_long_table_by_its_options(write):
     assert read(write, text, **options, level_column="Cq").levels[0].tolist() == [-20, -30]
 
 
+@pytest.mark.parametrize(
+    "text", ["time,series,A/0,wt,1/1,WT,2/2,WT,3", "time,gene,x/0,wt,1/1,WT,2/2,WT,3"]
+)
+def test_a_label_spelt_in_two_ways_splits_nothing(write, text):
+    with pytest.raises(InputError, match="'wt' and 'WT' look like one name"):
+        read(write, text)
+
+
 def test_further_headers_describe_the_samples(write):
     series = read(write, "gene,a,b,c/time,steady,0h,1h/clamp,A=0,,/A,0,2,3/B,4,1,1")
     assert (series.genes, series.runs, series.clamps[0]) == (("A", "B"), ((0,), (1, 2)), {"A": 0})
@@ -272,6 +280,14 @@ def test_cells_that_share_a_time_are_pooled():
     pooled, means = (basinet.load_series(folder / name) for name in ("cells.csv", "series.csv"))
     assert pooled.times == means.times
     np.testing.assert_allclose(pooled.select(means.genes).levels, means.levels, rtol=1e-4)
+
+
+@pytest.mark.parametrize("label", [None, "cell"])
+def test_many_series_with_the_same_times_are_not_pooled(label):
+    frame = pd.DataFrame({"time": [0, 1, 2] * 12, "A": np.sin(range(36))})
+    if label:
+        frame[label] = np.repeat(list("abcdefghijkl"), 3)
+    assert list(map(len, basinet.load_series(frame).runs)) == [3] * 12
 
 
 def counts(depths, genes=1000):

@@ -136,7 +136,8 @@ class TableFile(NamedTuple):
 
 def _with_points(table: list[Row], source: str) -> list[Row]:
     """One number such as 0,5 shows that 4,698 is a decimal too, and that 1.234 may not be."""
-    cells = [cell for row in table[1:] for cell in row.cells if "," in cell and is_number(cell)]
+    with_commas = (row for row in table[1:] if "," in "".join(row.cells))
+    cells = [cell for row in with_commas for cell in row.cells if "," in cell and is_number(cell)]
     if all(map(_GROUPED_OR_DECIMAL.fullmatch, cells)):
         return table
     points = [cell for row in table[1:] for cell in row.cells if "." in cell and is_number(cell)]
@@ -157,12 +158,10 @@ def open_file(path: str | os.PathLike[str], source: str = "") -> TableFile:
 
 def _tidied(lines: Iterable[tuple[int, list[str]]]) -> list[Row]:
     """Without empty rows, comments, and an empty margin."""
-    rows = (
-        Row(line, _truths_as_bits([_as_written(cell.strip()) for cell in cells]))
-        for line, cells in lines
-        if any(cells)
-    )
+    rows = (Row(line, _truths_as_bits(_as_written(cells))) for line, cells in lines if any(cells))
     filled = [row for row in _header_uncommented(rows) if not _COMMENT.match(row.cells[0])]
+    if filled and filled[0].cells[0]:
+        return filled
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in filled), default=0)
     return [Row(row.line, row.cells[margin:]) for row in filled] if margin else filled
 
@@ -207,8 +206,11 @@ def inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell
 
 
-def _as_written(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and cell.startswith(_FORMULA, 1) else cell
+def _as_written(cells: list[str]) -> list[str]:
+    cells = list(map(str.strip, cells))
+    if "'" not in "".join(cells):
+        return cells
+    return [c[1:] if c.startswith("'") and c.startswith(_FORMULA, 1) else c for c in cells]
 
 
 def _truths_as_bits(cells: list[str]) -> list[str]:

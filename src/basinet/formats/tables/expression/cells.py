@@ -68,7 +68,8 @@ def pooled(
         groups = grouped(sample.identity for sample in samples)
         timed = [len(same) for same in groups if samples[same[0]].step is not None]
         are_many = samples[0].is_timed and median(timed or [0]) >= MANY_AT_A_TIME
-        if not data.are_cells and (not are_many or "replicates" in reading.options):
+        are_many = are_many and "replicates" not in reading.options and not _are_stacked(samples)
+        if not data.are_cells and not are_many:
             return None
         groups.sort(key=lambda same: samples[same[0]].step or 0)
         pools, how = [(samples[same[0]], same) for same in groups], "at each time"
@@ -80,6 +81,17 @@ def pooled(
         )
     reading.note(text)
     return np.array([_mean(data.levels, cells) for _, cells in pools]), [one for one, _ in pools]
+
+
+def _are_stacked(samples: Sequence[Sample]) -> bool:
+    """Whether series follow one another, each with the same times. Cells are sorted or shuffled."""
+    for group in grouped(sample.identity[1:] for sample in samples):
+        times = np.array([samples[at].step or 0 for at in group])
+        steps = np.diff(times)
+        restarts = times[1:][steps < 0]
+        if len(restarts) and ((restarts == times.min()).all() or (steps > 0).mean() > 0.5):
+            return True
+    return any(sample.ends_series for sample in samples)
 
 
 def _mean(levels: Any, cells: Sequence[int]) -> F64:

@@ -1,6 +1,7 @@
 """A table as named columns, from a file or a DataFrame."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,14 @@ import numpy as np
 from basinet.errors import InputError, hint
 from basinet.formats.tables.expression.headers import GENE, HEADER_ROWS, SAMPLE, TIME
 from basinet.formats.tables.expression.times import is_time
-from basinet.formats.tables.table import LARGEST_NUMBER, Row, is_number, plain, read_number
+from basinet.formats.tables.table import (
+    LARGEST_NUMBER,
+    Row,
+    is_number,
+    label_of,
+    plain,
+    read_number,
+)
 from basinet.runtime.arrays import F64
 
 _ROWS_SEARCHED, _SETTINGS_ABOVE = 10_000, 30
@@ -104,6 +112,16 @@ def _level(cell: str) -> float:
     except ValueError:
         pass
     return np.nan if is_missing(cell) else float(read_number(cell, "a level"))
+
+
+def refuse_misspelt(labels: Sequence[str]) -> None:
+    """WT and wt are two things only if each has a whole set of rows, as genotypes AA and Aa may."""
+    counts, first = Counter(labels), dict[str, str]()
+    for label in counts:
+        if counts[other := first.setdefault(label_of(label), label)] != counts[label]:
+            raise InputError(
+                f"{other!r} and {label!r} look like one name. Spell them alike, or apart"
+            )
 
 
 def called(columns: Sequence[Column], name: str) -> Column:

@@ -49,5 +49,7 @@ NO_GENE = _names(
     rf"{P_VALUE}|dose|conc(entration)?|temp(erature)?|od \d*|(mouse|animal){_ID}|cluster|id|date|"
     r"year|value|level|expression|counts?|rq|sem|(umap|tsne) \d|.+[\s_.](sd|se|sem|stdev)"
 )
-CYCLES = _names(r"([a-z]+[\s_.])?(d|delta |Δ){0,2}c[tqp\u0442]([\s_.(].*|mean|values?)?")
+CYCLES = _names(
+    r"(?!neg|minus)([a-z]+[\s_.])?(d|delta |Δ){0,2}c[tqp\u0442]([\s_.(].*|mean|values?)?"
+)
 COUNTER = re.compile(r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)|EWEIGHT")  # HTSeq, STAR

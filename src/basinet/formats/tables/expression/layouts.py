@@ -3,19 +3,28 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from basinet.errors import InputError, listing
 from basinet.formats.gene_names import usable_name
 from basinet.formats.tables.expression import headers as names
-from basinet.formats.tables.expression.columns import Column, Table, called, is_missing, matching
+from basinet.formats.tables.expression.columns import (
+    Column,
+    Table,
+    called,
+    is_missing,
+    matching,
+    refuse_misspelt,
+)
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.roles import counts_up, doubt_about, roles_of
 from basinet.formats.tables.expression.sample_names import has_time
 from basinet.formats.tables.table import is_number
 from basinet.model.settings import split_names
 
+_ENOUGH = 200  # names, to tell genes from samples
 _ROW_NAMES = re.compile(r"|u?id|name|yorf|accession", re.I)
 _NUMBERED = re.compile(r"(s|sample)[\s_]?\d+", re.I)
 _P_VALUES = re.compile(rf"(?<![a-z])({names.P_VALUE.replace(' ', '.?')})(?![a-z])", re.I)
@@ -89,8 +98,8 @@ def _layout(table: Table, listed: Sequence[str]) -> str:
     second_header = matching([Column(first.cells[0], ())], names.TIME, names.GENE)
     if second_header or not set(listed).isdisjoint(heads):
         return "rows"
-    across = _are_samples(heads)
-    down = first.is_numeric or _are_samples(first.cells[:200]) or first.cells[0] in listed
+    across = _are_samples(heads[:_ENOUGH])
+    down = first.is_numeric or _are_samples(first.cells[:_ENOUGH]) or first.cells[0] in listed
     if names.GENE.fullmatch(first.name) or (names.TIME.fullmatch(first.name) and across > down):
         return "rows"
     kinds = (names.TIME, names.SAMPLE, names.CELL, names.CONDITION, names.REPLICATE, names.CLAMP)
@@ -116,6 +125,9 @@ def _layout(table: Table, listed: Sequence[str]) -> str:
 
 
 def _samples_in_rows(table: Table, reading: Reading) -> Measurements:
+    for one in filter(_repeats, matching(table.columns, names.CELL)):
+        # A cell that comes again was followed over time, or is a cell line.
+        table.columns[table.columns.index(one)] = replace(one, name="series")
     sure = [called(table.columns, name) for name in split_names(reading.use("level_column") or ())]
     roles = roles_of([one for one in table.columns if one not in sure], reading)
     first = table.columns[0]
@@ -243,16 +255,16 @@ def _is_sample(column: Column, position: int) -> bool:
 
 def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[int], list[str]]:
     """The rows that name a gene, and those names."""
-    ignored = reading.ignored(labels)
+    ignored = reading.ignored(distinct := list(dict.fromkeys(labels[top:])))
     aside = ignored | {
-        x for x in labels if names.COUNTER.fullmatch(x) or names.SUMMARY.fullmatch(x)
+        x for x in distinct if names.COUNTER.fullmatch(x) or names.SUMMARY.fullmatch(x)
     }
     reading.set_aside("rows that are no genes", sorted(aside))
-    usable = {row: usable_name(labels[row]) for row in range(top, len(labels))}
-    named = {row: name for row, name in usable.items() if not is_missing(name)}
-    if unnamed := len(usable) - len(named):
+    usable = {x: name for x in distinct if not is_missing(name := usable_name(x))}
+    named = {row: usable[labels[row]] for row in range(top, len(labels)) if labels[row] in usable}
+    if unnamed := len(labels) - top - len(named):
         reading.note(f"Rows that name no gene are not read: {unnamed:,}.", suspicious=True)
-    if changed := [name for row, name in named.items() if name != labels[row]]:
+    if changed := [name for label, name in usable.items() if name != label]:
         reading.note(f"Each , ( ) or = in a name became _, as in {listing(changed, 3)}.")
     rows = [row for row in named if labels[row] not in aside]
     return rows, [named[row] for row in rows]
@@ -260,6 +272,7 @@ def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[
 
 def _long(table: Table, named: Column, reading: Reading) -> Measurements:
     rows, genes = _gene_rows(named.cells, 0, reading)
+    refuse_misspelt(genes)
     at, table = table.columns.index(named), table.take(rows)
     others = table.columns[:at] + table.columns[at + 1 :]
     chosen = [called(others, name) for name in split_names(reading.use("level_column") or ())]

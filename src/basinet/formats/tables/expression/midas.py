@@ -12,15 +12,17 @@ _INHIBITOR = re.compile(r"(.+?)i?:Inhibitors?|([^:]+)i")
 
 
 def is_midas(table: Table) -> bool:
-    return {"DA:", "DV:"} <= {column.name[:3] for column in table.columns}
+    return {"DA:", "DV:"} <= {column.name[:3].upper() for column in table.columns}
 
 
 def read_midas(table: Table, reading: Reading) -> Measurements:
     """Each mixture of treatments is a condition, and an inhibitor clamps its target off."""
     kinds: dict[str, list[Column]] = {"TR:": [], "DA:": [], "DV:": []}
     for column in table.columns:
-        kinds.get(column.name[:3], []).append(column)
-    reading.set_aside("annotation", (c.name for c in table.columns if c.name[:3] not in kinds))
+        kinds.get(column.name[:3].upper(), []).append(column)
+    reading.set_aside(
+        "annotation", (c.name for c in table.columns if c.name[:3].upper() not in kinds)
+    )
     levels = np.array([table.levels(column) for column in kinds["DV:"]]).T
     conditions, clamps = (list[list[str]]([] for _ in table.lines) for _ in range(2))
     inhibitors = []
@@ -50,8 +52,8 @@ def _times(
     table: Table, clocks: list[Column], readouts: list[Column], missing: list[list[bool]]
 ) -> list[str]:
     """Each row's one time. A readout has a clock of its own, or else shares DA:ALL."""
-    by_name = {column.name[3:]: column for column in clocks}
-    own = [by_name.get(one.name[3:], by_name.get("ALL", clocks[0])) for one in readouts]
+    by_name = {column.name[3:].lower(): column for column in clocks}
+    own = [by_name.get(one.name[3:].lower(), by_name.get("all", clocks[0])) for one in readouts]
     times = []
     for row, gaps in enumerate(missing):
         found = {clock.cells[row] for clock, gap in zip(own, gaps, strict=True) if not gap}

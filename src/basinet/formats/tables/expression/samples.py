@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint, listing
-from basinet.formats.tables.expression.columns import Column, is_missing
+from basinet.formats.tables.expression.columns import Column, is_missing, refuse_misspelt
 from basinet.formats.tables.expression.headers import ABOUT_SAMPLES
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.roles import Roles, filled_down
@@ -58,6 +58,8 @@ def describe(data: Measurements, roles: Roles, reading: Reading) -> list[Sample]
     conditions = _labels(roles.condition, data) or [part.condition for part in named.parts]
     replicates = _labels(roles.replicate, data) or [part.replicate for part in named.parts]
     clamps = _clamps(roles.clamp[0], data, reading) if roles.clamp else [Intervention()] * count
+    refuse_misspelt(conditions)
+    refuse_misspelt(replicates)
     ends = _ends(data, at_empty_lines=not (clock or is_labelled))
     is_timed = bool(clock) or named.kind == "times"
     samples = [

@@ -1,6 +1,6 @@
 """Where each series of a table starts and ends. One is never joined to another."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -127,7 +127,11 @@ def _check_steps(samples: Sequence[Sample], runs: Sequence[Run], reading: Readin
         which = listing(dict.fromkeys(repeated))
         text = f"These times repeat, and each sample counts as a step: {which}."
         reading.note(f"{text} --replicates mean would average them.", suspicious=True)
-    sizes = Counter(float(f"{after - before:.3g}") for before, after in pairs if before != after)
+    alone = [samples[run[0]] for run in runs if len(run) == 1 and not samples[run[0]].steady]
+    if alone and pairs:
+        which = listing(one.condition or one.replicate or "one with no name" for one in alone)
+        reading.note(f"These series have one sample, and so show no change: {which}.")
+    sizes = {float(f"{step:.3g}") for step in {after - before for before, after in pairs} - {0}}
     if len(sizes) > 1 and samples[0].is_timed:
         text = f"Time steps are uneven, from {min(sizes):g} to {max(sizes):g}."
         reading.note(f"{text} In a series of 0 and 1, each counts as one step.")
