@@ -147,6 +147,7 @@ def test_a_sheet_declares_replicates_steady_states_and_clamps(write):
         (SHEET.replace("2h", ""), "line 5 gives no time"),
         (SHEET.replace("time", "condition"), "needs a column called time"),
         ("sample,time,diet\nk2,0,a\nk4,1,a\nk7,0,b\nk9,1,b\n", "diet puts the samples in groups"),
+        ("sample,time,run\nk2,0,SRR1\nk4,1,SRR2\n", "none form a series.*`ignore`"),
         ("sample,time,clamp\nk2,0,Dawn\n", "is not like G3=0"),
     ],
 )

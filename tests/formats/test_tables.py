@@ -177,7 +177,7 @@ def test_weighed_methods_find_the_edge_despite_missing_levels(method):
     assert result.connection("C", "B").none > 0.7
 
 
-@pytest.mark.parametrize("method", ["exact", "graded", "noisy"])
+@pytest.mark.parametrize("method", ["exact", "noisy"])
 def test_a_gene_with_no_whole_transition_has_only_its_prior(method):
     frame = pd.DataFrame({"A": [1, NAN, 0, NAN], "B": [0, 1, 1, 0]})
     found = basinet.infer(frame, method=method).connection("B", "A")

@@ -116,10 +116,13 @@ class Series:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 hash of the levels and series, blind to the times and the order of genes."""
+        """A SHA-256 hash of the levels, series and clamps, blind to times and the order of genes."""
         genes = sorted(self.genes)
         levels = self.select(genes).levels.astype("<f8").tobytes()
-        return hashlib.sha256(repr((genes, self.runs)).encode() + levels).hexdigest()
+        design: tuple[object, ...] = (genes, self.runs)
+        if any(self.steady) or any(self.clamps):
+            design += (self.steady, [sorted(clamp.items()) for clamp in self.clamps])
+        return hashlib.sha256(repr(design).encode() + levels).hexdigest()
 
     def ranges(self) -> list[list[int]]:
         """The first and last sample of each series, from 1."""
@@ -199,7 +202,7 @@ def joined(parts: Sequence[Series]) -> Series:
         np.vstack([part.select(first.genes).levels for part in parts]),
         tuple(runs),
         name=listing((part.name for part in parts), most=3),
-        notes=tuple(note for part in parts for note in part.notes),
+        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         sources=tuple(source for part in parts for source in part.sources),
         **by_sample,
     )

@@ -71,6 +71,9 @@ def pooled(
         are_many = are_many and "replicates" not in reading.options and not _are_stacked(samples)
         if not data.are_cells and not are_many:
             return None
+        if reading.options.get("replicates") == "series":
+            raise InputError("--replicates series would take unrelated cells for one time course")
+        reading.use("replicates")
         groups.sort(key=lambda same: samples[same[0]].step or 0)
         pools, how = [(samples[same[0]], same) for same in groups], "at each time"
     used = len({cell for _, cells in pools for cell in cells})

@@ -92,6 +92,8 @@ def best_reading(names: Sequence[str]) -> list[Name]:
         return read_names(names).parts
     except InputError:
         parts = [Name(one) for one in names] if all(map(is_time, names)) else _parts(names, _TIME)
+    if len({part.condition for part in parts}) == len(parts):  # Mere names group nothing.
+        parts = [part._replace(condition="") for part in parts]
     if not _dotted([part.time for part in parts]):
         return parts
     return [Name(p.time.partition(".")[0], p.condition, p.time.partition(".")[2]) for p in parts]

@@ -128,6 +128,12 @@ def _check_steps(samples: Sequence[Sample], runs: Sequence[Run], reading: Readin
         text = f"These times repeat, and each sample counts as a step: {which}."
         reading.note(f"{text} --replicates mean would average them.", suspicious=True)
     alone = [samples[run[0]] for run in runs if len(run) == 1 and not samples[run[0]].steady]
+    if not pairs and len({one.step for one in alone if one.is_timed}) > 1:
+        label = ", ".join(filter(None, [alone[0].condition, alone[0].replicate]))
+        raise InputError(
+            f"no two samples have the same condition and replicate (one has {label[:60]!r}), so "
+            "none form a series. Name the column that differs in each with --ignore"
+        )
     if alone and pairs:
         which = listing(one.condition or one.replicate or "one with no name" for one in alone)
         reading.note(f"These series have one sample, and so show no change: {which}.")
