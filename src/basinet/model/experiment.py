@@ -116,7 +116,7 @@ class Series:
 
     @cached_property
     def digest(self) -> str:
-        """A SHA-256 hash of the levels, series and clamps, blind to times and the order of genes."""
+        """A SHA-256 hash of the levels, series and clamps, blind to times and gene order."""
         genes = sorted(self.genes)
         levels = self.select(genes).levels.astype("<f8").tobytes()
         design: tuple[object, ...] = (genes, self.runs)
