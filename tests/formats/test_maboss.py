@@ -270,3 +270,12 @@ def test_published_models(mammalian, tmp_path):
                 assert following(network, gene, state) == state[gene] ^ moves
         basinet.convert(network, tmp_path / "copy.bnd")
         assert basinet.load(tmp_path / "copy.bnd").stored == network.stored
+
+
+def test_info_gives_the_rates_as_json(write):
+    write("r.cfg", "$k = 2; A.istate = 1; max_time = 7;")
+    network = basinet.load(write("r.bnd", "node A { rate_up = $k * 3; rate_down = 0; }"))
+    rates = basinet.info(network).to_dict()["stored"]["rates"]
+    assert rates["formulas"] == {"A": {"rate_up": "$k * 3", "rate_down": "0"}}
+    assert (rates["parameters"], rates["max_time"]) == ({"$k": 2}, 7)
+    assert rates["start"] == [{"nodes": ["A"], "chances": {"1": 1}}]

@@ -210,7 +210,6 @@ def test_rare_spellings_of_xml(name):
         ("input_spelling.ginml", '"True"', '"maybe"', "should be true or false"),
         ("input_spelling.ginml", ' val="1"', "", "val is '', where a level"),
         ("no_val.ginml", 'maxvalue="1"', 'maxvalue="one"', "maxvalue is 'one'"),
-        ("no_val.ginml", 'minvalue="1"', 'minvalue="0"', "active from level 0"),
         ("bare_input.sbml", 'Level="1"/><qual:input', 'Level="2"/><qual:input', "A stops at 1"),
         ("bare_input.sbml", 'Level="1"/><qual:input', 'Level="0"/><qual:input', "is the level 0"),
         (

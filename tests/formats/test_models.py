@@ -194,16 +194,6 @@ BOMB = '<?xml version="1.0"?><!DOCTYPE gxl [<!ENTITY a "aa"><!ENTITY b "&a;&a;">
         ("m.sbml", sbml("<apply><or/><ci>a</ci><nand/></apply>"), "libSBML cannot read"),
         ("m.sbml", sbml(""), "has nothing where"),
         ("m.ginml", ginml('<node id="x" maxvalue="10"/>'), "the limit is 9"),
-        (
-            "m.ginml",
-            ginml('<node id="x"><parameter idActiveInteractions="x:x" val="1"/></node>'),
-            "no edge",
-        ),
-        (
-            "m.ginml",
-            ginml('<node id="x"><parameter val="0"/><parameter val="1"/></node>'),
-            "both 0 and 1",
-        ),
         ("m.zginml", zipped("other.txt", ""), "no regulatory graph"),
         ("m.zginml", zipped("ginml", "x")[:-30], "damaged"),
         ("m.zginml", zipped("ginml", " " * 51_000_000), "unpacks to more than"),

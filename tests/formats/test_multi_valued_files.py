@@ -38,6 +38,10 @@ def value(level, text):
     return f'<value val="{level}"><exp str="{text}"/></value>'
 
 
+def parameter(level, edges):
+    return f'<parameter idActiveInteractions="{edges}" val="{level}"/>'
+
+
 def targets(network):
     """Of x, for each level of a. From level 1, one step reaches any."""
     return [table(network)[a, 1][1] for a in range(4)]
@@ -73,8 +77,18 @@ def test_an_edge_is_active_up_to_the_next_threshold(write, inside, expected):
         (graph(value(1, "a") + value(2, "a:3")), "both 1 and 2", [0, 1, 1, 0]),
         (graph(value(2, "!a:3") + '<parameter val="1"/>'), "overrules", [1, 2, 2, 0]),
         (graph(value(1, "a"), 'minvalue="2" maxvalue="2"'), "maxvalue", [0, 0, 1, 1]),
+        (graph(value(1, "!a | a:2") + value(2, "a:3")), "no edge for 'a:2'", [0, 0, 0, 2]),
+        (graph(value(1, "a | gone")), "no edge for 'gone'", [0, 0, 0, 0]),
+        (graph(parameter(2, "gone:x a:x:3")), "without that name", [0, 0, 0, 2]),
+        (graph(parameter(2, "") + parameter(1, "")), "the first counts", [2, 0, 0, 0]),
+        (graph(parameter(1, "a:x:1 a:x:3")), "never applies", [0, 0, 0, 0]),
+        (graph(parameter(2, "a:x"), 'minvalue="4"'), "it starts at 1", [0, 2, 2, 2]),
+        (graph(value(1, "!a:4"), 'effects="2:dual 4:dual"'), "never active", [1, 1, 1, 1]),
+        (graph(parameter(1, "a:x:0"), 'effects="0:dual 2:dual"'), "level 0", [1, 1, 0, 0]),
+        (graph(value(2, "a")).replace('"a x"', '"x gone a"'), "nodeorder", [0, 2, 2, 2]),
+        (graph(value(1, "a")).replace('value="2"', 'value="0"'), "read as 1", [0, 1, 1, 1]),
     ],
-    ids=["clash", "parameter", "end"],
+    ids=range(13),
 )
 def test_contradictions_are_read_as_ginsim_does_with_a_warning(write, text, warning, expected):
     with pytest.warns(ModelWarning, match=warning):
@@ -84,14 +98,12 @@ def test_contradictions_are_read_as_ginsim_does_with_a_warning(write, text, warn
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (graph(value(1, "a:2")), "edge 2 from a"),
         (graph(value(3, "a")), "highest level is 2"),
-        (graph("", 'minvalue="4"'), "a stops at 3"),
-        (graph('<parameter idActiveInteractions="a:x:1 a:x:3" val="1"/>'), "two levels at once"),
+        (graph(value(1, "a |")), "line 1"),
     ],
-    ids=range(4),
+    ids=range(2),
 )
-def test_impossible_levels_are_refused(write, text, message):
+def test_what_has_no_meaning_is_refused(write, text, message):
     with pytest.raises(InputError, match=message):
         basinet.load(write("m.ginml", text))
 
@@ -269,3 +281,38 @@ def test_published_models_load_and_match_their_twins():
         assert basinet.info(models[name], against=models[twin]).against.same, name
     traynard = models["Traynard_MultiLevel_MamCC_Apr2016.zginml"]
     assert basinet.info(traynard, against="mammalian-multilevel").against.same
+
+
+@pytest.mark.parametrize("kind", ["json", "csv"])
+def test_an_ensemble_refuses_saved_attractors_with_levels(tmp_path, kind):
+    basinet.attractors(Network({"x": {2: "1"}})).save(path := tmp_path / f"saved.{kind}")
+    with pytest.raises(InputError, match="levels above 1"):
+        basinet.ensemble(attractors=path)
+
+
+def test_other_spellings_of_a_level_are_refused_with_the_right_one(write):
+    with pytest.raises(InputError, match="Write A>=2"):
+        Network({"A": {2: "B"}, "B": "A:2"})
+    joined = basinet.load(write("m.bnet", "A_b1, I | A_b2\nA_b2, A_b1 & I\n"))
+    with pytest.raises(InputError, match="bitwise"):
+        basinet.attractors(joined, fix="A_b2=1")
+    with pytest.raises(InputError, match="bitwise"):
+        basinet.thresholds(joined)
+
+
+@pytest.mark.filterwarnings("ignore::basinet.ModelWarning")
+@pytest.mark.parametrize("seed", range(60))
+def test_faulty_graphs_are_read_as_by_ginsims_own_steps(write, seed):
+    rng = random.Random(seed)
+    most, cuts = rng.randint(1, 3), rng.sample(range(5), rng.randint(1, 3))
+    starts = {f"e{k}": 1 if k == cuts[0] and k > most else k for k in cuts}
+    listed = [(rng.sample([*starts, "gone"], rng.randint(0, 2)), rng.randint(0, 1)) for _ in "123"]
+    named = rng.randrange(5)
+    text = f'<gxl><graph><node id="a" maxvalue="{most}" input="true"/><node id="x">'
+    text += "".join(parameter(level, " ".join(names)) for names, level in listed)
+    text += value(1, f"!a:{named}") + "</node>"
+    text += "".join(f'<edge id="e{k}" from="a" to="x" minvalue="{k}"/>' for k in cuts)
+    for (a, _), after in table(basinet.load(write("m.ginml", text + "</graph></gxl>"))).items():
+        active = set(sorted(k for k in starts.values() if k <= a)[-1:])
+        given = (v for names, v in listed if {starts[n] for n in names if n != "gone"} == active)
+        assert after[1] == next(given, named in starts.values() and named not in active)

@@ -86,6 +86,13 @@ def test_each_gene_goes_to_its_lowest_and_highest_level():
     assert [case.inputs["Dose"] for case in double.mutant(p53=2, Death=0).by_inputs] == [0, 1, 2]
 
 
+def test_a_gene_within_a_range_is_compared_at_the_nearest_level():
+    network = Network({"A": {2: "A>=1 & !A>=2"}, "B": "0"})  # A rests at 0, or goes 1, 2, 1.
+    kept, cut = basinet.screen(network, mutants=[{"A": (1, 2)}, {"A": (0, 1)}]).mutants
+    assert ([a.states for a in kept.lost], kept.gained) == ([("00",)], ())
+    assert (cut.lost, cut.gained) == ((), ())
+
+
 def test_the_files_mutants_and_outputs_are_the_default():
     found = basinet.screen(DOSE, inputs=0, schedules=2)
     assert [mutant.name for mutant in found.mutants] == ["p53 weak", "overdose"]

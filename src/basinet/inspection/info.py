@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from basinet.api import public
 from basinet.formats.load import load
+from basinet.formats.models.maboss_syntax import formula_text
 from basinet.inspection.comparison import ModelComparison, compare
 from basinet.model.network import Arc, Network
+from basinet.model.rates import Rates
 from basinet.model.settings import Settings, clamp
 from basinet.result import ModelResult
 from basinet.runtime.progress import Progress
@@ -38,12 +40,27 @@ class Info(ModelResult):
     def stored(self) -> dict[str, object]:
         """What the file stores beside its rules. `rule_mutants` and `priorities` are not usable."""
         names = ("starts", "mutants", "outputs", "rule_mutants", "priorities")
-        return {name: getattr(self.network.stored, name) for name in names}
+        stored = self.network.stored
+        rates = _plain_rates(stored.rates) if stored.rates else None
+        return {**{name: getattr(stored, name) for name in names}, "rates": rates}
 
     @property
     def rules(self) -> dict[str, str]:
         """The text of each rule."""
         return {gene: str(rule) for gene, rule in self.network.rules.items()}
+
+
+def _plain_rates(rates: Rates) -> dict[str, object]:
+    """With each formula as MaBoSS writes it, and each combination of starting values as a state."""
+    formulas = {
+        node: {name.removeprefix("@"): formula_text(formula) for name, formula in its.items()}
+        for node, its in rates.formulas.items()
+    }
+    start = [
+        {"nodes": nodes, "chances": {"".join(map(str, v)): p for v, p in chances.items()}}
+        for nodes, chances in rates.start
+    ]
+    return {**vars(rates), "formulas": formulas, "start": start}
 
 
 @public

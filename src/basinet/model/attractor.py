@@ -1,7 +1,7 @@
 """Attractors: one interface, for a cycle and for a set of states."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,10 +88,14 @@ def from_smallest(states: Sequence[str]) -> Cycle:
     return Cycle((*states[first:], *states[:first]))
 
 
-def without_places(states: tuple[str, ...], places: Sequence[int]) -> tuple[str, ...]:
-    """A cycle as the other genes go round it, which may be in fewer steps. `places` are sorted."""
-    for place in reversed(places):
-        states = tuple([state[:place] + state[place + 1 :] for state in states])
+def as_clamped(states: tuple[str, ...], clamps: Mapping[int, range]) -> tuple[str, ...]:
+    """A cycle with the gene at each place brought within its levels, which may shorten it."""
+    for at, levels in clamps.items():
+        low, high = str(levels[0]), str(levels[-1])
+        if low == high:
+            states = tuple([s[:at] + low + s[at + 1 :] for s in states])
+        else:
+            states = tuple([s[:at] + min(max(s[at], low), high) + s[at + 1 :] for s in states])
     if len(states) == 1:
         return states
     returns = (turn for turn in range(1, len(states)) if states[turn] == states[0])

@@ -97,6 +97,7 @@ class Network:
             raise TooLargeError(f"{name} has {len(genes):,} genes, and the limit is {MOST_GENES:,}")
         vars(self).update(genes=genes, name=name, notes=tuple(notes), stored=stored or Stored())
         highest = self._highest_levels(parsed, max_levels or {})
+        _refuse_ginsim_levels(genes[len(rules) :], highest)
         bounded = ((gene, _within(gene, rule, highest)) for gene, rule in parsed.items())
         vars(self).update(_rules=tuple(bounded), _max_levels=tuple(highest.items()))
         vars(self).update(sources=sources, origin=origin, _clamps=self.check_clamps(fixed or {}))
@@ -342,8 +343,12 @@ class Network:
         if self.max_levels:
             raise InputError(
                 f"{analysis} is for Boolean models, and {self.name} is multi-valued: "
-                f"{listing(self.max_levels, 4)} can go above level 1"
+                f"{listing(self.max_levels, 4)} can go above level 1.{self._bitwise_hint()}"
             )
+
+    def _bitwise_hint(self) -> str:
+        joined = any("--bitwise" in note.text for note in self.notes)
+        return " Give --bitwise to read the file's bits as genes." if joined else ""
 
     def require_rules(self) -> None:
         """Refuse a model whose stored rates let a free gene move both ways at once."""
@@ -358,7 +363,10 @@ class Network:
     def check_gene(self, name: str) -> str:
         """Return the name, or refuse it and offer the nearest gene."""
         if name not in self._places:
-            raise InputError(f"{name} is not a gene of {self.name}. {hint(str(name), self.genes)}")
+            advice = hint(str(name), self.genes)
+            if str(name).rpartition("_b")[0] in self.genes:
+                advice += self._bitwise_hint()
+            raise InputError(f"{name} is not a gene of {self.name}. {advice}")
         return name
 
     def check_values(self, values: Mapping[str, int]) -> tuple[tuple[str, int], ...]:
@@ -393,6 +401,14 @@ def _as_rule(gene: str, rule: Any, genes: Mapping[str, object]) -> Rule:
         return LogicalRule(str(rule), genes=genes)
     except InputError as error:
         raise InputError(f"in the rule for {gene}, {error}") from None
+
+
+def _refuse_ginsim_levels(unruled: Iterable[str], highest: Mapping[str, int]) -> None:
+    """GINsim's `A:2` is a legal name, and would otherwise become an input."""
+    for name in unruled:
+        gene, _, level = name.rpartition(":")
+        if gene in highest and level.isdecimal():
+            raise InputError(f"{name} is no gene. Write {gene}>={level}, or {gene}=={level}")
 
 
 def _within(gene: str, rule: Rule, max_levels: Mapping[str, int]) -> Rule:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import prod
 
 from basinet.dynamics.attractors_result import CycleWithBasin, as_attractors
-from basinet.model.attractor import Cycle, without_places
+from basinet.model.attractor import Cycle, as_clamped
 from basinet.model.condition import HOLDS, Condition
 from basinet.model.intervention import Intervention, levels_in
 from basinet.model.network import Network
@@ -45,10 +45,10 @@ class WildTypeComparer:
         network, attractors = self._network, self._attractors(solved)
         states = network.state_count // prod(map(self._levels.__getitem__, clamps))
         states *= prod(len(levels_in(clamp)) for clamp in clamps.values())
-        clamped = sorted(map(network.place, clamps))
+        clamped = {network.place(gene): levels_in(clamp) for gene, clamp in clamps.items()}
         comparable = self._wild_is_whole or not solved.found.cut_by
         theirs, ours = (
-            [without_places(a.states, clamped) for a in side if comparable]
+            [as_clamped(a.states, clamped) for a in side if comparable]
             for side in (self._wild, attractors)
         )
         lost = _missing(self._wild, theirs, set(ours)) if not solved.found.cut_by else None

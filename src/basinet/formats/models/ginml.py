@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from basinet.errors import InputError, listing
 from basinet.formats.gene_names import check_name, contradicted_signs
-from basinet.formats.models.ginml_rules import Incoming, level_in, node_terms
+from basinet.formats.models.ginml_rules import Incoming, as_in_ginsim, level_in, node_terms
 from basinet.formats.models.target_levels import check_highest, rule_from
 from basinet.formats.models.xml import read_tree
 from basinet.formats.text import located
@@ -20,22 +20,22 @@ def read_ginml(text: str, source: str) -> Network:
     graph = read_tree(text, source).find("graph")
     if graph is None or graph.get("class", "regulatory") != "regulatory":
         raise InputError(f"{source} holds no regulatory graph")
-    nodes = _nodes(graph, source)
-    highest = {gene: _highest(node, source) for gene, node in nodes.items()}
-    levels = {gene: max(level, 1) for gene, level in highest.items()}
+    notes: list[Note] = []
+    nodes = _nodes(graph, source, notes)
+    levels = {gene: _highest(node, source, notes) for gene, node in nodes.items()}
     incoming = {gene: Incoming(levels) for gene in nodes}
     signs: dict[tuple[str, str], int] = {}
     for edge in graph.iterfind("edge"):
         with located(source, int(edge.attrib["line"])):
-            _add_edge(edge, incoming, signs)
-    notes = list(_ignored_ends(graph, incoming))
+            _add_edge(edge, incoming, signs, notes)
+    notes += _ignored_ends(graph, incoming)
     multi_valued = any(level > 1 for level in levels.values())
     rules: dict[str, Rule | None] = dict.fromkeys(nodes)
     for gene, node in nodes.items():
         with located(source, int(node.attrib["line"])):
             if not _is_input(node):
                 terms = node_terms(node, incoming[gene], notes, merge=multi_valued)
-                rules[gene] = rule_from(gene, terms, highest[gene])
+                rules[gene] = rule_from(gene, terms, levels[gene])
     notes += contradicted_signs(rules, signs, levels)
     regulating = {regulator for regulator, target in signs if regulator != target}
     outputs = tuple(gene for gene in nodes if rules[gene] and gene not in regulating)
@@ -44,7 +44,7 @@ def read_ginml(text: str, source: str) -> Network:
     )
 
 
-def _nodes(graph: Element, source: str) -> dict[str, Element]:
+def _nodes(graph: Element, source: str, notes: list[Note]) -> dict[str, Element]:
     """In the order that the graph gives."""
     nodes: dict[str, Element] = {}
     for node in graph.iterfind("node"):
@@ -53,13 +53,18 @@ def _nodes(graph: Element, source: str) -> dict[str, Element]:
                 raise InputError(f"there are two nodes called {node.get('id')}")
     order = graph.get("nodeorder", "").split()
     if unknown := [gene for gene in order if gene not in nodes]:
-        raise InputError(f"{source}: nodeorder names {unknown[0][:60]!r}, which is no node")
+        fault = f"The nodeorder names {unknown[0][:60]!r}, which is no node"
+        notes.append(as_in_ginsim(fault, "the genes are in the order of their nodes"))
+        return nodes
     return {gene: nodes[gene] for gene in [*order, *nodes]}
 
 
-def _highest(node: Element, source: str) -> int:
+def _highest(node: Element, source: str, notes: list[Note]) -> int:
+    gene = node.attrib["id"]
     with located(source, int(node.attrib["line"])):
-        return check_highest(node.attrib["id"], level_in(node.get("maxvalue", "1"), "maxvalue"))
+        if not (level := check_highest(gene, level_in(node.get("maxvalue", "1"), "maxvalue"))):
+            notes.append(as_in_ginsim(f"The maxvalue of {gene} is 0", "it is read as 1"))
+    return level or 1
 
 
 def _is_input(node: Element) -> bool:
@@ -70,7 +75,10 @@ def _is_input(node: Element) -> bool:
 
 
 def _add_edge(
-    edge: Element, incoming: Mapping[str, Incoming], signs: dict[tuple[str, str], int]
+    edge: Element,
+    incoming: Mapping[str, Incoming],
+    signs: dict[tuple[str, str], int],
+    notes: list[Note],
 ) -> None:
     regulator, target = arc = edge.get("from", ""), edge.get("to", "")
     if regulator not in incoming or target not in incoming:
@@ -79,13 +87,15 @@ def _add_edge(
     effects = edge.get("effects", "").split()
     for effect in effects or [f"{edge.get('minvalue', '1')}:{edge.get('sign', '')}"]:
         written, _, word = effect.partition(":")
-        if not (threshold := level_in(written, "a threshold")):
-            raise InputError("this edge is active from level 0, and so always. Give it the level 1")
-        if threshold > (most := edges.highest[regulator]):
-            raise InputError(
-                f"this edge is active from level {threshold}, but {regulator} stops at {most}"
-            )
-        edges.add(f"{name}:{threshold}", regulator, threshold)
+        threshold = level = level_in(written, "a threshold")
+        fault = f"The edge {regulator} -> {target} starts at level {level}"
+        if not level:
+            notes.append(as_in_ginsim(fault, f"it is active even without {regulator}"))
+        elif level > (most := edges.highest[regulator]):
+            threshold = level if regulator in edges.thresholds else 1
+            reading = "it starts at 1" if threshold == 1 else "it is never active"
+            notes.append(as_in_ginsim(f"{fault}, but {regulator} stops at {most}", reading))
+        edges.add(f"{name}:{level}", regulator, threshold)
         if len(effects) <= 1:
             edges.add(name, regulator, threshold)
         sign = _SIGNS.get(word, 0)

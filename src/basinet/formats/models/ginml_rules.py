@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from xml.etree.ElementTree import Element
@@ -12,12 +12,13 @@ from basinet.formats.models.target_levels import Terms, any_of, overlaps, within
 from basinet.model.network import Note
 from basinet.model.rules.algebra import Bits
 from basinet.model.rules.levels import bit
-from basinet.model.rules.parser import AND, NOT, Operation, Token, parse
+from basinet.model.rules.parser import AND, FALSE, NOT, Operation, Token, parse
 from basinet.model.rules.rule import LogicalRule
 
 Case = tuple[tuple[int, int], ...]
 """The lowest and the highest level of each regulator."""
 
+_NO_EDGE = -1
 _EDGE_NUMBER = re.compile(r"#(?=[0-9])")
 _OPERAND = re.compile(r"(.*?)(::?)([0-9]{1,9})")
 
@@ -41,23 +42,22 @@ class Incoming:
         self.thresholds[regulator] = sorted({*self.thresholds.get(regulator, ()), threshold})
 
     def span(self, regulator: str, threshold: int) -> tuple[int, int]:
-        """The levels over which an edge is active. Threshold 0 stands for no edge being active."""
+        """The levels over which an edge is active, or with `_NO_EDGE` those below every edge."""
         later = (level for level in self.thresholds[regulator] if level > threshold)
-        return threshold, next(later, self.highest[regulator] + 1) - 1
+        return max(threshold, 0), min([*later, self.highest[regulator] + 1]) - 1
 
-    def edge(self, name: str) -> tuple[str, int]:
-        for key in (name, name.rpartition(":")[0], name.rpartition("#")[0]):
-            if key in self.by_id:
-                return self.by_id[key]
-        raise InputError(f"a parameter names {name[:60]!r}, which is no edge into this node")
+    def edge(self, name: str) -> tuple[str, int] | None:
+        keys = (name, name.rpartition(":")[0], name.rpartition("#")[0])
+        return next((self.by_id[key] for key in keys if key in self.by_id), None)
 
-    def case(self, names: Iterable[str]) -> Case:
-        """The case in which just these edges are active."""
+    def case(self, edges: Iterable[tuple[str, int]]) -> Case | None:
+        """The case in which just these edges are active, or None if no state has them so."""
         active: dict[str, int] = {}
-        for regulator, threshold in map(self.edge, names):
+        for regulator, threshold in edges:
             if active.setdefault(regulator, threshold) != threshold:
-                raise InputError(f"a parameter needs {regulator} at two levels at once")
-        return tuple(self.span(gene, active.get(gene, 0)) for gene in self.thresholds)
+                return None
+        case = tuple(self.span(gene, active.get(gene, _NO_EDGE)) for gene in self.thresholds)
+        return case if all(low <= high for low, high in case) else None
 
     def steps(self, case: Case) -> list[Token]:
         parts = (
@@ -66,20 +66,24 @@ class Incoming:
         )
         return [*chain(*parts), Operation("all", len(case))]
 
-    def operand(self, name: str) -> list[Token]:
-        """`A` is any edge from A, `A:2` the one of threshold 2, and `A#2` the second."""
+    def operand(self, name: str) -> list[Token] | None:
+        """`A` is any edge from A, `A:2` the one of threshold 2, and `A#2` the second, if any."""
         if name in self.thresholds:
-            return [bit(name, self.thresholds[name][0])]
+            most = self.highest[name]
+            return within_levels(name, self.thresholds[name][0], most, most)
         if not (found := _OPERAND.fullmatch(name)) or found[1] not in self.thresholds:
-            regulators = listing(self.thresholds)
-            raise InputError(
-                f"an expression names {name[:60]!r}, but the regulators are {regulators}"
-            )
+            return None
         gene, number, known = found[1], int(found[3]), self.thresholds[found[1]]
         threshold = dict(enumerate(known, start=1)).get(number) if found[2] == "::" else number
         if threshold is None or threshold not in known:
-            raise InputError(f"an expression names an edge {number} from {gene}, and there is none")
-        return within_levels(gene, *self.span(gene, threshold), self.highest[gene])
+            return None
+        low, high = self.span(gene, threshold)
+        return within_levels(gene, low, high, self.highest[gene]) if low <= high else [FALSE]
+
+
+def as_in_ginsim(fault: str, reading: str) -> Note:
+    """The warning for a fault in the file that GINsim gives one meaning."""
+    return Note(f"{fault}. As in GINsim, {reading}.", suspicious=True)
 
 
 def node_terms(node: Element, edges: Incoming, notes: list[Note], *, merge: bool) -> Terms:
@@ -88,18 +92,18 @@ def node_terms(node: Element, edges: Incoming, notes: list[Note], *, merge: bool
     To `merge` is to drop the parameters that an expression repeats, and join the others.
     """
     gene = node.attrib["id"]
-    parameters, expressions = _parameters(node, edges), _expressions(node, edges)
+    parameters, expressions = _parameters(node, edges, notes), _expressions(node, edges, notes)
     if clashes := overlaps(expressions):
         open_cases = [*any_of(list(map(edges.steps, _merged(list(parameters))))), NOT, AND]
         unsettled = {level: [[*any_of(its), *open_cases]] for level, its in expressions.items()}
         for low, high in overlaps(unsettled)[:1]:
-            text = f"{gene} is given both {low} and {high} in some case. As in GINsim, it gets 0."
-            notes.append(Note(text, suspicious=True))
+            fault = f"{gene} is given both {low} and {high} in some case"
+            notes.append(as_in_ginsim(fault, "it gets 0"))
         expressions = _without_clashes(expressions, clashes)
     repeated, overruling = _against_expressions(parameters, expressions, edges)
     if overruling:
-        text = f"A parameter of {gene} contradicts an expression. As in GINsim, it overrules it."
-        notes.append(Note(text, suspicious=True))
+        fault = f"A parameter of {gene} contradicts an expression"
+        notes.append(as_in_ginsim(fault, "it overrules it"))
         unless = [*any_of(list(map(edges.steps, _merged(overruling)))), NOT, AND]
         expressions = {level: [[*any_of(its), *unless]] for level, its in expressions.items()}
     terms: Terms = {}
@@ -111,32 +115,51 @@ def node_terms(node: Element, edges: Incoming, notes: list[Note], *, merge: bool
     return terms
 
 
-def _parameters(node: Element, edges: Incoming) -> dict[Case, int]:
-    levels: dict[Case, int] = {}
+def _parameters(node: Element, edges: Incoming, notes: list[Note]) -> dict[Case, int]:
+    gene = node.attrib["id"]
+    written = [
+        (one.get("idActiveInteractions", "").split(), level_in(one.get("val", "0"), "val"))
+        for one in node.iterfind("parameter")
+    ]
     if basal := level_in(node.get("basevalue", "0"), "basevalue"):  # As older versions write it.
-        levels[edges.case([])] = basal
-    for parameter in node.iterfind("parameter"):
-        case = edges.case(parameter.get("idActiveInteractions", "").split())
-        level = level_in(parameter.get("val", "0"), "val")
-        if levels.setdefault(case, level) != level:
-            low, high = sorted([level, levels[case]])
-            raise InputError(f"{node.get('id')} is given both {low} and {high} for some case")
+        written.insert(0, ([], basal))
+    levels: dict[Case, int] = {}
+    faults: dict[str, str] = {}  # The first of each kind, by its reading.
+    for names, level in written:
+        active = list(map(edges.edge, names))
+        if None in active:
+            missing = names[active.index(None)][:60]
+            fault = f"A parameter of {gene} names {missing!r}, which is no edge into it"
+            faults.setdefault("it is read without that name", fault)
+        if (case := edges.case(filter(None, active))) is None:
+            fault = f"No state has just the edges that a parameter of {gene} lists"
+            faults.setdefault("it never applies", fault)
+        elif levels.setdefault(case, level) != level:
+            fault = f"Two parameters give {gene} both {levels[case]} and {level} in one case"
+            faults.setdefault("the first counts", fault)
+    notes.extend(as_in_ginsim(fault, reading) for reading, fault in faults.items())
     return levels
 
 
-def _expressions(node: Element, edges: Incoming) -> Terms:
+def _expressions(node: Element, edges: Incoming, notes: list[Note]) -> Terms:
     terms: Terms = {}
+    missing: list[str] = []
     for value in node.iterfind("value"):
         for expression in value.iterfind("exp"):
-            if text := expression.get("str", "").strip():  # An empty one covers no case.
-                level = level_in(value.get("val", ""), "val")
-                terms.setdefault(level, []).append(list(_expression(text, edges)))
+            if not (text := expression.get("str", "").strip()):  # An empty one covers no case.
+                continue
+            level = level_in(value.get("val", ""), "val")
+            steps = parse(_EDGE_NUMBER.sub("::", text), edges.thresholds)
+            parts = [edges.operand(step) if isinstance(step, str) else [step] for step in steps]
+            if None in parts:
+                missing.append(str(steps[parts.index(None)])[:60].replace("::", "#"))
+            else:
+                terms.setdefault(level, []).append(list(chain(*filter(None, parts))))
+    if missing:
+        names = listing(map(repr, dict.fromkeys(missing)))
+        fault = f"In the expressions of {node.attrib['id']}, there is no edge for {names}"
+        notes.append(as_in_ginsim(fault, "each such expression is left out whole"))
     return terms
-
-
-def _expression(text: str, edges: Incoming) -> Iterator[Token]:
-    for step in parse(_EDGE_NUMBER.sub("::", text), edges.thresholds):
-        yield from edges.operand(step) if isinstance(step, str) else [step]
 
 
 def _without_clashes(expressions: Terms, clashes: Iterable[tuple[int, int]]) -> Terms:
@@ -158,7 +181,7 @@ def _against_expressions(
     columns = {
         bit(gene, threshold): int("".join("01"[c[at][0] >= threshold] for c in parameters), 2)
         for at, (gene, thresholds) in enumerate(edges.thresholds.items())
-        for threshold in thresholds
+        for threshold in filter(None, thresholds)
     }
     cases = Bits(len(parameters))
     for level, terms in expressions.items():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
+from pathlib import PureWindowsPath
 from typing import TypeVar
 from xml.etree.ElementTree import Element
 
@@ -24,7 +25,7 @@ _MOVES = {"": (1, -1), "+": (1,), "-": (-1,)}
 
 def read_archive(data: bytes, source: str) -> Network:
     """The archive's model. What is saved beside it is left out if faulty, with a note."""
-    members = {name.rpartition("/")[2]: text for name, text in unzipped(data, source).items()}
+    members = {PureWindowsPath(name).name: text for name, text in unzipped(data, source).items()}
     graphs: list[str] = [name for name in ("regulatoryGraph.ginml", "ginml") if name in members]
     graphs += [name for name in members if name.endswith(".ginml") and name[0] != "."]
     if not graphs or (graphs[1:] and graphs[0] not in ("regulatoryGraph.ginml", "ginml")):

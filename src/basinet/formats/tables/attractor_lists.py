@@ -85,6 +85,8 @@ def read_states(states: States, known: Collection[str] = ()) -> AttractorList:
     if text.lstrip().startswith("{"):
         return _from_json(text, source)
     lines = [line.partition("#")[0] for line in split_lines(text)]
+    if all(re.fullmatch("[0-9]*", line.strip()) for line in lines):
+        _refuse_levels(lines, source)
     if all(_BARE_LINE.fullmatch(line) for line in lines):
         return AttractorList(None, [found for line in lines if (found := _bit_strings(line))])
     one_column = [Row(at, [line.strip()]) for at, line in enumerate(lines, start=1) if line.strip()]
@@ -93,6 +95,14 @@ def read_states(states: States, known: Collection[str] = ()) -> AttractorList:
 
 def _bit_strings(text: str) -> tuple[str, ...]:
     return tuple(re.findall("[01]+", text))
+
+
+def _refuse_levels(states: Iterable[str], source: str) -> None:
+    if any(re.search("[2-9]", state) and "." not in state for state in states):
+        raise InputError(
+            f"{source} has levels above 1, and an ensemble of threshold networks is for the "
+            "attractors of Boolean models"
+        )
 
 
 def _from_json(text: str, source: str) -> AttractorList:
@@ -105,6 +115,7 @@ def _from_json(text: str, source: str) -> AttractorList:
         if options.get("schedule") == "async":
             raise _not_a_list(source, _ASYNCHRONOUS)
         attractors = [tuple(attractor["states"]) for attractor in result["attractors"]]
+        _refuse_levels((state for states in attractors for state in states), source)
         genes = tuple(map(check_name, result["genes"]))
         schedule = str(options["schedule"]) if "schedule" in options else None
         fixed = dict(options["fix"]) if "fix" in options else None
@@ -155,6 +166,7 @@ def _from_saved_table(table: list[Row], source: str) -> AttractorList:
     if not rows:
         raise InputError(f"{source} lists no attractor")
     columns = {plain(name): [row.cell(at) for row in rows] for at, name in enumerate(header.cells)}
+    _refuse_levels(columns["states"], source)
     attractors = list(map(_bit_strings, columns["states"]))
     for row, states, length in zip(rows, attractors, columns["length"], strict=True):
         with located(source, row.line):

@@ -60,6 +60,13 @@ def _left_out(shown: int, network: Network) -> str:
     )
 
 
+def _idle(network: Network, arcs: Sequence[Arc]) -> str:
+    """Conditions for several levels often name a regulator both ways, to no effect."""
+    idle = [a for a in arcs if not (a.effective or a.sign or a.regulator in network.fixed)]
+    names = [f"{arc.regulator} -> {arc.target}" for arc in idle]
+    return only_if(names, f"Written both ways, but with no effect: {listing(names, 4)}. ")
+
+
 def network(result: ModelResult) -> Drawing:
     """The model's genes and signed arcs, as a graph."""
     model, arcs = result.network, _written(result)
@@ -76,7 +83,8 @@ def network(result: ModelResult) -> Drawing:
         keys.append(swatch(PALE, "input or clamp" if model.clamps else "input"))
     levels = [with_levels(model, gene) for gene in model.max_levels if gene in kept]
     note = only_if(levels, f"With more than two levels: {listing(levels, 12)}. ")
-    return drawing.finish("exact", (note + _left_out(len(kept), model)).strip(), keys)
+    note += _idle(model, arcs) + _left_out(len(kept), model)
+    return drawing.finish("exact", note.strip(), keys)
 
 
 def signs(result: ModelResult) -> Drawing:
@@ -90,7 +98,8 @@ def signs(result: ModelResult) -> Drawing:
             values[place[arc.target], place[arc.regulator]] = arc.sign + 1
     drawing, *_ = grid.matrix(list(place), list(place), values, [VERMILION, INK, BLUE, PALE])
     keys = [swatch(SIGN_COLOURS[s], name) for s, name in _SIGNS.items() if s + 1 in values]
-    return drawing.finish(result.certainty, _left_out(len(kept), model), keys)
+    note = _idle(model, arcs) + _left_out(len(kept), model)
+    return drawing.finish(result.certainty, note.strip(), keys)
 
 
 def orderings(result: Orders) -> Drawing:

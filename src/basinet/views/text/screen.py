@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from basinet.errors import listing
-from basinet.model.attractor import Cycle, without_places
+from basinet.model.attractor import Cycle, as_clamped
+from basinet.model.intervention import levels_in
 from basinet.mutants.result import Agreement, InputCase, Mutant, PhenotypeShares, Screen
 from basinet.views.text.page import Page, Table, short_table
 from basinet.views.text.words import (
@@ -82,6 +83,8 @@ def _remarks(result: Screen, wild: Mutant) -> Iterator[str]:
     if any(mutant.stored_name for mutant in result.mutants):
         yield "The named mutants are the file's own; --each-gene tries every gene instead."
     yield "Attractors are compared on the genes that are not clamped."
+    if any(isinstance(clamp, tuple) for m in result.mutants for clamp in m.fix.values()):
+        yield "A gene kept within a range is compared too, with the nearest level in that range."
     if overridden := {g: 0 for m in result.mutants for g in m.fix if g in result.network.fixed}:
         yield f"A mutant's clamp replaces the wild type's on {listing(overridden, 6)}."
     if result.assumed_off:
@@ -190,9 +193,9 @@ def _fates(result: Screen, wild: Mutant) -> Table | str:
         return ""
 
     def differs(mutant: Mutant) -> bool:
-        clamped = sorted(map(result.network.place, mutant.fix))
+        clamped = {result.network.place(g): levels_in(clamp) for g, clamp in mutant.fix.items()}
         return mutant.fate is None or (
-            without_places(mutant.fate.states, clamped) != without_places(usual.states, clamped)
+            as_clamped(mutant.fate.states, clamped) != as_clamped(usual.states, clamped)
             or mutant.fate.phenotypes != usual.phenotypes
         )
 
