@@ -69,8 +69,7 @@ def check(problem: Problem) -> Check:
 
 def _can_direct(courses: Courses) -> Flags:
     """By regulator, whether anything could tell its effects from its causes: time, or a clamp."""
-    directed: Flags = courses.clamped.any(axis=0) | np.isfinite(courses.steps).any()
-    return directed
+    return np.asarray(courses.clamped.any(axis=0) | np.isfinite(courses.steps).any())
 
 
 def q_values(real: F64, decoys: F32) -> F64:

@@ -26,7 +26,7 @@ class Courses:
     levels: F64  # transformed, and interpolated where missing
     observed: Flags  # measured, and not clamped
     clamped: Flags
-    steps: F64  # the time since the last sample, in median steps; infinite at a course's start
+    steps: F64  # the time since the last sample, in short steps; infinite at a course's start
     signedness: F64  # by gene: from 0 for abundances to 1 for log ratios
     lookalikes: tuple[tuple[int, ...], ...]  # first samples, from 1, of undeclared replicates
 
@@ -152,7 +152,8 @@ def _alike(series: Series) -> list[list[Run]]:
 def _steps(series: Series, runs: Sequence[Run]) -> F64:
     steps = {run: np.diff(_clock(series, run), prepend=-np.inf) for run in runs}
     timed = [step for run in runs if _is_timed(series, run) for step in steps[run][1:].tolist()]
-    unit = float(np.median(timed)) if timed else 1.0
+    # People sample most closely where things change fastest, and that is the scale of the lags.
+    unit = float(np.quantile(timed, 0.25)) if timed else 1.0
     return np.concatenate([steps[run] / (unit if _is_timed(series, run) else 1) for run in runs])
 
 

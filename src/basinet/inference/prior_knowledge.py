@@ -57,7 +57,7 @@ class Knowledge:
     @property
     def allowed(self) -> Flags:
         """By target, regulator and value, whether it is left."""
-        return self._allowed & ((self._closed == _OPEN)[:, :, None] | (VALUES == 0))
+        return np.asarray(self._allowed & ((self._closed == _OPEN)[:, :, None] | (VALUES == 0)))
 
     def add_regulators(self, regulators: Collection[str]) -> None:
         """Let only these genes regulate others."""
@@ -177,7 +177,7 @@ def _confidences(prior: Records, *, is_table: bool) -> dict[int, float]:
                 if scores[record.line] < 0:
                     raise InputError(f"a confidence cannot be negative, as {text} is")
     highest = max([1, *scores.values()])
-    return {line: score / highest for line, score in scores.items()}
+    return {line: float(score / highest) for line, score in scores.items()}
 
 
 def _group(name: str, names: list[str]) -> int:

@@ -66,7 +66,7 @@ class Problem:
     @property
     def may_regulate(self) -> Flags:
         """By gene, whether it may regulate any other."""
-        signs = signs_allowed(self.allowed)[0].any(axis=2)
+        signs = np.asarray(signs_allowed(self.allowed)[0].any(axis=2))
         return np.asarray(signs.sum(axis=0) > signs.diagonal())
 
     @property

@@ -65,7 +65,7 @@ class SeriesQuestion:
         regulators = given.get("regulators", ())
         is_file = isinstance(regulators, os.PathLike)
         names = [os.fspath(regulators)] if is_file else split_names(regulators)
-        given["regulators"] = [Path(one).name if os.path.isfile(one) else one for one in names]
+        given["regulators"] = [Path(one).name if Path(one).is_file() else one for one in names]
         if given.get("segments"):
             given["segments"] = [f"{first}-{last}" for first, last in self.subject.ranges()]
         return given

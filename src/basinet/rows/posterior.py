@@ -19,6 +19,7 @@ from basinet.statistics import CHAINS, Frequencies, from_chains
 
 _CELLS_PER_CALL = 1 << 16
 _TYPICAL_ROWS = 32
+_BEST_ROWS = 32
 
 
 class Likelihood(Protocol):
@@ -130,13 +131,50 @@ def _batches(stems: I64, columns: int, copies: int) -> Iterator[I64]:
     return (stems[start : start + size] for start in range(0, len(stems), size))
 
 
+class _BestRows:
+    """The likeliest rows that the chains have met, with their exact weights."""
+
+    def __init__(self, likelihood: Likelihood, prior: RowPrior) -> None:
+        self._likelihood, self._entries = likelihood, len(prior.odds)
+        self._log_odds = prior.log_odds(np.flatnonzero(prior.odds))
+        self._fixed = int(prior.required.sum())
+        self._logs: dict[tuple[int, ...], float] = {}
+
+    def jump(self, rows: I64, random: np.random.Generator) -> None:
+        """A Gibbs step within the best rows, for each chain that is at one.
+
+        The set soon stops changing, and from then on this leaves the posterior as it is.
+        """
+        fixed = self._fixed
+        keys = [(*row[:fixed], *sorted(row[fixed:])) for row in rows.tolist()]
+        if new := sorted(set(keys) - self._logs.keys()):
+            logs = self._likelihood.extended(np.array(new), self._entries)[:, 0]
+            self._logs.update(
+                zip(new, logs + self._log_odds[np.array(new)].sum(axis=1), strict=True)
+            )
+        # A row that is new cannot be left: it would be in the set only because a chain is at it.
+        known = self._logs.keys() - new or self._logs.keys()
+        best = sorted(known, key=lambda key: (-self._logs[key], key))[:_BEST_ROWS]
+        logs = np.array([self._logs[key] for key in best])
+        for chain, key in enumerate(keys):
+            if key in best:
+                rows[chain] = best[np.argmax(logs + random.gumbel(size=len(logs)))]
+                random.shuffle(rows[chain, fixed:])
+
+
 def weigh_by_chains(
-    likelihood: Likelihood, prior: RowPrior, sweeps: int, random: np.random.Generator
+    likelihood: Likelihood,
+    prior: RowPrior,
+    sweeps: int,
+    random: np.random.Generator,
+    pivot: int | None = None,
 ) -> RowPosterior:
     """Redraw one place of the row at a time, among all terms: this adds, drops or swaps.
 
     The first quarter of the sweeps is discarded. It starts with the likelihood flattened, so
-    that the chains do not all climb to the same local best.
+    that the chains do not all climb to the same local best. Meanwhile they hold different values
+    of the entry `pivot`, which changes what the others mean. After it they also jump between the
+    best rows that any has met, which single changes may never connect.
     """
     required = prior.required_terms()
     offers = [prior.log_odds(terms) for terms in required]
@@ -145,11 +183,17 @@ def weigh_by_chains(
     offers += [prior.log_odds(prior.terms(prior.optional))] * prior.room
     rows = np.tile([terms[0] for terms in required] + [EMPTY] * prior.room, (CHAINS, 1))
     sums, warm_up, visited = np.zeros((CHAINS, prior.odds.size + 1)), -(-sweeps // 4), []
+    pivots = prior.terms(prior.optional & (np.arange(len(prior.odds)) == pivot))
+    if is_held := len(pivots) > 0 and prior.room > 1:
+        rows[:, -1] = np.resize([EMPTY, *pivots], CHAINS)
+    best = _BestRows(likelihood, prior)
     for sweep in range(sweeps):
         check_cancelled()
         if sweep == warm_up:
             sums[:] = 0
-        for place, offer in enumerate(offers):
+        if sweep >= warm_up:
+            best.jump(rows, random)
+        for place, offer in enumerate(offers[:-1] if is_held and sweep < warm_up - 1 else offers):
             rows[:, place] = EMPTY
             weights = likelihood.extended(rows, 0)
             weights *= min(1, 2 * (sweep + (place + 1) / len(offers)) / warm_up)

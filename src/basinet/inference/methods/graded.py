@@ -31,7 +31,7 @@ RUNS = CHAINS // 2
 """The number of chains. Each is split in two, so that R-hat also sees one that still drifts."""
 
 _DENOISING_SWEEPS, _DENOISING_WARM_UP = 20, 8
-_FEWEST_SWEEPS, _USUAL_SWEEPS, _MOST_SWEEPS, _USUAL_CELLS = 24, 80, 120, 1.3e7
+_FEWEST_SWEEPS, _USUAL_SWEEPS, _MOST_SWEEPS, _USUAL_CELLS = 24, 72, 120, 1.5e7
 
 
 class Samples(NamedTuple):

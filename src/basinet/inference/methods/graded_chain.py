@@ -33,7 +33,8 @@ class Constraints(NamedTuple):
     @property
     def even(self) -> F32:
         """By target, regulator and sign: an edge's odds of 1, shared between its allowed signs."""
-        return self.signs / np.maximum(self.signs.sum(axis=2, keepdims=True), 1).astype(np.float32)
+        counts = np.maximum(self.signs.sum(axis=2, keepdims=True), 1)
+        return np.asarray(self.signs / counts, np.float32)
 
 
 class Chain:

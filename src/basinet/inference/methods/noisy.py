@@ -34,6 +34,10 @@ from basinet.runtime.run import current_run
 DRIVEN_ODDS = 0.05
 """The odds that a gene is driven from outside. Forcing a row on it would inflate the noise."""
 
+TEMPERING = 0.8
+"""The power of the final likelihood. It takes a regulator's true values as independent, which
+overstates the evidence."""
+
 _WIDEST_NEED = 4  # The rule, the gene itself, its basal input and the candidate: 1 each.
 
 
@@ -51,7 +55,10 @@ class NoisyLikelihood:
     A basal input of -1 or 1 lets a gene need two activators, or come on by default.
     """
 
-    def __init__(self, problem: Problem, target: int, noise: Noise, cap: int) -> None:
+    def __init__(
+        self, problem: Problem, target: int, noise: Noise, cap: int, power: float = 1
+    ) -> None:
+        self._power = power
         problem = problem.known_to(target)
         self._problem, self._target, self._cap = problem, target, cap
         self._regulators = np.ascontiguousarray(problem.read_by(target, problem.levels), np.uint8)
@@ -67,7 +74,7 @@ class NoisyLikelihood:
         self.work_per_entry = 0.0
 
     def extended(self, rows: I64, first: int) -> F64:
-        return self._fit(self._observed, self._noise, rows, first)
+        return self._power * self._fit(self._observed, self._noise, rows, first)
 
     def alone(self, rows: I64, noise: Noise) -> F64:
         """The log likelihood of the rows as they are, under other noise."""
@@ -181,9 +188,9 @@ class NoisyMethod:
         return row_prior(self._problem, target, odds, self.CAP, self._trust)
 
     def _weigh(self, round_: int, target: int) -> list[RowPosterior]:
-        prior = self._prior(target)
+        prior, power = self._prior(target), 1 if round_ else TEMPERING
         likelihoods = (
-            NoisyLikelihood(part, target, self._noise, prior.cap) for part in self._parts
+            NoisyLikelihood(part, target, self._noise, prior.cap, power) for part in self._parts
         )
         return weigh(likelihoods, prior, self._problem.seed, target, round_)
 

@@ -19,7 +19,7 @@ LEARNING_ROUNDS = 3
 
 # Work is estimated, and not timed, so that every machine chooses the same way.
 _WORK_PER_GENE, _WORK_IN_ALL, _WORK_PER_CALL = 0.06, 60, 6e-5
-_FEWEST_SWEEPS, _MOST_SWEEPS = 16, 400
+_FEWEST_SWEEPS, _MOST_SWEEPS = 20, 400
 _LEARNING_SHARE = 4
 
 
@@ -65,11 +65,14 @@ def weigh(
     likelihoods: Iterable[CostedLikelihood], prior: RowPrior, seed: int, target: int, round_: int
 ) -> list[RowPosterior]:
     """One target's rows in each part. Round 0 is the final one, and the others are for learning."""
-    return [_weigh(one, prior, [seed, target, round_], learning=round_ > 0) for one in likelihoods]
+    return [
+        _weigh(one, prior, [seed, target, round_], target, learning=round_ > 0)
+        for one in likelihoods
+    ]
 
 
 def _weigh(
-    likelihood: CostedLikelihood, prior: RowPrior, seed: list[int], *, learning: bool
+    likelihood: CostedLikelihood, prior: RowPrior, seed: list[int], target: int, *, learning: bool
 ) -> RowPosterior:
     """Weigh every row if that is quick, and otherwise run chains for about twice as long."""
     per_row, all_terms = likelihood.work_per_row, likelihood.work_per_term * prior.odds.size
@@ -80,4 +83,4 @@ def _weigh(
     work = min(2 * _WORK_PER_GENE, _WORK_IN_ALL / len(prior.odds))
     sweeps = min(max(int(work / per_sweep), _FEWEST_SWEEPS), _MOST_SWEEPS)
     sweeps = max(sweeps // _LEARNING_SHARE, _FEWEST_SWEEPS // 2) if learning else sweeps
-    return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed))
+    return weigh_by_chains(likelihood, prior, sweeps, np.random.default_rng(seed), pivot=target)

@@ -217,7 +217,7 @@ def remarks(result: Inference) -> Iterator[str]:
     if result.unconverged and result.method == "graded":
         yield (
             f"The chains differ for {count(len(result.unconverged), 'gene')} "
-            f"({listing(result.unconverged, most=4)}), whose probabilities are rough: see their errors."
+            f"({listing(result.unconverged, most=4)}), whose probabilities are rough."
         )
     elif result.unconverged:
         yield (
