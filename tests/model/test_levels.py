@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 
 import basinet
-from basinet import InputError, Network, ThresholdRule
+from basinet import InputError, LogicalRule, Network, ThresholdRule
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.state_space import StateSpace
@@ -92,3 +92,19 @@ def test_levels_are_part_of_a_network_s_identity():
 def test_what_has_no_meaning_is_refused(build, message):
     with pytest.raises(InputError, match=message):
         build()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rule_built_from_steps_is_the_one_that_its_text_gives(seed):
+    rng = random.Random(seed)
+
+    def text(depth):
+        if not depth:
+            return rng.choice(["a", "b>=2", "b<=1", "c==2", '"not"', "0", "1"])
+        parts = [text(rng.randrange(depth)) for _ in range(rng.randint(1, 4))]
+        joined = rng.choice([" & ", " | ", " ^ "]).join(parts)
+        return rng.choice([f"({joined})", f"!({joined})", f"any({', '.join(parts)})"])
+
+    for _ in range(100):
+        built = LogicalRule.from_steps(LogicalRule(text(4)).steps)
+        assert built.steps == LogicalRule(built.text).steps

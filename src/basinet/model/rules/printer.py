@@ -72,6 +72,26 @@ def flattened(steps: Iterable[Token]) -> list[Token]:
     return [step for step in written if step is not None]
 
 
+def in_pairs(steps: list[Token]) -> tuple[Token, ...]:
+    """Flattened steps as the parser gives them: a chain's operator follows each later operand."""
+    after: dict[int, Operation] = {}
+    ends: list[int] = []  # where each waiting operand ends
+    paired = list(steps)
+    for at, step in enumerate(steps):
+        if not isinstance(step, str) and step.arity:
+            if step.arity > 2:
+                paired[at] = pair = Operation(step.name, 2)
+                after.update(dict.fromkeys(ends[1 - step.arity : -1], pair))
+            del ends[-step.arity :]
+        ends.append(at)
+    result = []
+    for at, step in enumerate(paired):
+        result.append(step)
+        if at in after:
+            result.append(after[at])
+    return tuple(result)
+
+
 def _apply(
     written: list[Token | None], name: str, operands: list[tuple[int, int]], start: int
 ) -> int:

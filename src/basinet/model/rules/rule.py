@@ -11,7 +11,7 @@ from basinet.errors import InputError, hint
 from basinet.model.rules.algebra import Logic, T, at_least, sum_reaches
 from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, XOR, Operation, Token, parse
-from basinet.model.rules.printer import PLAIN_NAMES, flattened, infix
+from basinet.model.rules.printer import PLAIN_NAMES, flattened, in_pairs, infix
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
@@ -38,8 +38,11 @@ class LogicalRule:
     def from_steps(cls, steps: Iterable[Token]) -> "LogicalRule":
         """The rule with these postfix steps."""
         steps = list(steps)
-        counts = any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps)
-        return cls(infix(steps if counts else flattened(steps)))
+        if any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps):
+            return cls(infix(steps))
+        flat, rule = flattened(steps), object.__new__(cls)  # Parsing its text would be slower.
+        vars(rule).update(text=infix(flat), steps=in_pairs(flat))
+        return rule
 
     def __str__(self) -> str:
         return self.text
