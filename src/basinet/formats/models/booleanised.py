@@ -123,9 +123,8 @@ def _usable(network: Network, groups: Groups) -> Groups:
 def _substituted(rule: LogicalRule, new: Mapping[str, Token]) -> LogicalRule:
     if new.keys().isdisjoint(rule.bits):
         return rule
-    return LogicalRule.from_steps(
-        new.get(step, step) if isinstance(step, str) else step for step in rule.steps
-    )
+    steps = (new.get(step, step) if isinstance(step, str) else step for step in rule.steps)
+    return LogicalRule.derived(steps)
 
 
 def _rule_of(name: str, network: Network) -> LogicalRule:

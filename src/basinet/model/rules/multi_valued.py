@@ -66,7 +66,7 @@ class MultiValuedRule:
 
     def reaches(self, level: int) -> LogicalRule:
         """The condition that the target is this level or above."""
-        return LogicalRule.from_steps(self._reaches(level))
+        return LogicalRule.derived(self._reaches(level))
 
     def _reaches(self, level: int) -> Iterator[Token]:
         yield FALSE
@@ -83,7 +83,7 @@ class MultiValuedRule:
                 steps += bit(gene, level - 1), AND
             if level < max_level:  # From above, one step does not leave it.
                 steps += bit(gene, level + 1), OR
-            rules[bit(gene, level)] = LogicalRule.from_steps(steps)
+            rules[bit(gene, level)] = LogicalRule.derived(steps)
         return rules
 
     def holds_level(self, gene: str, max_level: int) -> bool:
@@ -106,10 +106,12 @@ def level_influences(rules: Iterable[LogicalRule], fixed: Mapping[str, int]) -> 
 
 def on_possible_states(rule: LogicalRule) -> LogicalRule:
     """The rule with each bit needing those below it, so that any bits read as a possible state."""
+    if rule.bits == rule.regulators:
+        return rule
     steps: list[Token] = []
     for step in rule.steps:
         steps.append(step)
         if isinstance(step, LevelBit):
             for lower in range(1, step.level):
                 steps += bit(step.gene, lower), AND
-    return LogicalRule.from_steps(steps)
+    return LogicalRule.derived(steps)

@@ -1,7 +1,7 @@
 """The two kinds of rule that give a gene its next value."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
 from math import lcm
@@ -11,7 +11,7 @@ from basinet.errors import InputError, hint
 from basinet.model.rules.algebra import Logic, T, at_least, sum_reaches
 from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, XOR, Operation, Token, parse
-from basinet.model.rules.printer import PLAIN_NAMES, flattened, in_pairs, infix
+from basinet.model.rules.printer import PLAIN_NAMES, flattened, infix
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
@@ -27,8 +27,7 @@ class LogicalRule:
     `genes` names any genes that are spelled like an operator, such as `Not`.
     """
 
-    text: str = field(compare=False)
-    steps: tuple[Token, ...] = field(repr=False)
+    steps: tuple[Token, ...]
 
     def __init__(self, text: str, *, genes: Container[str] = ()) -> None:
         object.__setattr__(self, "text", text.strip())
@@ -36,13 +35,24 @@ class LogicalRule:
 
     @classmethod
     def from_steps(cls, steps: Iterable[Token]) -> "LogicalRule":
-        """The rule with these postfix steps."""
-        steps = list(steps)
-        if any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps):
-            return cls(infix(steps))
-        flat, rule = flattened(steps), object.__new__(cls)  # Parsing its text would be slower.
-        vars(rule).update(text=infix(flat), steps=in_pairs(flat))
+        """The rule with these postfix steps, tidied."""
+        return cls(cls.derived(steps).text)
+
+    @classmethod
+    def derived(cls, steps: Iterable[Token]) -> "LogicalRule":
+        """The rule with just these steps, taken from other rules. Its text can wait."""
+        rule = object.__new__(cls)
+        object.__setattr__(rule, "steps", tuple(steps))
         return rule
+
+    @cached_property
+    def text(self) -> str:
+        """The rule as it was written, or else its steps in infix form."""
+        counts = any(not isinstance(s, str) and s.name not in PLAIN_NAMES for s in self.steps)
+        return infix(self.steps if counts else flattened(self.steps))
+
+    def __repr__(self) -> str:
+        return f"LogicalRule(text={self.text!r})"
 
     def __str__(self) -> str:
         return self.text
@@ -68,8 +78,9 @@ class LogicalRule:
                         f"highest level is {most}"
                     )
                 steps[at] = FALSE
-        bounded = object.__new__(LogicalRule)
-        vars(bounded).update(text=self.text, steps=tuple(steps))
+        if (bounded := LogicalRule.derived(steps)) == self:
+            return self
+        object.__setattr__(bounded, "text", self.text)
         return bounded
 
     def content(self) -> object:
