@@ -121,6 +121,13 @@ def test_signed_edges_are_found_and_called():
     assert [one["called"] for one in result.to_dict()["connections"][:3]] == [True, True, False]
 
 
+def test_the_outcomes_of_a_test_average_to_what_is_known_now():
+    tests = basinet.suggest(linear_series(1), target="g2")
+    found, (regulator, target, *_, outcomes) = tests.inference, tests.suggestions[0]
+    after = sum(p * found.given(regulator, target, v).frequencies.shares for v, p, _ in outcomes)
+    assert after == pytest.approx(found.findings[2].frequencies.shares, abs=0.15)
+
+
 def test_a_gene_that_never_changes_teaches_nothing():
     result = basinet.infer(linear_series(2).assign(flat=3.0))
     for found in result.connections:

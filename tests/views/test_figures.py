@@ -122,7 +122,7 @@ def test_the_matrix_has_targets_in_rows_and_marks_what_is_determined():
     assert [column + 0.5, row + 0.5] in dots
 
 
-@pytest.mark.parametrize("method", ["exact", "noisy", "graded"])
+@pytest.mark.parametrize("method", ["exact", "noisy"])
 def test_the_outcomes_of_a_test_average_to_what_is_known_now(method):
     tests = basinet.suggest("budding-yeast-series", method=method, max_regulators=3)
     found, (regulator, target, *_, outcomes) = tests.inference, tests.suggestions[0]

@@ -30,8 +30,8 @@ from basinet.statistics import CHAINS, Frequencies, from_chains
 RUNS = CHAINS // 2
 """The number of chains. Each is split in two, so that R-hat also sees one that still drifts."""
 
-_DENOISING_SWEEPS, _DENOISING_WARM_UP = 20, 8
-_FEWEST_SWEEPS, _USUAL_SWEEPS, _MOST_SWEEPS, _USUAL_CELLS = 24, 72, 120, 1.5e7
+_DENOISING_UPDATES = 3000  # Of one gene each.
+_FEWEST_SWEEPS, _USUAL_SWEEPS, _MOST_SWEEPS, _USUAL_CELLS = 24, 72, 120, 1.3e7
 
 
 class Samples(NamedTuple):
@@ -59,12 +59,14 @@ def denoised(courses: Courses, seed: int) -> F64:
     nothing = np.zeros((genes, genes, 2), np.bool_)
     chain = Chain(design, Constraints(nothing, nothing[..., 0], np.zeros(genes, np.int64)), [seed])
     work, noise = chain.scratch(), np.zeros(design.levels.shape)
-    for sweep in range(_DENOISING_SWEEPS):
+    sweeps = min(max(_DENOISING_UPDATES // genes, _FEWEST_SWEEPS), _MOST_SWEEPS)
+    warm_up = sweeps // 3
+    for sweep in range(sweeps):
         chain.sweep(np.arange(genes), work, np.zeros((genes, 0, 0, 1), np.float32))
         chain.share()
-        if sweep >= _DENOISING_WARM_UP:
+        if sweep >= warm_up:
             graded_kernels.add_noise(design, chain.state, work, noise)
-    noise /= _DENOISING_SWEEPS - _DENOISING_WARM_UP
+    noise /= sweeps - warm_up
     levels: F64 = courses.levels - noise.T * courses.levels.std(axis=0)
     return levels
 

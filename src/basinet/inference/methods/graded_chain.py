@@ -14,7 +14,7 @@ from basinet.runtime.arrays import F32, F64, I64, Flags
 from basinet.runtime.deadline import check_cancelled
 
 SLOTS = 10
-EXPECTED_REGULATORS, _USUAL_HUB = 1.5, 0.5
+EXPECTED_REGULATORS, _USUAL_HUB = 1.5, 1.5
 _USUAL_LOGS = np.array([0, -1.5, -2, -3])  # See `State.parameters`.
 _BETWEEN_GENES, _BETWEEN_TABLES = np.array([0.7, 1, 1, 1]), 1.5
 _JUMPS = np.array([0.4, 0.5, 0.9, 1.2])

@@ -33,13 +33,12 @@ class Form(NamedTuple):
 
 
 def ranking_forms(courses: Courses, levels: F64) -> list[Form]:
-    """Each regulator after two lags and through three curves, and as it was a sample earlier."""
-    forms = [
+    """Each regulator after a short or a long lag, through three saturating curves."""
+    return [
         Form(_saturated(delayed(levels, courses.steps, lag), courses.signedness, curve))
         for lag in LAGS
         for curve in range(len(HALF_SATURATIONS))
     ]
-    return [*forms, Form(_saturated(levels[_previous(courses)], courses.signedness, 1), HELD)]
 
 
 def rival_forms(courses: Courses, levels: F64) -> list[Form]:
@@ -50,7 +49,7 @@ def rival_forms(courses: Courses, levels: F64) -> list[Form]:
     # A steady state has no lag. There the two columns must be equal, so that neither is favoured.
     starts = np.isinf(courses.steps)
     levels = np.where((starts & np.roll(starts, -1))[:, None], courses.levels, levels)
-    previous = _previous(courses)
+    previous = np.arange(len(starts)) - ~starts  # A course's first sample stands for itself.
     forms.append(Form(levels[previous], HELD, LAGGED))
     # A decoy keeps each course's own mean, since conditions set genes apart with no regulation.
     means = np.zeros_like(levels)
@@ -61,11 +60,6 @@ def rival_forms(courses: Courses, levels: F64) -> list[Form]:
         shifted = means + (levels - means)[_shifted(courses, share)]
         forms.append(Form(shifted[previous], HELD, FIRST_DECOY + decoy, group=1 + decoy))
     return forms
-
-
-def _previous(courses: Courses) -> I64:
-    """For each sample, the one before it. A course's first stands for itself."""
-    return np.arange(len(courses.steps)) - np.isfinite(courses.steps)
 
 
 def _shifted(courses: Courses, share: float) -> I64:
