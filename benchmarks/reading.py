@@ -2,7 +2,7 @@
 
     python benchmarks/reading.py MODEL.bnet TABLE.tsv
 
-TABLE has its genes in rows. Each file is read by a process of its own.
+TABLE has its genes in rows. Each file is read by a process of its own, whose CPU time is given.
 """
 
 import gzip
@@ -23,12 +23,12 @@ warnings.simplefilter("ignore", basinet.ModelWarning)
 
 
 def measure(path, reader):
-    started = time.perf_counter()
+    started = time.process_time()
     try:
         outcome = f"{len(getattr(basinet, reader)(path).genes):,} genes"
     except basinet.BasinetError:
         outcome = "refused"
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     kilobytes = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]
     return f"{outcome} | {seconds:.2f} s | {int(kilobytes) / 1000:,.0f} MB"
 

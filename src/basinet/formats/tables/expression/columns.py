@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, zip_longest
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, hint
-from basinet.formats.tables.expression.headers import GENE, HEADER_ROWS, SAMPLE, TIME
+from basinet.formats.tables.expression.headers import GENE, HEADER_ROWS, SAMPLE, TIME, is_called
 from basinet.formats.tables.expression.times import is_time
 from basinet.formats.tables.table import (
     LARGEST_NUMBER,
@@ -24,6 +25,7 @@ from basinet.formats.tables.table import (
 from basinet.runtime.arrays import F64
 
 _ROWS_SEARCHED, _SETTINGS_ABOVE = 10_000, 30
+_NUMBER = int | float | np.number | np.bool_
 _MISSING = re.compile(r"|#?n/a|na|nan|nd|n\.[ad]\.|null|none|--?|[?.]|undet\w*|no c[tq]", re.I)
 _LIKE_A_NUMBER = re.compile(
     r"[<>~]? ?[-+\N{MINUS SIGN}\N{EN DASH}]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?%?", re.I
@@ -62,6 +64,16 @@ class Column:
         filled = [cell for cell in self.values[:200] if not is_missing(cell)]
         return 2 * sum(bool(_LIKE_A_NUMBER.fullmatch(cell)) for cell in filled) >= len(filled)
 
+    @property
+    def repeats(self) -> bool:
+        return len(set(self.cells)) < len(self.cells)
+
+    @property
+    def makes_groups(self) -> bool:
+        """Whether it puts the rows in groups. A shared baseline may be alone, but most are not."""
+        sizes = list(Counter(self.cells).values())
+        return len(sizes) > 1 and 2 * sizes.count(1) < len(self.cells)
+
     def take(self, rows: Sequence[int]) -> "Column":
         if isinstance(self.values, np.ndarray):
             return Column(self.name, self.values[list(rows)])
@@ -84,17 +96,15 @@ class Table(NamedTuple):
     def levels(self, column: Column, genes: Sequence[str] = ()) -> F64:
         """The column as numbers, and NaN where missing. `genes` names the rows, if they are."""
         if column.is_text and column.has_numbers:
-            raise InputError(f"{column.name} holds text. Convert it with pandas.to_numeric")
+            raise InputError(
+                f"{column.name} holds text. Convert it with pandas.to_numeric, or use --ignore"
+            )
         values = column.values
-        try:
-            levels = np.array(values if isinstance(values, np.ndarray) else [
-                float(cell or "nan") for cell in values
-            ])  # fmt: skip
-            is_plain = isinstance(values, np.ndarray) or "_" not in "".join(values)
-            if is_plain and not (np.abs(levels) >= LARGEST_NUMBER).any():
-                return levels
-        except ValueError:
-            pass
+        with suppress(ValueError):
+            if not isinstance(values, np.ndarray) and "_" not in "".join(values):
+                values = np.array([float(cell or "nan") for cell in values])
+            if isinstance(values, np.ndarray) and not (np.abs(values) >= LARGEST_NUMBER).any():
+                return values
         levels = np.empty(len(values))
         for row, cell in enumerate(column.cells):
             try:
@@ -106,7 +116,7 @@ class Table(NamedTuple):
 
 
 def _level(cell: str) -> float:
-    try:
+    try:  # Faster than suppress, for each cell.
         if abs(level := float(cell)) < LARGEST_NUMBER and "_" not in cell:
             return level
     except ValueError:
@@ -151,7 +161,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
         if _filled(rows[at]) > width + 1 and _is_known(rows[at]):
             return at
     for at, below in pairwise(full[max(found - len(HEADER_ROWS), 0) : found + 1]):
-        is_headed = any(kind.fullmatch(rows[below].cells[0]) for kind in HEADER_ROWS)
+        is_headed = is_called(rows[below].cells[0], *HEADER_ROWS)
         if is_headed and GENE.fullmatch(rows[at].cells[0]) and _filled(rows[at]) >= width:
             return at
     # If the row above is as full, this one is no header but a row of units or the like.
@@ -171,7 +181,7 @@ def _is_thin(row: Row) -> bool:
 
 
 def _is_known(row: Row) -> bool:
-    return any(kind.fullmatch(name) for name in row.cells if name for kind in (TIME, GENE, SAMPLE))
+    return any(is_called(name, TIME, GENE, SAMPLE) for name in row.cells if name)
 
 
 def _heads(row: Row, below: Row) -> bool:
@@ -213,6 +223,12 @@ def of_frame(frame: Any) -> Table:
     """A DataFrame with its index, unless that only counts the rows."""
     if any(TIME.fullmatch(str(name)) for name in frame.columns.names):
         frame = frame.T
+    if (
+        frame.columns.nlevels > 1
+    ):  # A level that is the same in all, as after a pivot, says nothing.
+        parts = [part for part in zip(*frame.columns, strict=True) if len(set(part)) > 1]
+        heads = ["_".join(map(str, head)) for head in zip(*parts, strict=True)]
+        frame = frame.set_axis(heads or frame.columns.get_level_values(-1), axis=1)
     index = frame.index
     named = [(name or "", index.get_level_values(at)) for at, name in enumerate(index.names)]
     if index.names == [None] and index.dtype.kind == "i" and index.tolist() == [*range(len(index))]:
@@ -228,7 +244,10 @@ def _typed(name: str, values: Any) -> Column:
         values = values.infer_objects()
     if values.dtype.kind in "biuf":
         return Column(name, values.to_numpy(np.float64, na_value=np.nan))
+    if values.dtype.kind == "m":  # As text, they would be times of day.
+        minutes = values.to_numpy() / np.timedelta64(1, "m")
+        return Column(name, [f"{x}min" if x == x else "" for x in minutes.tolist()])
     known = [None if gap else one for one, gap in zip(values, values.isna(), strict=True)]
-    if all(isinstance(one, int | float | np.number | np.bool_ | None) for one in known):
+    if values.dtype == object and all(isinstance(one, _NUMBER | None) for one in known):
         return Column(name, np.array(known, np.float64))
     return Column(name, ["" if one is None else str(one).strip() for one in known], is_text=True)

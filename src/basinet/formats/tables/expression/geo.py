@@ -1,12 +1,15 @@
 """A GEO series matrix. Its samples come in no order, and are described in free text."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 
 from basinet.errors import InputError
-from basinet.formats.tables.expression.columns import Column, of_rows
-from basinet.formats.tables.expression.headers import ABOUT_SAMPLES, MAYBE_REPLICATE, REPLICATE
+from basinet.formats.tables.expression.columns import Column, called, matching, of_rows
+from basinet.formats.tables.expression.headers import (
+    ABOUT_SAMPLES,
+    MAYBE_REPLICATE,
+    REPLICATE,
+    is_called,
+)
 from basinet.formats.tables.expression.layouts import genes_in_rows
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.times import is_time
@@ -48,35 +51,19 @@ def read_matrix(file: TableFile, reading: Reading) -> Measurements:
     return data
 
 
-def _groups(values: Sequence[str]) -> bool:
-    """A shared baseline may be alone, but most samples are not."""
-    sizes = list(Counter(values).values())
-    return len(sizes) > 1 and 2 * sizes.count(1) < len(values)
-
-
 def _described(fields: dict[str, list[str]], reading: Reading) -> list[Column]:
     """Samples are of one series if they agree in every other field that groups them at all."""
     ignored = reading.ignored(list(fields))
-    clocks = [name for name in fields if _TIME_FIELD.fullmatch(name) and name not in ignored]
+    columns = [Column(name, cells) for name, cells in fields.items() if name not in ignored]
+    clocks = [c for c in matching(columns, _TIME_FIELD) if all(map(is_time, c.cells))]
+    clocks = [one for one in clocks if len(set(one.cells)) > 1]
     if chosen := reading.options.get("time_column"):
-        return [Column(name, cells) for name, cells in fields.items() if name == chosen] + _labels(
-            fields, {chosen, *ignored}
-        )
-    for name in clocks:
-        if all(map(is_time, fields[name])) and len(set(fields[name])) > 1:
-            return [Column("time", fields[name]), *_labels(fields, {name, *ignored})]
-    return []
-
-
-def _labels(fields: dict[str, list[str]], taken: set[str]) -> list[Column]:
-    roles: dict[str, list[list[str]]] = {}
-    for name, cells in fields.items():
-        if name not in taken and _groups(cells) and not ABOUT_SAMPLES.fullmatch(name):
-            repeats = REPLICATE.fullmatch(name) or MAYBE_REPLICATE.fullmatch(name)
-            roles.setdefault("replicate" if repeats else "condition", []).append(cells)
-    return [
-        Column(
-            role, [", ".join(cell or "-" for cell in cells) for cells in zip(*lists, strict=True)]
-        )
-        for role, lists in roles.items()
-    ]
+        clocks = [called(columns, chosen)]
+    if not clocks:
+        return []
+    about = [Column(chosen or "time", clocks[0].cells)]
+    for one in columns:
+        if one is not clocks[0] and one.makes_groups and not ABOUT_SAMPLES.fullmatch(one.name):
+            role = "replicate" if is_called(one.name, REPLICATE, MAYBE_REPLICATE) else "condition"
+            about.append(Column(role, [cell or "-" for cell in one.cells]))
+    return about

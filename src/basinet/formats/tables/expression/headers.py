@@ -10,6 +10,10 @@ def _names(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(" ", r"[\s_.-]?"), re.I)
 
 
+def is_called(name: str, *kinds: re.Pattern[str]) -> bool:
+    return any(kind.fullmatch(name) for kind in kinds)
+
+
 _ID = r"( (id|no\.?|number|name|#))?"
 TIME = _names(
     r"([a-z]+[\s_.-])?(?<!pseudo.)(time( (point|step))?|hour|minute|day|week|month|second)s?"
@@ -37,7 +41,7 @@ HEADER_ROWS = (TIME, GENE, CONDITION, REPLICATE, CLAMP)  # above the genes, if t
 SUMMARY = _names(r"(grand )?total|sum|mean|average|median|st(d|d?ev)")
 ABOUT_SAMPLES = _names(
     r"batch|(cell cycle )?(phase|stage)|(comment|note|remark|description)s?|well( position)?|"
-    r"lane|plate|title|fastq \d|strandedness|size factors?|lib(rary)? size|"
+    r"rin|lane|plate|title|fastq \d|strandedness|size factors?|lib(rary)? size|"
     r"n (genes|counts?|features?)( \w+)?|total counts|(percent|pct)[\s_.-].+"
 )
 P_VALUE = r"(adj\w* )?[pq] (val(ue)?|adj)|fdr"
@@ -45,6 +49,8 @@ ABOUT_GENES = _names(
     rf"{P_VALUE}|[pq]|log2? (fc|fold change)|fold change|basemean|lfcse|stat|logcpm|aveexpr|"
     r"(gene |transcript |effective )?length|start|end|strand|chr(om(osome)?)?|cluster|gweight"
 )
+QUANTITY = _names(r"tpm|[fr]pkm|numreads|coverage|expected count")  # in a file of one sample
+STATISTIC = re.compile(r"[tBF]|LR")  # of limma and edgeR, but samples where there is no p-value
 NO_GENE = _names(
     rf"{P_VALUE}|dose|conc(entration)?|temp(erature)?|od \d*|(mouse|animal){_ID}|cluster|id|date|"
     r"year|value|level|expression|counts?|rq|sem|(umap|tsne) \d|.+[\s_.](sd|se|sem|stdev)"

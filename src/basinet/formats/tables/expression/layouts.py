@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from basinet.formats.tables.expression.columns import (
     matching,
     refuse_misspelt,
 )
+from basinet.formats.tables.expression.headers import is_called
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.roles import counts_up, doubt_about, roles_of
 from basinet.formats.tables.expression.sample_names import has_time
@@ -95,8 +97,9 @@ def _are_samples(labels: Sequence[str]) -> bool:
 def _layout(table: Table, listed: Sequence[str]) -> str:
     first, *rest = table.columns
     heads = [one.name for one in rest if one.has_numbers]
-    second_header = matching([Column(first.cells[0], ())], names.TIME, names.GENE)
-    if second_header or not set(listed).isdisjoint(heads):
+    second_header = is_called(first.cells[0], names.TIME, names.GENE)
+    is_result = len(matching(rest, names.ABOUT_GENES, names.QUANTITY)) > max(3, len(rest) / 2)
+    if second_header or (is_result and not first.is_numeric) or not set(listed).isdisjoint(heads):
         return "rows"
     across = _are_samples(heads[:_ENOUGH])
     down = first.is_numeric or _are_samples(first.cells[:_ENOUGH]) or first.cells[0] in listed
@@ -125,7 +128,7 @@ def _layout(table: Table, listed: Sequence[str]) -> str:
 
 
 def _samples_in_rows(table: Table, reading: Reading) -> Measurements:
-    for one in filter(_repeats, matching(table.columns, names.CELL)):
+    for one in [one for one in matching(table.columns, names.CELL) if one.repeats]:
         # A cell that comes again was followed over time, or is a cell line.
         table.columns[table.columns.index(one)] = replace(one, name="series")
     sure = [called(table.columns, name) for name in split_names(reading.use("level_column") or ())]
@@ -154,11 +157,7 @@ def _samples_in_rows(table: Table, reading: Reading) -> Measurements:
                 "or replicate. Otherwise name it with --level-column, as a gene, or with --ignore"
             )
     unread = [one for one in roles.rest if one not in aside and not one.has_numbers]
-    if (
-        len(genes) == 1
-        and not sure
-        and (text := [c for c in unread if any(c.cells) and _repeats(c)])
-    ):
+    if len(genes) == 1 and not sure and (text := [c for c in unread if any(c.cells) and c.repeats]):
         raise InputError(
             f"{text[0].name} may name the genes of a long table. If so, say it with --gene-column. "
             f"If {genes[0].name} is the only gene, say that with --level-column"
@@ -185,7 +184,7 @@ def _says_cycles(name: str) -> bool:
 
 def genes_in_rows(table: Table, reading: Reading, listed: Sequence[str]) -> Measurements:
     first = named = table.columns[0]
-    if reading.options.get("gene_column") or first.is_numeric or _repeats(first):
+    if reading.options.get("gene_column") or first.is_numeric or first.repeats:
         named = _gene_column(table, reading) or first
     if named.is_numeric and has_time(named.name):
         raise InputError("no column names the genes. Add one, or pick it with --gene-column")
@@ -196,59 +195,54 @@ def genes_in_rows(table: Table, reading: Reading, listed: Sequence[str]) -> Meas
                 "own columns with names such as WT_0h"
             )
     top = 0  # Further headers may give each sample's time, condition, replicate or clamp.
-    while top < len(table.lines) - 1 and _is_header(named.cells[top]):
+    while top < len(table.lines) - 1 and is_called(named.cells[top], *names.HEADER_ROWS):
         top += 1
     rows, genes = _gene_rows(named.cells, top, reading)
     body = table.take(rows)
-    kept = [
-        at
-        for at, one in enumerate(body.columns)
-        if table.columns[at] is not named and (one.name in listed or _is_sample(one, at))
-    ]
-    read = {named, *(table.columns[at] for at in kept)}
-    reading.set_aside("annotation", (one.name for one in table.columns if one not in read))
+    is_tested = any(_P_VALUES.search(one.name) for one in table.columns)
+    aside = {named, *matching(table.columns if is_tested else (), names.STATISTIC)}
+    kept = {
+        whole: one
+        for at, (whole, one) in enumerate(zip(table.columns, body.columns, strict=True))
+        if whole is not named
+        and (one.name in listed or (whole not in aside and _is_sample(one, at)))
+    }
+    others = [one.name for one in table.columns if one not in kept and one is not named]
+    if others and not kept:
+        raise InputError(
+            f"it has no expression levels by sample, only {listing(others)}. Give a table with a "
+            "column for each sample, such as the counts from which these were computed"
+        )
+    reading.set_aside("annotation", others)
     if listed:  # Only what the sheet names must be readable.
-        kept = [at for at in kept if body.columns[at].name in listed or not _fails(body, at)]
+        kept = {key: one for key, one in kept.items() if one.name in listed or _reads(body, one)}
     if len(kept) == 1 and 2 * len(set(genes)) <= len(genes):
         raise InputError("there is a row for each gene and sample. Name its clock: --time-column")
     about = [
-        Column(
-            "time" if names.GENE.fullmatch(role) else role,
-            [table.columns[at].cells[row] for at in kept],
-        )
+        Column("time" if names.GENE.fullmatch(role) else role, [one.cells[row] for one in kept])
         for row, role in enumerate(named.cells[:top])
     ]
-    samples = [body.columns[at].name for at in kept]
+    samples = [one.name for one in kept]
     if len(about) == 1 and len(set(samples)) < len(samples) and not counts_up(Column("", samples)):
         about.append(Column("condition", samples))
-    levels = np.array([body.levels(body.columns[at], genes) for at in kept])
+    levels = np.array([body.levels(one, genes) for one in kept.values()])
     levels = levels.reshape(len(kept), len(genes))
     cycles = all(map(_says_cycles, samples))
     return Measurements(genes, levels, about, samples, genes_in_rows=True, are_cycles=cycles)
 
 
-def _is_header(name: str) -> bool:
-    return any(kind.fullmatch(name) for kind in names.HEADER_ROWS)
-
-
-def _fails(table: Table, at: int) -> bool:
-    try:
-        table.levels(table.columns[at])
-    except InputError:
-        return True
+def _reads(table: Table, column: Column) -> bool:
+    with suppress(InputError):
+        return table.levels(column) is not None
     return False
-
-
-def _repeats(column: Column) -> bool:
-    return len(set(column.cells)) < len(column.cells)
 
 
 def _is_sample(column: Column, position: int) -> bool:
     """Any column of numbers is, unless its name plainly says otherwise."""
-    kinds = (names.GENE, names.ABOUT_GENES, names.SUMMARY)
-    if any(kind.fullmatch(column.name) for kind in kinds) or _P_VALUES.search(column.name):
+    kinds = (names.GENE, names.ABOUT_GENES, names.QUANTITY, names.SUMMARY)
+    if is_called(column.name, *kinds) or _P_VALUES.search(column.name):
         return False
-    if not position and (names.SAMPLE.fullmatch(column.name) or _ROW_NAMES.fullmatch(column.name)):
+    if not position and is_called(column.name, names.SAMPLE, _ROW_NAMES):
         return False
     return column.is_numeric or has_time(column.name) or bool(_NUMBERED.fullmatch(column.name))
 
@@ -256,9 +250,7 @@ def _is_sample(column: Column, position: int) -> bool:
 def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[int], list[str]]:
     """The rows that name a gene, and those names."""
     ignored = reading.ignored(distinct := list(dict.fromkeys(labels[top:])))
-    aside = ignored | {
-        x for x in distinct if names.COUNTER.fullmatch(x) or names.SUMMARY.fullmatch(x)
-    }
+    aside = ignored | {x for x in distinct if is_called(x, names.COUNTER, names.SUMMARY)}
     reading.set_aside("rows that are no genes", sorted(aside))
     usable = {x: name for x in distinct if not is_missing(name := usable_name(x))}
     named = {row: usable[labels[row]] for row in range(top, len(labels)) if labels[row] in usable}
@@ -272,6 +264,10 @@ def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[
 
 def _long(table: Table, named: Column, reading: Reading) -> Measurements:
     rows, genes = _gene_rows(named.cells, 0, reading)
+    for one in matching(table.columns, names.SAMPLE):  # such as a well with no template
+        reading.set_aside("asked", sorted(ignored := reading.ignored(list(set(one.cells)))))
+        genes = [g for g, row in zip(genes, rows, strict=True) if one.cells[row] not in ignored]
+        rows = [row for row in rows if one.cells[row] not in ignored]
     refuse_misspelt(genes)
     at, table = table.columns.index(named), table.take(rows)
     others = table.columns[:at] + table.columns[at + 1 :]
@@ -288,7 +284,7 @@ def _long(table: Table, named: Column, reading: Reading) -> Measurements:
             "each column is a gene, say --genes-in columns"
         )
     # Where there is a clock, a name for each row only numbers the rows.
-    label = [one for one in labels if _repeats(one) or not roles.time][-1:]
+    label = [one for one in labels if one.repeats or not roles.time][-1:]
     about = [one for one in others if one not in roles.rest + cycles + values]
     reading.set_aside("annotation", (c.name for c in others if c not in about + label + values))
     samples: dict[tuple[object, ...], int] = {}

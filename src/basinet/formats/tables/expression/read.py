@@ -15,19 +15,24 @@ from basinet.errors import InputError, check_at_least, listing
 from basinet.formats.gene_names import check_name, refuse_date_serials
 from basinet.formats.sources import locate, origin_fields, warn_of
 from basinet.formats.tables.expression import cells, geo, midas, transcriptomes
-from basinet.formats.tables.expression.columns import Table, find_header, of_frame, of_rows
+from basinet.formats.tables.expression.columns import find_header, of_frame, of_rows
 from basinet.formats.tables.expression.layouts import measure
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.roles import roles_of
-from basinet.formats.tables.expression.sample_sheet import read_sheet, with_sheet, write_draft
+from basinet.formats.tables.expression.sample_sheet import (
+    Sheet,
+    as_one,
+    read_sheet,
+    with_sheet,
+    write_draft,
+)
 from basinet.formats.tables.expression.samples import Sample, describe
-from basinet.formats.tables.expression.series_bounds import arrange, grouped, means_of
+from basinet.formats.tables.expression.series_bounds import arrange, grouped, means_of, stacked
 from basinet.formats.tables.table import open_file
 from basinet.frames import AnnData, DataFrame
 from basinet.model.experiment import Series
 from basinet.model.network import Note
 from basinet.options import SERIES_READING, flag
-from basinet.runtime.arrays import F64
 
 Source = str | os.PathLike[str] | DataFrame | AnnData
 _RIVALS = [("design", "times"), ("design", "draft_design"), ("times", "pseudotime")]
@@ -79,7 +84,7 @@ class _Part:
     """One table on its way to being a series."""
 
     source: str
-    path: Path | None
+    files: list[tuple[Path, str]]  # each with its name as given
     reading: Reading
     data: Measurements
     samples: Sequence[Sample] = ()
@@ -92,12 +97,12 @@ def load_tables(sources: Sequence[Source], **options: Any) -> list[Series]:
     sheet = None if (design := shared.use("design")) is None else read_sheet(design, shared)
     parts = [_open(one, replace(shared, notes=[]), sheet.names if sheet else ()) for one in sources]
     if draft := shared.use("draft_design"):
-        write_draft([part.data for part in parts], Path(draft))
+        write_draft([part.data for part in parts], Path(draft), shared)
         parts[0].reading.note(f"A draft of the sample sheet is in {Path(draft).name}.")
+    if sheet:
+        parts = _under_sheet(parts, sheet)
     for part in parts:
         with _naming(part.source):
-            if sheet:
-                part.data = with_sheet(part.data, sheet, part.reading)
             _describe(part)
     _scale_for_depth([part for part in parts if part.are_counts])
     loaded = _most_variable([_series(part) for part in parts], shared)
@@ -105,6 +110,22 @@ def load_tables(sources: Sequence[Source], **options: Any) -> list[Series]:
     for one in loaded:
         warn_of(one.notes, stacklevel=5)
     return loaded
+
+
+def _under_sheet(parts: list[_Part], sheet: Sheet) -> list[_Part]:
+    """Tables of different samples are one experiment, so that a course may span them."""
+    for part in parts:
+        with _naming(part.source):
+            part.data = with_sheet(part.data, sheet, part.reading)
+    tables, first = [part.data for part in parts], parts[0]
+    names = [name for data in tables for name in set(data.names)]
+    if len(parts) == 1 or len(set(names)) < len(names):
+        return parts
+    first.reading.notes += [note for part in parts[1:] for note in part.reading.notes]
+    source = listing((part.source for part in parts), most=3)
+    files = [file for part in parts for file in part.files]
+    with _naming(source):
+        return [_Part(source, files, first.reading, as_one(tables, first.reading))]
 
 
 def _checked(options: dict[str, Any]) -> dict[str, Any]:
@@ -129,30 +150,28 @@ def _naming(source: str) -> Iterator[None]:
 
 
 def _open(given: Source, reading: Reading, listed: Sequence[str]) -> _Part:
-    if not isinstance(given, str | os.PathLike):
-        if not hasattr(given, "obs_names") and not hasattr(given, "columns"):
-            raise InputError(f"expected a path or a DataFrame, not {type(given).__name__}")
+    files, file, rows = [], None, []
+    if isinstance(given, str | os.PathLike):
+        files = [(path := locate(source := os.fspath(given), "series"), source)]
+        file = None if path.suffix.lower() == ".h5ad" else open_file(path, source)
+        if file and not geo.is_series_matrix(file.text):
+            rows = file.table(
+                find_header, reading.use("sheet") if file.sheets else None, spaces=True
+            )
+    elif hasattr(given, "obs_names") or hasattr(given, "columns"):
         source = "the AnnData" if hasattr(given, "obs_names") else "the DataFrame"
-        with _naming(source):
-            if hasattr(given, "obs_names"):
-                return _Part(source, None, reading, cells.of_anndata(given, reading))
-            return _Part(source, None, reading, _measured(of_frame(given), reading, listed))
-    path = locate(source := os.fspath(given), "series")
-    if path.suffix.lower() == ".h5ad":
-        with _naming(source):
-            return _Part(source, path, reading, cells.of_anndata(cells.open_h5ad(path), reading))
-    if geo.is_series_matrix((file := open_file(path, source)).text):
-        with _naming(source):
-            return _Part(source, path, reading, geo.read_matrix(file, reading))
-    rows = file.table(find_header, reading.use("sheet") if file.sheets else None, spaces=True)
+    else:
+        raise InputError(f"expected a path or a DataFrame, not {type(given).__name__}")
     with _naming(source):
-        return _Part(source, path, reading, _measured(of_rows(rows), reading, listed))
-
-
-def _measured(table: Table, reading: Reading, listed: Sequence[str]) -> Measurements:
-    if midas.is_midas(table):
-        return midas.read_midas(table, reading)
-    return measure(table, reading, listed)
+        if file and geo.is_series_matrix(file.text):
+            data = geo.read_matrix(file, reading)
+        elif not file and (files or hasattr(given, "obs_names")):
+            data = cells.of_anndata(cells.open_h5ad(path) if files else given, reading)
+        elif midas.is_midas(table := of_rows(rows) if file else of_frame(given)):
+            data = midas.read_midas(table, reading)
+        else:
+            data = measure(table, reading, listed)
+    return _Part(source, files, reading, data)
 
 
 def _describe(part: _Part) -> None:
@@ -177,10 +196,8 @@ def _describe(part: _Part) -> None:
 
 def _merge_genes(data: Measurements, reading: Reading) -> None:
     """Leave one column for each gene that has a level."""
-    is_known = (~np.isnan(data.levels).all(axis=0)).tolist()
-    reading.set_aside(
-        "they have no levels", (g for g, k in zip(data.genes, is_known, strict=True) if not k)
-    )
+    is_known = ~np.isnan(data.levels).all(axis=0)
+    reading.set_aside("they have no levels", compress(data.genes, ~is_known))
     data.genes, data.levels = list(compress(data.genes, is_known)), data.levels[:, is_known]
     if not (places := grouped(data.genes)):
         raise InputError("it has no expression levels")
@@ -189,10 +206,8 @@ def _merge_genes(data: Measurements, reading: Reading) -> None:
             _refuse_repeats(data, places, repeated)
         data.genes = [data.genes[same[0]] for same in places]
         data.levels = means_of(data.levels.T, [s[:1] if how == "first" else s for s in places]).T
-        text = (
-            f"For genes listed more than once, the {how or 'mean'} is used (see --repeated-genes)"
-        )
-        reading.note(f"{text}: {listing(repeated)}.", suspicious=True)
+        text = f"For genes listed more than once, the {how or 'mean'} is used"
+        reading.note(f"{text} (see --repeated-genes): {listing(repeated)}.", suspicious=True)
     refuse_date_serials(list(map(check_name, data.genes)))
 
 
@@ -215,7 +230,7 @@ def _scale_for_depth(parts: Sequence[_Part]) -> None:
     if not parts:
         return
     with _naming(parts[0].source):
-        counts = _stacked([(part.data.genes, part.data.levels) for part in parts])[1]
+        counts = stacked([(part.data.genes, part.data.levels) for part in parts])[1]
         factors = transcriptomes.size_factors(counts)
     for part in parts:
         own, factors = np.split(factors, [len(part.samples)])
@@ -224,15 +239,6 @@ def _scale_for_depth(parts: Sequence[_Part]) -> None:
             "The counts were scaled for sequencing depth by the median of ratios, with size "
             f"factors from {own.min():.3g} to {own.max():.3g}. --values levels turns that off."
         )
-
-
-def _stacked(tables: Sequence[tuple[Sequence[str], F64]]) -> tuple[list[str], F64]:
-    """The genes that all tables have, and their levels in all samples."""
-    columns = [{gene: at for at, gene in enumerate(genes)} for genes, _ in tables]
-    if not (genes := [gene for gene in columns[0] if all(gene in one for one in columns)]):
-        raise InputError("the tables have no gene in common")
-    pairs = zip(tables, columns, strict=True)
-    return genes, np.vstack([levels[:, [at[gene] for gene in genes]] for (_, levels), at in pairs])
 
 
 def _series(part: _Part) -> Series:
@@ -263,14 +269,18 @@ def _series(part: _Part) -> Series:
         clamps=tuple(sample.clamp for sample in samples),
         order_assumed=tuple(not sample.is_timed for sample in samples),
     )
-    if part.path is None:
+    if not part.files:
         return series
     options = {name: value for name, value in reading.options.items() if name != "draft_design"}
     sheets = []
     if (design := options.get("design")) is not None:
         sheets = [Path(design).absolute()] if isinstance(design, str | os.PathLike) else []
         options["design"] = sheets[0] if sheets else "DESIGN"
-    fields = origin_fields(part.path, part.source, options, series.notes)
+    fields = origin_fields(*part.files[-1], options, series.notes)
+    for file in reversed(part.files[:-1]):
+        other = origin_fields(*file, {}, ())
+        fields |= {key: other[key] + fields[key] for key in ("sources", "origin")}
+        fields["name"] = f"{other['name']}, {fields['name']}"
     fields["sources"] += tuple(sheets)
     return replace(series, **fields)
 
@@ -278,7 +288,7 @@ def _series(part: _Part) -> Series:
 def _most_variable(tables: list[Series], reading: Reading) -> list[Series]:
     if not (count := reading.options.get("most_variable")):
         return tables
-    genes, levels = _stacked([(table.genes, table.levels) for table in tables])
+    genes, levels = stacked([(table.genes, table.levels) for table in tables])
     if count >= len(genes):
         return tables
     kept, scale = transcriptomes.most_variable(genes, levels, reading.use("most_variable"))

@@ -41,13 +41,9 @@ def roles_of(columns: Sequence[Column], reading: Reading) -> Roles:
         time = _one_clock(clocks)
     else:
         pseudotime = pseudotimes
-    condition = matching(columns, names.CONDITION)
-    condition += filter(_holds_labels, matching(columns, names.MAYBE_CONDITION))
+    condition, replicate, clamp = label_columns(columns)
     if "branch" in options and (branch := called(columns, options["branch"])) not in condition:
         condition.append(branch)
-    replicate = matching(columns, names.REPLICATE)
-    replicate += filter(_holds_labels, matching(columns, names.MAYBE_REPLICATE))
-    clamp = matching(columns, names.CLAMP)
     taken = {time, *pseudotime, *condition, *replicate, *clamp}
     spare = [one for one in clocks + pseudotimes if one not in taken]
     taken.update(spare)
@@ -55,7 +51,22 @@ def roles_of(columns: Sequence[Column], reading: Reading) -> Roles:
     return Roles(time, pseudotime, condition, replicate, clamp, spare, rest)
 
 
-def filled_down(column: Column) -> list[str]:
+def label_columns(columns: Sequence[Column]) -> tuple[list[Column], list[Column], list[Column]]:
+    """Those that give conditions, replicates and clamps."""
+    condition = matching(columns, names.CONDITION)
+    condition += filter(_holds_labels, matching(columns, names.MAYBE_CONDITION))
+    replicate = matching(columns, names.REPLICATE)
+    replicate += filter(_holds_labels, matching(columns, names.MAYBE_REPLICATE))
+    return condition, replicate, matching(columns, names.CLAMP)
+
+
+def labels_of(columns: Sequence[Column], *, fills: bool) -> list[str]:
+    """What the columns say of each sample, together. Empty if there are none."""
+    cells = (_filled_down(one) if fills else one.cells for one in columns)
+    return [", ".join(filter(None, parts)) for parts in zip(*cells, strict=True)]
+
+
+def _filled_down(column: Column) -> list[str]:
     """A spreadsheet saves a merged cell's value in its first row only."""
     cells = list(column.cells)
     for at in range(1, len(cells)):
@@ -99,7 +110,7 @@ def _one_clock(clocks: Sequence[Column]) -> Column:
 
 def _holds_labels(column: Column) -> bool:
     """Rep and Run are also genes, and a treatment of 0 or 1 may be an input."""
-    labels = filled_down(column)
+    labels = _filled_down(column)
     if not all(map(is_number, filter(None, labels))):
         return True
     if column.name.lower() not in ("rep", "run"):

@@ -9,7 +9,11 @@ from basinet.errors import InputError
 from basinet.formats.tables.expression.headers import P_VALUE
 from basinet.formats.tables.expression.times import NUMBER, PREFIX, UNIT, is_time, read_times
 
-_FILE = re.compile(r"(\.(bam|sam|cram|cel|txt|tsv|counts?|gz))+$", re.I)
+_FILE = re.compile(
+    r"([._]?(aligned|sorted(bycoord)?|markdup|dedup|out)(?=[._]))*"
+    r"(\.(bam|sam|cram|cel|txt|tsv|counts?|gz))+$",
+    re.I,
+)
 _REPLICATE = re.compile(r"(?<![a-z])(?:(?:bio)?rep(?:licate)?[\s_.-]?|r)(\d+)(?!\d)", re.I)
 _LAST = re.compile(r"\0(?:.*[\s_.-])?(\d{1,2}|[a-f])$", re.I)
 # The 7.2 of MCF7.2h is no time, but R puts an X before 7.2h.
@@ -52,7 +56,7 @@ def has_time(name: str) -> bool:
 
 
 def stem(name: str) -> str:
-    """Without the extension of a file. The folder is kept, as it may be all that differs."""
+    """Without what an aligner adds to a file. The folder is kept, as it may be all that differs."""
     return _FILE.sub("", name)
 
 

@@ -11,7 +11,7 @@ from basinet.errors import InputError, hint, listing
 from basinet.formats.tables.expression.columns import Column, is_missing, refuse_misspelt
 from basinet.formats.tables.expression.headers import ABOUT_SAMPLES
 from basinet.formats.tables.expression.measurements import Measurements, Reading
-from basinet.formats.tables.expression.roles import Roles, filled_down
+from basinet.formats.tables.expression.roles import Roles, labels_of
 from basinet.formats.tables.expression.sample_names import Name, Names, read_names
 from basinet.formats.tables.expression.times import is_steady, is_time, read_times
 from basinet.model.intervention import Intervention
@@ -47,17 +47,20 @@ def describe(data: Measurements, roles: Roles, reading: Reading) -> list[Sample]
         clock = ["0"] * count
     elif not clock:
         named = _by_name(data, reading, is_labelled=is_labelled)
+        for one in roles.rest if named.kind != "times" else ():
+            if not one.is_numeric and len(set(one.cells)) > 1 and all(map(is_time, one.cells)):
+                raise InputError(f"{one.name} holds times. Name it with --time-column or --ignore")
     elif data.names and not (is_labelled or data.is_declared or "times" in reading.options):
         with suppress(InputError):
-            named = (
-                found if (found := read_names(data.titles or data.names)).kind == "times" else named
-            )
+            if (found := read_names(data.titles or data.names)).kind == "times":
+                named = found
     cells = clock or [part.time for part in named.parts]
     timed = {at: cell for at, cell in enumerate(cells) if cell and not is_steady(cell)}
     steps = dict(zip(timed, read_times(list(timed.values())), strict=True))
-    conditions = _labels(roles.condition, data) or [part.condition for part in named.parts]
-    replicates = _labels(roles.replicate, data) or [part.replicate for part in named.parts]
-    clamps = _clamps(roles.clamp[0], data, reading) if roles.clamp else [Intervention()] * count
+    fills = not (data.is_declared or data.are_cells)
+    conditions = labels_of(roles.condition, fills=fills) or [part.condition for part in named.parts]
+    replicates = labels_of(roles.replicate, fills=fills) or [part.replicate for part in named.parts]
+    clamps = _clamps(labels_of(roles.clamp, fills=False) or [""] * count, data, reading)
     refuse_misspelt(conditions)
     refuse_misspelt(replicates)
     ends = _ends(data, at_empty_lines=not (clock or is_labelled))
@@ -142,27 +145,22 @@ def _way_on(reading: Reading) -> str:
     )
 
 
-def _labels(columns: Sequence[Column], data: Measurements) -> list[str]:
-    cells = (
-        one.cells if data.is_declared or data.are_cells else filled_down(one) for one in columns
-    )
-    return [", ".join(filter(None, parts)) for parts in zip(*cells, strict=True)]
-
-
-def _clamps(column: Column, data: Measurements, reading: Reading) -> list[Intervention]:
-    clamps = {cell: _clamp(cell) for cell in dict.fromkeys(column.cells)}
+def _clamps(cells: Sequence[str], data: Measurements, reading: Reading) -> list[Intervention]:
+    clamps = {cell: _clamp(cell) for cell in dict.fromkeys(cells)}
     genes = set(data.genes)
     if unknown := [gene for clamp in clamps.values() for gene in clamp if gene not in genes]:
         reading.note(f"Clamped, but not measured: {listing(dict.fromkeys(unknown))}.")
         by_case = {gene.casefold(): gene for gene in data.genes}
         if typo := next((gene for gene in unknown if gene.casefold() in by_case), None):
             raise InputError(f"the clamped {typo} is no gene. {hint(typo, data.genes)}")
-    return [clamps[cell] for cell in column.cells]
+    return [clamps[cell] for cell in cells]
 
 
 def _clamp(cell: str) -> Intervention:
     held: dict[str, int] = {}
-    for part in () if is_missing(cell) or cell.upper() == "WT" else re.split(r"\s*[,;]\s*", cell):
+    for part in re.split(r"\s*[,;]\s*", cell):
+        if is_missing(part) or part.upper() == "WT":
+            continue
         found = _CLAMP.fullmatch(part)
         if not found or found[1] in held:
             raise InputError(f"the clamp {cell[:60]!r} is not like G3=0 or A=0,B=1")
@@ -189,7 +187,7 @@ def _refuse_unread_groups(
     may_restart = not (repeats or data.is_declared)
     for column in unread:
         sizes = Counter(column.cells)
-        if ABOUT_SAMPLES.fullmatch(column.name) or len(sizes) < 2 or min(sizes.values()) < 2:
+        if ABOUT_SAMPLES.fullmatch(column.name) or not column.makes_groups:
             continue
         blocks = 1 + sum(a != b for a, b in pairwise(column.cells))
         alike = {one.identity for one in samples if one.is_timed and not one.steady}

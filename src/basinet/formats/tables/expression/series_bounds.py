@@ -31,6 +31,28 @@ def means_of(levels: F64, groups: Sequence[Sequence[int]]) -> F64:
     return means
 
 
+def stacked(tables: Sequence[tuple[Sequence[str], F64]]) -> tuple[list[str], F64]:
+    """The genes that all tables have, copy by copy, and their levels in all samples."""
+    if len(tables) == 1:
+        return list(tables[0][0]), tables[0][1]
+    columns = [
+        {(genes[at], copy): at for same in grouped(genes) for copy, at in enumerate(same)}
+        for genes, _ in tables
+    ]
+    if not (keys := [key for key in columns[0] if all(key in one for one in columns)]):
+        raise InputError("the tables have no gene in common")
+    pairs = zip(tables, columns, strict=True)
+    parts = [levels[:, [at[key] for key in keys]] for (_, levels), at in pairs]
+    return [gene for gene, _ in keys], np.vstack(parts)
+
+
+def _alike(samples: Sequence[Sample]) -> list[list[int]]:
+    """Samples with no place in time are like no other."""
+    return grouped(
+        s.identity if s.step is not None or s.steady else at for at, s in enumerate(samples)
+    )
+
+
 def arrange(
     levels: F64, samples: list[Sample], reading: Reading, *, in_any_order: bool, is_declared: bool
 ) -> tuple[F64, list[Sample], tuple[Run, ...]]:
@@ -38,9 +60,7 @@ def arrange(
     how = reading.options.get("replicates")
     if not is_declared:
         samples = _with_passes_apart(samples, in_any_order=in_any_order)
-    alike = grouped(
-        (at,) if s.step is None and not s.steady else s.identity for at, s in enumerate(samples)
-    )
+    alike = _alike(samples)
     if how == "mean":
         levels, samples = _averaged(levels, samples, reading)
     elif len(alike) < len(samples) and (how or is_declared):
@@ -103,9 +123,7 @@ def _averaged(levels: F64, samples: list[Sample], reading: Reading) -> tuple[F64
             if not samples[at].is_timed and samples[at].replicate:
                 samples[at] = samples[at]._replace(step=place)
     merged = [sample._replace(replicate="") for sample in samples]
-    groups = grouped(
-        at if s.step is None and not s.steady else s.identity for at, s in enumerate(merged)
-    )
+    groups = _alike(merged)
     if len(groups) < len(samples):
         reading.use("replicates")
         reading.note(f"{len(samples):,} samples were averaged into {len(groups):,}.")

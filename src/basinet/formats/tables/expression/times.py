@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
 
 from basinet.errors import InputError
@@ -39,8 +39,8 @@ def _read(cell: str) -> tuple[float, int] | None:
         days, hours, minutes, seconds = (float(part or 0) for part in clock.groups())
         return (days * 24 + hours) * 60 + minutes + seconds / 60, 60
     with suppress(ValueError):
-        date = datetime.fromisoformat(cell).replace(tzinfo=None)
-        return (date - datetime(1970, 1, 1)).total_seconds() / _HOUR, _HOUR
+        date = datetime.fromisoformat(cell)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() / _HOUR, _HOUR
     return None
 
 
