@@ -270,8 +270,8 @@ class Inference(Ranked):
         """The graded method's scores of pairs. On real data, edges alone rank below correlation."""
         if self.method != "graded" or self.check is None:
             return None
-        edge = np.fmax(np.fmax(self.presence, self.presence.T), 0)
-        return edge + self.check.together / 2 + np.abs(self._correlations)
+        edge = np.fmax(self.presence * self.check.lagged, 0)
+        return np.maximum(edge, edge.T) + self.check.together / 2 + np.abs(self._correlations)
 
     def _ranked_pairs(self) -> Iterator[tuple[int, int, float]]:
         if self._affinity is None:
@@ -302,8 +302,8 @@ class Inference(Ranked):
         """Every pair, best first.
 
         The score is the sum of both directions' frequencies, equation 11 of Higa et al. For graded
-        it is the likelier direction's, plus the absolute correlation, plus half the chance that the
-        two only move together. A gene with no frequencies adds nothing.
+        it is the absolute correlation, plus the chance of an edge that also passes the check, plus
+        half the chance that the two only move together. A gene with no frequencies adds nothing.
         """
         genes = self.problem.genes
         baselines = {target: self.findings[target].baseline for target in self._weighed}
