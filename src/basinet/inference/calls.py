@@ -52,8 +52,11 @@ def check(problem: Problem) -> Check:
     # What the user requires is no finding, so here it has to compete like the rest.
     given = constraints_of(problem)
     free = given._replace(required=given.required & False, caps=np.full(problem.size, SLOTS))
-    chains = [Chain(design, free, [seed, 3, run]) for run in range(RUNS)]
-    sweeps = max(sweeps_for(design) // 2, _FEWEST_SWEEPS)
+    # Chains are half as long as in the main fit. Where that is too short, there are fewer.
+    sweeps = sweeps_for(design) // 2
+    runs = RUNS if sweeps >= _FEWEST_SWEEPS else RUNS // 2
+    sweeps = max(sweeps, _FEWEST_SWEEPS)
+    chains = [Chain(design, free, [seed, 3, run]) for run in range(runs)]
     found = sample(chains, "Checking against decoys", sweeps, detail=1)
     chances = np.zeros(found[0].chances.shape[1:-1], np.float32)
     for one in found:
