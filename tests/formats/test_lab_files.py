@@ -78,6 +78,8 @@ def test_wells_of_one_sample_and_a_control_without_template(write):
     [
         ("sample,time,condition/a,0,WT/b,1,/c,2,/d,0,KO/e,1,", "merged cells"),
         ("sample,time,dose/a,0,0/b,1,5/c,1,9/d,2,9/e,2,5", "dose puts the samples in groups"),
+        ("sample,time,condition/a,0,wt/b,1,WT/c,0,KO/d,1,KO", "look like one name"),
+        ("sample,time/,5/a,0/b,1", "line 2 names no sample"),
         ("sample,time,condition/a,,/b,,", "each sample's time"),
     ],
 )

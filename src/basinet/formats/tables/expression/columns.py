@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -128,7 +128,8 @@ def refuse_misspelt(labels: Sequence[str]) -> None:
     """WT and wt are two things only if each has a whole set of rows, as genotypes AA and Aa may."""
     counts, first = Counter(labels), dict[str, str]()
     for label in counts:
-        if counts[other := first.setdefault(label_of(label), label)] != counts[label]:
+        other = first.setdefault(label_of(label), label)
+        if other != label and not counts[other] == counts[label] > 1:
             raise InputError(
                 f"{other!r} and {label!r} look like one name. Spell them alike, or apart"
             )
@@ -205,9 +206,13 @@ def of_rows(table: Sequence[Row]) -> Table:
     names, widths = header.cells, [len(row.cells) for row in rows]
     if set(widths) == {len(names) + 1} and any(row.cells[-1] for row in rows):
         names = ["", *names]  # R leaves out the corner.
-    if max(*widths, len(names)) * len(rows) > 10 * sum(widths):
+    if (width := max(*widths, len(names))) * len(rows) > 10 * sum(widths):
         raise InputError("this is no table: its rows differ too much in length")
-    columns = zip_longest(names, *(row.cells for row in rows), fillvalue="")
+    flat: list[str] = []
+    for cells in (names, *(row.cells for row in rows)):
+        flat += cells
+        flat += [""] * (width - len(cells))
+    columns = (flat[at::width] for at in range(width))
     filled = [Column(cells[0], cells[1:]) for cells in columns if any(cells)]
     return Table(filled, [row.line for row in rows], headings)
 

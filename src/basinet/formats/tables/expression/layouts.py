@@ -1,8 +1,7 @@
 """Which columns and rows are genes, samples, roles or annotation, in each of three layouts."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,6 +22,7 @@ from basinet.formats.tables.expression.headers import is_called
 from basinet.formats.tables.expression.measurements import Measurements, Reading
 from basinet.formats.tables.expression.roles import counts_up, doubt_about, roles_of
 from basinet.formats.tables.expression.sample_names import has_time
+from basinet.formats.tables.expression.series_bounds import grouped
 from basinet.formats.tables.table import is_number
 from basinet.model.settings import split_names
 
@@ -262,6 +262,12 @@ def _gene_rows(labels: Sequence[str], top: int, reading: Reading) -> tuple[list[
     return rows, [named[row] for row in rows]
 
 
+def _first_rows(keys: Iterable[object]) -> list[int]:
+    """For each row, the first that has its key."""
+    first: dict[object, int] = {}
+    return [first.setdefault(key, row) for row, key in enumerate(keys)]
+
+
 def _long(table: Table, named: Column, reading: Reading) -> Measurements:
     rows, genes = _gene_rows(named.cells, 0, reading)
     for one in matching(table.columns, names.SAMPLE):  # such as a well with no template
@@ -287,24 +293,24 @@ def _long(table: Table, named: Column, reading: Reading) -> Measurements:
     label = [one for one in labels if one.repeats or not roles.time][-1:]
     about = [one for one in others if one not in roles.rest + cycles + values]
     reading.set_aside("annotation", (c.name for c in others if c not in about + label + values))
-    samples: dict[tuple[object, ...], int] = {}
-    copies: Counter[tuple[str, ...]] = Counter()
     columns = {gene: at for at, gene in enumerate(dict.fromkeys(genes))}
-    firsts = []
-    for row, key in enumerate(zip(genes, *(one.cells for one in about + label), strict=True)):
-        copies[key] += 1
-        if copies[key] > 1 and not reading.options.get("replicates"):
+    places = np.array([columns[gene] for gene in genes], int)
+    firsts = _first_rows(zip(*(one.cells for one in about + label), strict=True)) or [0] * len(
+        genes
+    )
+    if len(set(keys := (np.array(firsts, int) * len(columns) + places).tolist())) < len(genes):
+        copies = {row: copy for same in grouped(keys) for copy, row in enumerate(same)}
+        if not reading.options.get("replicates"):
+            row = min(row for row, copy in copies.items() if copy)
             raise InputError(
-                f"line {table.lines[row]} gives {key[0][:60]!r} a second level in one sample. Add "
-                "a column called replicate, or use --replicates mean or series"
+                f"line {table.lines[row]} gives {genes[row][:60]!r} a second level in one sample. "
+                "Add a column called replicate, or use --replicates mean or series"
             )
-        firsts.append(samples.setdefault((*key[1:], copies[key]), row))
-    if len(columns) * len(samples) > 10 * len(genes):
+        firsts = _first_rows((first, copies[row]) for row, first in enumerate(firsts))
+    if len(columns) * len(heads := sorted(set(firsts))) > 10 * len(genes):
         raise InputError("the genes were measured at different times, so no sample is whole")
-    heads = list(samples.values())
     levels = np.full((len(heads), len(columns)), np.nan)
-    cells = np.searchsorted(heads, firsts), np.array([columns[gene] for gene in genes], int)
-    levels[cells] = table.levels(values[0], genes)
+    levels[np.searchsorted(heads, firsts), places] = table.levels(values[0], genes)
     return Measurements(
         list(columns),
         levels,

@@ -59,6 +59,10 @@ def read_sheet(design: Any, reading: Reading) -> Sheet:
         read = [one.cells for one in about if one not in roles.rest]
         first: dict[str, int] = {}
         for row, name in enumerate(names.cells):
+            if not name:
+                raise InputError(
+                    f"line {table.lines[row]} names no sample. Fill it in or delete it"
+                )
             if any(cells[first.setdefault(name, row)] != cells[row] for cells in read):
                 raise InputError(f"line {table.lines[row]} describes {name[:60]!r} a second way")
     return Sheet(list(first), [one.take(list(first.values())) for one in about])
