@@ -12,7 +12,7 @@ import numpy as np
 from simulated import frame, restricted_network, trajectories
 
 import basinet
-from basinet.inference.scoring import read_truth, score
+from basinet.inference.truth_scores import read_truth, score
 
 from peers import best_fit
 

@@ -19,7 +19,7 @@ from inspect import signature
 from pathlib import Path
 
 import basinet
-from basinet.formats.command_line import as_arguments
+from basinet.formats.command_words import as_arguments
 
 import generated
 

@@ -1,4 +1,4 @@
-"""Which conclusions about a Boolean gene network survive its update order and its wiring?
+"""Which conclusions about a logical gene network survive its update order and its wiring?
 
 >>> import basinet
 >>> basinet.census(basinet.load("mammalian").fix(CycD=1, Rb=0, p27=0)).totals

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from basinet.views.text.page import Page
+    from basinet.views.text.finding_and_tables import Page
 
 FORMAT = 1
 """The version of the JSON layout."""

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import basinet
-from basinet.formats.models.folder import save_networks
+from basinet.formats.models.weights_folder import save_networks
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permissions")
 

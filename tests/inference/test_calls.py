@@ -11,7 +11,7 @@ import basinet
 from basinet import InputError
 from basinet.inference.calls import q_values
 from basinet.inference.prior_knowledge import Knowledge
-from basinet.inference.scoring import Truth, score
+from basinet.inference.truth_scores import Truth, score
 
 from support import reference
 

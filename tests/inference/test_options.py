@@ -11,7 +11,7 @@ from hypothesis import given, settings
 import basinet
 from basinet import InputError
 from basinet.inference.methods import sparse_prior
-from basinet.inference.scoring import Truth, score
+from basinet.inference.truth_scores import Truth, score
 from basinet.rows import counting
 
 from strategies import studies

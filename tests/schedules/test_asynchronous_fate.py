@@ -9,7 +9,7 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
 from basinet.schedules.census.asynchronous_fate import asynchronous_fates
-from basinet.views.text.findings import findings_of
+from basinet.views.text.plain_answers import findings_of
 
 import oracles
 from strategies import multi_valued_networks, networks

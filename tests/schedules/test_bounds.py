@@ -8,7 +8,7 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.attractor import Cycle
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.schedules.census.sampled import comparison
+from basinet.schedules.census.sampled import versus_parallel as comparison
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
 from basinet.views.text.words import percent_interval

@@ -7,11 +7,11 @@ from hypothesis import given
 import basinet
 from basinet import Network
 from basinet.dynamics.attractor_search import SearchResult
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.schedules.limit_cycle_search import limit_cycles_of
+from basinet.schedules.cycles_among_fixed_points import limit_cycles_of
 
 import oracles
 from strategies import multi_valued_networks, networks

@@ -8,7 +8,7 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules.census.sampled import comparison
+from basinet.schedules.census.sampled import versus_parallel as comparison
 from basinet.schedules.orders import order_counting
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share

@@ -3,7 +3,7 @@
 import pytest
 
 import basinet
-from basinet.views.text.findings import findings_of
+from basinet.views.text.plain_answers import findings_of
 
 
 @pytest.mark.parametrize(

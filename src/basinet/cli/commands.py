@@ -33,7 +33,7 @@ _NETWORKS = {
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(basinet.__version__, prog_name="basinet")
 def cli() -> None:
-    """Which conclusions about a Boolean gene network survive its update order and its wiring?
+    """Which conclusions about a logical gene network survive its update order and its wiring?
 
     MODEL is a .bnet, SBML-qual, GINsim, AEON, BooleanNet, SIF or weights file, and SERIES a
     table of expression over time. Either may be a name from `basinet examples`.

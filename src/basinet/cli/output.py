@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from basinet.inference.result import Inference
     from basinet.result import Result
     from basinet.views.serializer import Serializer
-    from basinet.views.text.page import Page
+    from basinet.views.text.finding_and_tables import Page
     from basinet.wiring.ensemble.result import Ensemble
 
 CUT_SHORT = 3

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from basinet.dynamics.circuit.core import Core, core_for_attractors
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.exhaustive.one_schedule import MOST_VARIABLES, visit_all

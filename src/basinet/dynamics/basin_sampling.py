@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.errors import InputError
 from basinet.runtime.arrays import I64

@@ -12,7 +12,7 @@ from basinet.formats.models import aeon, booleannet, cnet
 from basinet.formats.models.bnet import read_bnet
 from basinet.formats.models.booleanised import named_as_bits, with_levels
 from basinet.formats.models.maboss import read_maboss
-from basinet.formats.models.options import ModelOptions, refuse_unused
+from basinet.formats.models.reading_options import ModelOptions, refuse_unused
 from basinet.formats.models.rule_lists import (
     EQUATION,
     only_sets_values,
@@ -23,7 +23,7 @@ from basinet.formats.models.rule_lists import (
 from basinet.formats.models.sif import read_sif
 from basinet.formats.models.weights import read_weights
 from basinet.formats.models.xml import root_name
-from basinet.formats.sources import locate, origin_fields, warn_of
+from basinet.formats.provenance import locate, origin_fields, warn_of
 from basinet.formats.tables.table import TableFile, plain
 from basinet.formats.tables.workbook import is_workbook
 from basinet.formats.text import ZIP, content_lines, decode, read_bytes

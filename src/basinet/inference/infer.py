@@ -9,9 +9,8 @@ import numpy as np
 
 from basinet.api import public
 from basinet.errors import InputError, TooLargeError, check_choice, listing
-from basinet.formats.tables.records import Records, path_of
+from basinet.formats.tables.named_columns import Records, path_of
 from basinet.inference import cutoffs
-from basinet.inference.attractor_evidence import DynamicsFilter
 from basinet.inference.calls import Check, check
 from basinet.inference.contradictions import Contradiction, contradictions
 from basinet.inference.courses import averaged, with_clamps_applied, without_assumed_order
@@ -21,8 +20,9 @@ from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import NONE, Knowledge
 from basinet.inference.problem import Problem, transitions_of
 from basinet.inference.result import Inference
-from basinet.inference.scoring import read_truth
+from basinet.inference.robustness_filter import DynamicsFilter
 from basinet.inference.series_input import Data, Names, chosen_genes, gather
+from basinet.inference.truth_scores import read_truth
 from basinet.model.experiment import Segments, Series
 from basinet.model.network import Network, Note
 from basinet.model.settings import split_names

@@ -7,7 +7,13 @@ import numpy as np
 
 from basinet.errors import InputError, hint
 from basinet.formats.tables.edges import read_edges
-from basinet.formats.tables.records import Record, Records, describe, read_records, require_records
+from basinet.formats.tables.named_columns import (
+    Record,
+    Records,
+    describe,
+    read_records,
+    require_records,
+)
 from basinet.formats.tables.table import is_number, label_of, read_number
 from basinet.runtime.arrays import F32, Flags
 

@@ -11,8 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, listing
-from basinet.formats.models.folder import save_networks
-from basinet.inference.attractor_evidence import Selection
+from basinet.formats.models.weights_folder import save_networks
 from basinet.inference.calls import Check, correlations
 from basinet.inference.contradictions import Contradiction
 from basinet.inference.methods.dispatch import CAPS, resumed
@@ -20,7 +19,8 @@ from basinet.inference.methods.gene_findings import GeneFindings, Measurement
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.ranking import Ranked, descending
-from basinet.inference.scoring import Score, Truth, score
+from basinet.inference.robustness_filter import Selection
+from basinet.inference.truth_scores import Score, Truth, score
 from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.experiment import Series
 from basinet.model.network import Network

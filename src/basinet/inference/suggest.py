@@ -13,7 +13,7 @@ import numpy as np
 
 from basinet.api import public
 from basinet.errors import InputError
-from basinet.formats.tables.records import Records
+from basinet.formats.tables.named_columns import Records
 from basinet.inference.infer import infer
 from basinet.inference.methods.exact import ExactMethod
 from basinet.inference.prior_knowledge import VALUES

@@ -8,8 +8,8 @@ from itertools import chain
 from basinet.formats.models.writers import in_ascii
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, Logic
-from basinet.model.rules.equivalence import levels_where
 from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
+from basinet.model.rules.satisfying_state import levels_where
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from basinet.dynamics.attractor_search import SearchResult, count_basins, extended, search_core
 from basinet.dynamics.basin_sampling import hits_of, sample_ends
 from basinet.dynamics.circuit.core import Core, core_for_attractors, core_for_basins, lasting_values
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits

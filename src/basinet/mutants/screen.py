@@ -22,8 +22,8 @@ from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 from basinet.mutants.choice import choose_mutants, file_of
 from basinet.mutants.mutant_solver import MutantAttractors, MutantSolver, ScreenPlan, released
-from basinet.mutants.predictions import agreements, compare_under_drawn
 from basinet.mutants.result import Mutant, Screen
+from basinet.mutants.schedule_robustness import agreements, compare_under_drawn
 from basinet.mutants.wild_type_comparison import WildTypeComparer
 from basinet.runtime.deadline import check_cancelled, work_limit
 from basinet.runtime.executor import in_order

@@ -1,7 +1,7 @@
 """Everything that applies to a model, to time series, or to both."""
 
-import os
 import inspect
+import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from typing import Any
 
 from basinet.api import public
 from basinet.errors import InputError
-from basinet.formats.command_line import as_arguments
-from basinet.formats.tables.records import Records, path_of
+from basinet.formats.command_words import as_arguments
+from basinet.formats.tables.named_columns import Records, path_of
 from basinet.inference.series_input import Data, tables_of
 from basinet.model.condition import Phenotypes
 from basinet.model.experiment import Segments, Series

@@ -4,7 +4,7 @@ from basinet.result import Result
 from basinet.views.export import save
 from basinet.views.figures.catalog import draw
 from basinet.views.text import module_of
-from basinet.views.text.page import Page
+from basinet.views.text.finding_and_tables import Page
 
 __all__ = ["describe", "draw", "save"]
 

@@ -16,8 +16,8 @@ from typing import IO, cast
 from basinet.dynamics.attractor_search import SearchResult
 from basinet.dynamics.attractors_result import Attractors
 from basinet.errors import BasinetError, missing_extra
+from basinet.formats.models.basic_operators import plain_steps
 from basinet.formats.models.booleanised import booleanised
-from basinet.formats.models.plain_logic import plain_steps
 from basinet.model.attractor import StateSet
 from basinet.model.network import Network
 from basinet.model.rules.parser import Token

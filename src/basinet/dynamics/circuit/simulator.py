@@ -3,7 +3,7 @@
 import numpy as np
 
 from basinet.dynamics.circuit import simulator_kernels as kernels
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator_kernels import BLOCK, GateArrays
 from basinet.dynamics.circuit.step_circuit import StepCircuit, cancellable
 from basinet.model.state_space import words_for

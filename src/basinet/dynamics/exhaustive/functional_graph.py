@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.basin_kernels import CycleBuffers, FunctionalGraph, collect, drain
 from basinet.runtime.arrays import U32
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.basin_kernels import UNROLL, FunctionalGraph
 from basinet.dynamics.exhaustive.functional_graph import cycles_of
 from basinet.dynamics.exhaustive.many_networks_kernels import (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.basin_kernels import (
     UNROLL,
     CycleBuffers,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.simulator_kernels import BLOCK
 from basinet.dynamics.circuit.step_circuit import StepCircuit

@@ -10,11 +10,11 @@ from basinet.formats.gene_names import NO_RULE
 from basinet.model.intervention import Intervention, levels_in
 from basinet.model.network import Network, Note, Rule
 from basinet.model.rules.algebra import Logic
-from basinet.model.rules.equivalence import genes_on_where, levels_where
 from basinet.model.rules.levels import MOST_LEVEL, bit, gene_of, level_of
 from basinet.model.rules.multi_valued import MultiValuedRule, on_possible_states
 from basinet.model.rules.parser import FALSE, TRUE, Token
 from basinet.model.rules.rule import LogicalRule, ThresholdRule
+from basinet.model.rules.satisfying_state import genes_on_where, levels_where
 from basinet.model.stored import Stored
 
 Groups = dict[str, tuple[str, ...]]

@@ -8,9 +8,9 @@ from basinet.errors import InputError, listing
 from basinet.formats.gene_names import check_name, replaced_names, usable_names
 from basinet.formats.text import content_lines, located, split_lines
 from basinet.model.network import MOST_GENES, Network, Note
-from basinet.model.rules.equivalence import can_hold
 from basinet.model.rules.parser import AND, NOT, OR, Operation, Token
 from basinet.model.rules.rule import LogicalRule
+from basinet.model.rules.satisfying_state import can_hold
 
 MOST_ROWS = 16_384
 SIZE = re.compile(r"\.v\s+([0-9]{1,9})")

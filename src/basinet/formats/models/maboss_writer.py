@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from basinet.formats.models.basic_operators import plain_steps
 from basinet.formats.models.maboss_syntax import formula_text, number_text
-from basinet.formats.models.plain_logic import plain_steps
 from basinet.model.network import Network
 from basinet.model.rates import Rates, StartGroup
 from basinet.model.rules.printer import infix

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from basinet.errors import InputError
 from basinet.model.rates import DOWN, LOGIC, UP, Call, Formula, calculate, fold
 from basinet.model.rules.algebra import Bits, Circuit, Logic, truth_columns
-from basinet.model.rules.equivalence import genes_on_where
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, TRUE, XOR, Operation, Token
 from basinet.model.rules.rule import LogicalRule
+from basinet.model.rules.satisfying_state import genes_on_where
 from basinet.model.rules.sum_of_products import cover
 
 MOST_CASES, MOST_WORK, MOST_RULE_STEPS = 256, 200_000, 100_000

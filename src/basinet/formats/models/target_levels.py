@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import chain, combinations
 
 from basinet.errors import InputError
-from basinet.model.rules.equivalence import can_hold
 from basinet.model.rules.levels import MOST_LEVEL, bit
 from basinet.model.rules.multi_valued import MultiValuedRule
 from basinet.model.rules.parser import AND, NOT, TRUE, Operation, Token
 from basinet.model.rules.rule import LogicalRule
+from basinet.model.rules.satisfying_state import can_hold
 
 Terms = dict[int, list[list[Token]]]
 """For each level, the conditions that give it, in postfix form."""

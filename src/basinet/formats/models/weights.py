@@ -17,7 +17,7 @@ from basinet.formats.gene_names import (
     replaced_names,
     usable_names,
 )
-from basinet.formats.models.options import THRESHOLD_RULES, ModelOptions
+from basinet.formats.models.reading_options import THRESHOLD_RULES, ModelOptions
 from basinet.formats.tables.table import (
     REMARKS,
     Row,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from basinet.formats.models import maboss_syntax
+from basinet.formats.models.basic_operators import plain_rule, plain_steps
 from basinet.formats.models.booleanised import is_bit_name
 from basinet.formats.models.maboss_writer import unit_rate_nodes
-from basinet.formats.models.plain_logic import plain_rule, plain_steps
 from basinet.formats.models.weights import GENE_COLUMN, weights_text
 from basinet.model.network import Network
 from basinet.model.rules.levels import gene_of, level_of

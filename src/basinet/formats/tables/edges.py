@@ -6,7 +6,13 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint
-from basinet.formats.tables.records import Record, Records, describe, read_records, require_records
+from basinet.formats.tables.named_columns import (
+    Record,
+    Records,
+    describe,
+    read_records,
+    require_records,
+)
 from basinet.formats.tables.table import Row, open_file, read_bit, read_number
 
 _DREAM_MARKS = {"0", "1", "-1", "+1", "+", "-", "+-", "?"}

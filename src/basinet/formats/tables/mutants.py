@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from basinet.errors import InputError
-from basinet.formats.tables.records import require_records
+from basinet.formats.tables.named_columns import require_records
 from basinet.formats.tables.table import open_file, plain, read_bit
 from basinet.formats.text import located, split_lines
 from basinet.model.intervention import Clamp

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, Flags
 from basinet.schedules.counting import Integers

@@ -20,8 +20,8 @@ from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import Run
 from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
+from basinet.schedules.cycles_among_fixed_points import limit_cycles_of
 from basinet.schedules.interaction_graph import GeneSets, components
-from basinet.schedules.limit_cycle_search import limit_cycles_of
 from basinet.schedules.orders.constraints import OrderConstraint, Orderings, order_constraint
 from basinet.schedules.orders.order_counting import GroupCounter, UncountableError
 from basinet.schedules.orders.sat_orderings import decide_orders

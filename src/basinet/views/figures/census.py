@@ -12,7 +12,7 @@ from basinet.schedules.census.exact.result import Census, Survival
 from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.sampled.result import SampledCensus, SampledSurvival
 from basinet.statistics import Share
-from basinet.views.figures import grid
+from basinet.views.figures import heat_map as grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, FONT, GREEN, INK, ORANGE, Drawing, swatch
 from basinet.views.text.asynchronous_fate import artefacts

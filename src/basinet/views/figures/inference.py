@@ -14,10 +14,10 @@ from basinet.inference.calls import MOST_FALSE
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, VALUES
 from basinet.inference.result import Connection, Inference
-from basinet.inference.scoring import Score
 from basinet.inference.suggest import Suggestions
+from basinet.inference.truth_scores import Score
 from basinet.runtime.arrays import F64, Flags
-from basinet.views.figures import grid
+from basinet.views.figures import heat_map as grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from basinet.errors import printable
 from basinet.model.attractor import Cycle
 from basinet.mutants.result import Mutant, Screen
-from basinet.views.figures import grid
+from basinet.views.figures import heat_map as grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,

@@ -16,7 +16,7 @@ from basinet.model.network import Network
 from basinet.result import ModelResult
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
-from basinet.views.figures import grid
+from basinet.views.figures import heat_map as grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, GREY, INK, ORANGE, PALE, Drawing, swatch, width_of
 from basinet.views.text.words import count, kind, only_if, percent, rough, under, whole_percent

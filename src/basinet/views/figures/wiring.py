@@ -11,7 +11,7 @@ from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
 from basinet.schedules.orders.orders import PLACINGS, Orders
-from basinet.views.figures import grid
+from basinet.views.figures import heat_map as grid
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,

@@ -27,9 +27,9 @@ from basinet.views.figures.catalog import FIGURES, NothingToDrawError, draw
 from basinet.views.html.svg import inline
 from basinet.views.serializer import Serializer
 from basinet.views.text import report
-from basinet.views.text.findings import topic_of, unmarked
+from basinet.views.text.finding_and_tables import Table
 from basinet.views.text.methods import method_of
-from basinet.views.text.page import Table
+from basinet.views.text.plain_answers import topic_of, unmarked
 from basinet.views.text.words import label, percent
 
 _MOST_DOWNLOADED = 1_500_000

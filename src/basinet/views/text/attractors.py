@@ -6,7 +6,7 @@ from basinet.dynamics.attractors_result import Attractors, CycleWithBasin
 from basinet.model.attractor import Attractor
 from basinet.model.network import Network
 from basinet.statistics import Share
-from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
+from basinet.views.text.finding_and_tables import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     count,

@@ -2,7 +2,7 @@
 
 from basinet.errors import listing
 from basinet.inference.binarize import Binarized
-from basinet.views.text.page import Page, short_table
+from basinet.views.text.finding_and_tables import Page, short_table
 from basinet.views.text.words import count
 
 _MOST_GENES, _MOST_SAMPLES = 40, 60

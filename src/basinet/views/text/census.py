@@ -10,7 +10,7 @@ from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.views.text import sampled_census
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
-from basinet.views.text.page import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
+from basinet.views.text.finding_and_tables import MOST_ROWS_ON_A_PAGE, Page, Table, short_table
 from basinet.views.text.words import (
     assignments,
     brief,

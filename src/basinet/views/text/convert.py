@@ -2,7 +2,7 @@
 
 from basinet.errors import listing
 from basinet.inspection.convert import Converted
-from basinet.views.text.page import Page, short_table
+from basinet.views.text.finding_and_tables import Page, short_table
 from basinet.views.text.words import count, subject
 
 _MOST_NAMES = 40

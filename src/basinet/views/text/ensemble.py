@@ -7,7 +7,7 @@ from basinet.errors import listing
 from basinet.model.rules.rule import ThresholdRule
 from basinet.model.ties import AS_IN_MODEL
 from basinet.statistics import CONVERGED
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import (
     count,
     gene_order,

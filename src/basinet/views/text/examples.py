@@ -9,7 +9,7 @@ from basinet.errors import InputError
 from basinet.json_values import Json, as_json
 from basinet.result import FORMAT, provenance_of
 from basinet.runtime.files import replacing
-from basinet.views.text.page import Page, Table
+from basinet.views.text.finding_and_tables import Page, Table
 
 
 def describe(examples: Sequence[Example]) -> Page:

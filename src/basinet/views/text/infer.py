@@ -6,14 +6,14 @@ from itertools import takewhile
 import numpy as np
 
 from basinet.errors import listing
-from basinet.inference.attractor_evidence import Selection
 from basinet.inference.calls import MOST_FALSE
 from basinet.inference.problem import Transition
 from basinet.inference.ranking import SHORT_LIST, Ranked
 from basinet.inference.result import Connection, Inference
-from basinet.inference.scoring import SIGNIFICANT, Score
+from basinet.inference.robustness_filter import Selection
+from basinet.inference.truth_scores import SIGNIFICANT, Score
 from basinet.statistics import CONVERGED
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import count, only_if, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}

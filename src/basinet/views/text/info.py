@@ -9,7 +9,7 @@ from basinet.inspection.info import Info
 from basinet.model.rules.multi_valued import MultiValuedRule
 from basinet.model.rules.rule import BOTH, ThresholdRule
 from basinet.model.stored import Stored
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import count, gene_order, genes_with, only_if, subject
 
 _MOST_GENES = 40

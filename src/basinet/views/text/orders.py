@@ -1,7 +1,7 @@
 """How `orders` reads."""
 
 from basinet.schedules.orders.orders import PLACINGS, KeptCycle, Orders, Placing
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     count,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from basinet.errors import listing
 from basinet.reporting.report import Report
-from basinet.views.text.findings import Finding, findings_of, topic_of
-from basinet.views.text.page import Page
+from basinet.views.text.finding_and_tables import Page
+from basinet.views.text.plain_answers import Finding, findings_of, topic_of
 from basinet.views.text.words import only_if
 
 

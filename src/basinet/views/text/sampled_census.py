@@ -12,7 +12,7 @@ from basinet.schedules.census.sampled.result import (
 )
 from basinet.statistics import Share
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     count,

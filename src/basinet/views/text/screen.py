@@ -7,7 +7,7 @@ from basinet.errors import listing
 from basinet.model.attractor import Cycle, as_clamped
 from basinet.model.intervention import levels_in
 from basinet.mutants.result import Agreement, InputCase, Mutant, PhenotypeShares, Screen
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import (
     CAUSES,
     assignments,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from basinet.dynamics.simulate import Trajectory
 from basinet.errors import listing
-from basinet.views.text.page import Page, short_table
+from basinet.views.text.finding_and_tables import Page, short_table
 from basinet.views.text.words import assumed_off, count, gene_order, genes_on, kind, subject, under
 
 _MOST_ROWS = 200

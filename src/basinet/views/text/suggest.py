@@ -4,8 +4,8 @@ from itertools import islice
 
 from basinet.errors import listing
 from basinet.inference.suggest import Suggestion, Suggestions
+from basinet.views.text.finding_and_tables import Page, short_table
 from basinet.views.text.infer import EFFECTS, ESTIMATES, remarks, shortening, why_partial
-from basinet.views.text.page import Page, short_table
 
 _MOST_SUGGESTIONS = 15
 _REASONS = {

@@ -2,7 +2,7 @@
 
 from basinet.errors import listing
 from basinet.model.rules.rule import ThresholdRule
-from basinet.views.text.page import Page, Table, short_table
+from basinet.views.text.finding_and_tables import Page, Table, short_table
 from basinet.views.text.words import count, genes_with, only_if, subject
 from basinet.wiring.thresholds.thresholds import Thresholds
 from basinet.wiring.thresholds.weight_fitting import Witness

@@ -10,7 +10,7 @@ from basinet.model.attractor import Attractor, Cycle
 from basinet.model.intervention import Clamp, Intervention
 from basinet.model.network import Network
 from basinet.model.update_scheme import Schedule
-from basinet.views.text.page import Table, short_table
+from basinet.views.text.finding_and_tables import Table, short_table
 
 if TYPE_CHECKING:
     from basinet.statistics import Share

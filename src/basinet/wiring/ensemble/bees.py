@@ -23,8 +23,8 @@ from basinet.wiring.ensemble.bee_kernels import (
     fly,
 )
 from basinet.wiring.ensemble.bounds import at_tie
+from basinet.wiring.ensemble.family_rows import SearchSpace
 from basinet.wiring.ensemble.network_family import NetworkFamily
-from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.sampling.network_sampler import NetworkSample
 
 PENALTY = 0.5

@@ -12,9 +12,9 @@ from basinet.rows.proofs import RowProver
 from basinet.runtime.arrays import I8
 from basinet.runtime.deadline import OutOfWorkError
 from basinet.runtime.run import current_run
+from basinet.wiring.ensemble.family_rows import SearchSpace
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.network_solver import NetworkSolver, UnavoidableAttractors
-from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.ensemble.targets import StatePair
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 

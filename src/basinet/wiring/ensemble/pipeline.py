@@ -16,12 +16,12 @@ from basinet.statistics import Share
 from basinet.wiring.ensemble.bees import BeeOptions, BeeRun, BeeRuns, BeesAlgorithm
 from basinet.wiring.ensemble.bounds import Bounds
 from basinet.wiring.ensemble.edges import Edge, edge_counts
+from basinet.wiring.ensemble.family_rows import GeneConflict, SearchSpace
 from basinet.wiring.ensemble.mandatory_edges import MandatoryEdgeSearch
 from basinet.wiring.ensemble.model_membership import Membership, compare_rules
 from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.network_solver import NetworkSolver, UnavoidableAttractors
 from basinet.wiring.ensemble.result import Ensemble
-from basinet.wiring.ensemble.search_space import GeneConflict, SearchSpace
 from basinet.wiring.ensemble.sparsest import SparsestSearch
 from basinet.wiring.sampling.network_sampler import NetworkSample, NetworkSampler
 

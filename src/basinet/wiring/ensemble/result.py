@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basinet.errors import InputError
-from basinet.formats.models.folder import save_networks
+from basinet.formats.models.weights_folder import save_networks
 from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.attractor import Cycle
 from basinet.model.network import Network
@@ -23,9 +23,9 @@ from basinet.statistics import Share
 from basinet.wiring.ensemble.bees import BeeRuns
 from basinet.wiring.ensemble.bounds import Bounds
 from basinet.wiring.ensemble.edges import Edge
+from basinet.wiring.ensemble.family_rows import GeneConflict
 from basinet.wiring.ensemble.model_membership import Membership
 from basinet.wiring.ensemble.network_family import NetworkFamily
-from basinet.wiring.ensemble.search_space import GeneConflict
 from basinet.wiring.ensemble.sparsest import SparsestNetwork
 from basinet.wiring.ensemble.targets import Targets
 

@@ -12,8 +12,8 @@ from basinet.rows.proofs import RowProver
 from basinet.rows.row_source import RowSource
 from basinet.runtime.arrays import I8, I64
 from basinet.runtime.deadline import OutOfWorkError
+from basinet.wiring.ensemble.family_rows import SearchSpace
 from basinet.wiring.ensemble.network_solver import NetworkSolver, UnavoidableAttractors
-from basinet.wiring.ensemble.search_space import SearchSpace
 from basinet.wiring.sampling.attractor_filter import AttractorFilter
 from basinet.wiring.sampling.mcmc import NetworkChain
 

@@ -13,7 +13,7 @@ from basinet.model.attractor import Cycle, from_smallest
 from basinet.model.intervention import Intervention
 from basinet.model.network import Network, Note
 from basinet.model.rules.algebra import Bits
-from basinet.model.settings import read_settings
+from basinet.model.settings import Settings, read_settings
 from basinet.model.ties import ties_of
 from basinet.model.update_scheme import Schedule, ScheduleLike, read_schedule
 
@@ -86,7 +86,7 @@ def read_targets(states: States, model: Network | None, *, allow_extra: bool) ->
         raise InputError(f"{name} does not name the genes. Give it a header, or add a model")
     network = model or Network(dict.fromkeys(genes or ()), name=name)
     places = _places(network, genes or network.genes, name)
-    fixed = None if source.fixed is None else read_settings(network, source.fixed)
+    fixed = None if source.fixed is None else _clamped_levels(network, source.fixed)
     network = network.fix({**(fixed or {}), **network.fixed})
     cycles = {_cycle([_reordered(state, places, name) for state in states]) for states in listed}
     if not cycles:
@@ -127,6 +127,10 @@ def check_clamps(targets: Targets) -> None:
         if broken := network.fixed.items() - network.levels(state).items():
             gene, value = min(broken)
             raise InputError(f"{gene} is clamped to {value}, but not in the state {state}")
+
+
+def _clamped_levels(network: Network, clamps: Settings) -> Mapping[str, int]:
+    return network.replace(fixed=read_settings(network, clamps)).fixed
 
 
 def _places(network: Network, genes: Sequence[str], name: str) -> list[int]:

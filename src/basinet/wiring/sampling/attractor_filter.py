@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.many_networks import BatchAttractors, NetworkBatchSolver
 from basinet.runtime.arrays import F64, I8, I64
 

@@ -13,7 +13,7 @@ import numpy as np
 from basinet.api import public
 from basinet.errors import InputError, check_at_least, listing
 from basinet.formats.gene_names import check_name, refuse_date_serials
-from basinet.formats.sources import locate, origin_fields, warn_of
+from basinet.formats.provenance import locate, origin_fields, warn_of
 from basinet.formats.tables.expression import cells, geo, midas, transcriptomes
 from basinet.formats.tables.expression.columns import find_header, of_frame, of_rows
 from basinet.formats.tables.expression.layouts import measure

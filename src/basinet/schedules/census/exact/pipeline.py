@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basinet.dynamics.attractor_search import LIMITS, find_attractors
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.errors import BasinetError
 from basinet.model.network import Network

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Schedule
 from basinet.runtime.progress import Item, tracked
@@ -20,6 +20,7 @@ from basinet.schedules.census.cycle_signatures import (
     in_order_labels,
     settings,
 )
+from basinet.schedules.census.exact.cycle_variants import VariantIndex, single_flips
 from basinet.schedules.census.exact.result import (
     BasinRange,
     Census,
@@ -33,7 +34,6 @@ from basinet.schedules.census.exact.result import (
 from basinet.schedules.census.exact.shard_summary import CYCLE_COUNT
 from basinet.schedules.census.exact.totals import CensusTotals
 from basinet.schedules.census.exact.units import Counts
-from basinet.schedules.census.exact.variants import VariantIndex, single_flips
 from basinet.schedules.counting import schedule_count
 from basinet.schedules.interaction_graph import InteractionGraph
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.many_schedules import ScheduleAttractors
 from basinet.runtime.arrays import I64, U32
 from basinet.runtime.task_codec import stored_as

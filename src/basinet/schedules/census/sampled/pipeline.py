@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
@@ -20,20 +20,20 @@ from basinet.runtime.progress import Progress, tracked
 from basinet.runtime.run import Run
 from basinet.schedules.census.asynchronous_fate import AsynchronousFate, asynchronous_fates
 from basinet.schedules.census.cycle_signatures import oscillating_genes
-from basinet.schedules.census.sampled.comparison import (
-    PARALLEL_LIMITS,
-    ScheduleComparer,
-    ScheduleCycles,
-    search,
-)
 from basinet.schedules.census.sampled.result import (
     UNKNOWN,
     NearParallelSchedule,
     SampledCensus,
     SampledSurvival,
 )
+from basinet.schedules.census.sampled.versus_parallel import (
+    PARALLEL_LIMITS,
+    ScheduleComparer,
+    ScheduleCycles,
+    search,
+)
 from basinet.schedules.counting import schedule_count_if_small
-from basinet.schedules.limit_cycle_search import limit_cycles_of
+from basinet.schedules.cycles_among_fixed_points import limit_cycles_of
 from basinet.statistics import Share, wilson
 
 _SAMPLES, _SAMPLES_IF_LARGE, _LARGE = 1000, 200, 40

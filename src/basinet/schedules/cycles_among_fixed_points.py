@@ -9,7 +9,7 @@ import numpy as np
 
 from basinet.dynamics.attractor_search import SearchResult, extended
 from basinet.dynamics.circuit.core import core_for_attractors
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.sat.cnf import cnf_of

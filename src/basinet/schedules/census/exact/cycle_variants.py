@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.model.rules.levels import gene_of, level_of
 from basinet.model.state_space import StateSpace
 from basinet.runtime.arrays import I64, U8, U32

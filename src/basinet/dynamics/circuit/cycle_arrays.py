@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from basinet.dynamics.circuit.packed_cycle_kernels import find_least, gather_turned
+from basinet.dynamics.circuit.cycle_array_kernels import find_least, gather_turned
 from basinet.model.state_space import words_for
 from basinet.runtime.arrays import I64, U32
 from basinet.runtime.task_codec import stored_as

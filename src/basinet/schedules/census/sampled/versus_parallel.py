@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.dynamics.attractor_search import SearchResult, extended, find_attractors, search_core
 from basinet.dynamics.circuit.core import core_for_attractors
-from basinet.dynamics.circuit.packed_cycles import PackedCycles
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
@@ -27,7 +27,7 @@ from basinet.schedules.census.cycle_signatures import (
     labellers,
     settings,
 )
-from basinet.schedules.census.sampled.input_classes import InputClass, input_classes
+from basinet.schedules.census.sampled.equivalent_inputs import InputClass, input_classes
 from basinet.schedules.random_schedules import draw_schedule
 
 _LIMITS = SearchLimits(attractors=5000, states=500_000, conflicts=10_000, cycle_length=1 << 14)

@@ -9,7 +9,7 @@ from typing import Any
 
 from basinet.bundled import EXAMPLES, Kind
 from basinet.errors import InputError, ModelWarning, hint
-from basinet.formats.command_line import as_arguments
+from basinet.formats.command_words import as_arguments
 from basinet.model.network import Note
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from basinet.errors import InputError, hint, listing
 from basinet.formats.tables.edges import read_edges
-from basinet.formats.tables.records import Records, describe
+from basinet.formats.tables.named_columns import Records, describe
 from basinet.inference.prior_knowledge import NONE, read_effect
 from basinet.json_values import Json, attributes_as_json
 from basinet.runtime.arrays import F64, I64, Flags
