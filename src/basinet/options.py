@@ -82,7 +82,7 @@ SERIES_READING = {
     "gene_column": Option("With genes in rows: the column that names them.", metavar="NAME"),
     "time_column": Option("The column that holds the times.", metavar="NAME"),
     "level_column": Option(
-        "The column that holds a long table's levels, or columns that are genes despite their look.",
+        "The column of a long table's levels, or columns that are genes despite their look.",
         set,
         "NAME",
     ),
@@ -268,7 +268,7 @@ COMMANDS = {
             "double": Option("Try every pair of genes too.", bool),
             "genes": Option("Mutate only these genes.", set, "A,B", _NAMES),
             "mutants": Option(
-                "Try just those in this file, one to a line as A=0,B=1, or those of these stored names.",
+                "Try just those in this file, one to a line as A=0,B=1, or these stored ones.",
                 Path,
                 "FILE",
                 "Or a list of clamps.",

@@ -94,7 +94,7 @@ def test_geo_without_times_names_the_option(write):
         basinet.load_series(path)
     assert basinet.load_series(path, times="3,0,1,2").runs == ((1, 2, 3, 0),)
     damaged = write("GSE2.txt", GEO.format("a\tb\tc\td", key="time").replace("null", "nu?l"))
-    with pytest.raises(InputError, match="column GSM4: a level is 'nu.l'"):
+    with pytest.raises(InputError, match=r"column GSM4: a level is 'nu.l'"):
         basinet.load_series(damaged)
 
 

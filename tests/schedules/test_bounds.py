@@ -8,7 +8,7 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.model.attractor import Cycle
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import read_schedule
-from basinet.schedules.census.sampled import versus_parallel as comparison
+from basinet.schedules.census.sampled import versus_parallel
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
 from basinet.views.text.words import percent_interval
@@ -47,15 +47,15 @@ def _survivors(model, blocks, cycles, markers):
 def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(
     draw, genes, monkeypatch
 ):
-    search = comparison.search
+    search = versus_parallel.search
 
     def cut_short(step, limits):
         found = search(step, limits)
-        if limits is comparison.PARALLEL_LIMITS:
+        if limits is versus_parallel.PARALLEL_LIMITS:
             return found
         return found._replace(cycles=found.cycles.joined([], step.variables), cut_by="attractors")
 
-    monkeypatch.setattr(comparison, "search", cut_short)
+    monkeypatch.setattr(versus_parallel, "search", cut_short)
     seen = set()
     for seed in range(60):
         network, model = draw(seed, genes)
@@ -81,7 +81,7 @@ def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(
 
 def test_what_stays_undecided_is_a_bound(monkeypatch):
     for name in ("_LIMITS", "_LIMITS_IF_HOPELESS"):
-        monkeypatch.setattr(comparison, name, comparison._LIMITS._replace(attractors=1))
+        monkeypatch.setattr(versus_parallel, name, versus_parallel._LIMITS._replace(attractors=1))
     network = Network({"a": "b", "b": "a", "m": "m & n", "n": "n & m"})
     result = basinet.census(network, samples=30)
     assert all(cycle.same_genes.share < cycle.same_genes.high == 1 for cycle in result.survival)
@@ -113,9 +113,11 @@ def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
     network = basinet.load(reference("data/collection/244.bnet"), bitwise=True)
     schedule = draw_schedule(network.free, 0, 0)
     step = StepCircuit.of(network, read_schedule(network, "parallel"))
-    parallel = comparison.search(step, comparison.PARALLEL_LIMITS._replace(attractors=40_000))
+    parallel = versus_parallel.search(
+        step, versus_parallel.PARALLEL_LIMITS._replace(attractors=40_000)
+    )
     cycles = StateSpace(network).texts(parallel.cycles.limit_cycles())
-    outcome = comparison.ScheduleComparer(network, (), parallel.cycles.limit_cycles()).solve(
+    outcome = versus_parallel.ScheduleComparer(network, (), parallel.cycles.limit_cycles()).solve(
         schedule
     )
     assert not outcome.complete

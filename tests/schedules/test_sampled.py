@@ -8,7 +8,7 @@ from hypothesis import given
 
 import basinet
 from basinet import Network
-from basinet.schedules.census.sampled import versus_parallel as comparison
+from basinet.schedules.census.sampled import versus_parallel
 from basinet.schedules.orders import order_counting
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
@@ -94,7 +94,7 @@ def test_a_large_model_is_sampled_and_says_why():
 
 
 def test_an_incomplete_search_is_a_lower_bound(monkeypatch):
-    monkeypatch.setattr(comparison, "_LIMITS", comparison._LIMITS._replace(attractors=3))
+    monkeypatch.setattr(versus_parallel, "_LIMITS", versus_parallel._LIMITS._replace(attractors=3))
     result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(5)}), samples=10)
     assert (result.to_dict()["lower_bound"], result.incomplete) == (True, 10)
     assert result.survival[0].identical.share == 1

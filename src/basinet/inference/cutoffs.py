@@ -36,7 +36,7 @@ METHODS: dict[str, Callable[[F64], F64]] = {
 
 
 def cutoffs(series: Series, method: str) -> F64:
-    """Each gene's cut-off, from its known levels where it was not clamped. It is on strictly above that."""
+    """Each gene's cut-off, from its known and unclamped levels. It is on strictly above that."""
     check_choice(method, "a way to binarise", METHODS)
     if series.is_binary:  # The mean would turn off a gene that is always on.
         return np.full(len(series.genes), 0.5)

@@ -12,7 +12,7 @@ from basinet.schedules.census.exact.result import Census, Survival
 from basinet.schedules.census.exact.units import Counts
 from basinet.schedules.census.sampled.result import SampledCensus, SampledSurvival
 from basinet.statistics import Share
-from basinet.views.figures import heat_map as grid
+from basinet.views.figures import heat_map
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, FONT, GREEN, INK, ORANGE, Drawing, swatch
 from basinet.views.text.asynchronous_fate import artefacts
@@ -116,7 +116,7 @@ def survival(result: Census | SampledCensus) -> Drawing:
                 else:
                     _beside(axes, kept.high, row + 0.5, whole_percent(kept.share))
     names = (f"{kind(cycle)} of {count(cycle.pattern.count('*'), 'gene')}" for cycle in cycles)
-    grid.name_rows(drawing.axes[0], list(names))
+    heat_map.name_rows(drawing.axes[0], list(names))
     note = f"{artefacts(result)}How often each parallel cycle survives. "
     if len(cycles) < len(every):
         note += f"The {len(cycles)} most robust of {len(every):,}. "

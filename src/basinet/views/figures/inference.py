@@ -17,7 +17,7 @@ from basinet.inference.result import Connection, Inference
 from basinet.inference.suggest import Suggestions
 from basinet.inference.truth_scores import Score
 from basinet.runtime.arrays import F64, Flags
-from basinet.views.figures import heat_map as grid
+from basinet.views.figures import heat_map
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,
@@ -57,8 +57,8 @@ class _ConnectionGrid(NamedTuple):
     def strongest(self, targets: int, regulators: int) -> tuple["_ConnectionGrid", str]:
         """The rows and columns with the most evidence, and a note if any are left out."""
         evidence = np.nan_to_num(self.leaning) ** 2
-        rows = grid.strongest(evidence.sum(axis=1) - np.isnan(self.leaning[:, 0]), targets)
-        columns = grid.strongest(evidence[rows].sum(axis=0), regulators)
+        rows = heat_map.strongest(evidence.sum(axis=1) - np.isnan(self.leaning[:, 0]), targets)
+        columns = heat_map.strongest(evidence[rows].sum(axis=0), regulators)
         note = (
             f"The {len(rows)} of {len(self.targets):,} targets and {len(columns)} of "
             f"{len(self.regulators):,} regulators with the most evidence. "
@@ -72,7 +72,7 @@ class _ConnectionGrid(NamedTuple):
 def _table(result: Inference) -> _ConnectionGrid:
     place = {gene: at for at, gene in enumerate(result.problem.genes)}
     targets = [gene for gene in result.genes if place[gene] in result.findings]
-    if len(result.unsolved) > grid.MOST_NAMED:  # They could only crowd out the solved.
+    if len(result.unsolved) > heat_map.MOST_NAMED:  # They could only crowd out the solved.
         targets = [gene for gene in targets if not result.findings[place[gene]].unsolved]
     findings = [result.findings[place[target]] for target in targets]
     if not any(found.frequencies for found in findings):
@@ -103,7 +103,7 @@ def _method(result: Inference) -> str:
 
 def _marks(result: Inference, table: _ConnectionGrid) -> list[Artist]:
     name = "determined" if result.method == "exact" else "called; the rest is a shortlist"
-    keys: list[Artist] = [grid.mark_key(name)] if table.determined.any() else []
+    keys: list[Artist] = [heat_map.mark_key(name)] if table.determined.any() else []
     if np.isnan(table.shares).any():
         keys.append(swatch(GREY, "no row, or unsolved"))
     return keys
@@ -111,8 +111,10 @@ def _marks(result: Inference, table: _ConnectionGrid) -> list[Artist]:
 
 def matrix(result: Inference) -> Drawing:
     """The sign that each connection leans to."""
-    table, note = _table(result).strongest(grid.MOST_NAMED, grid.MOST_NAMED)
-    drawing = grid.leaning_matrix(table.targets, table.regulators, table.leaning, table.determined)
+    table, note = _table(result).strongest(heat_map.MOST_NAMED, heat_map.MOST_NAMED)
+    drawing = heat_map.leaning_matrix(
+        table.targets, table.regulators, table.leaning, table.determined
+    )
     return drawing.finish(result.certainty, note + _method(result), _marks(result, table))
 
 
@@ -122,7 +124,7 @@ def bars(result: Inference) -> Drawing:
     solved = int((~np.isnan(whole.leaning[:, 0])).sum())
     table, note = whole.strongest(min(solved, _MOST_TARGETS), _MOST_REGULATORS)
     drawing, axes = _stacks(table, _BAR if len(table.targets) > 3 else (_BAR[0], 0.6))
-    grid.name_sides(axes, table.targets, table.regulators)
+    heat_map.name_sides(axes, table.targets, table.regulators)
     if solved < len(whole.targets):
         note += f"{len(whole.targets) - solved:,} have no frequencies. "
     note += f"Each bar shares out a connection's frequencies. {_method(result)}"
@@ -136,7 +138,7 @@ def _bar_keys(result: Inference, table: _ConnectionGrid) -> list[Artist]:
 def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing, Axes]:
     """A bar in each cell: inhibition from the bottom, and activation from the top."""
     drawing = Drawing()
-    axes = grid.bare(drawing, 0, cell, table.determined.shape)
+    axes = heat_map.bare(drawing, 0, cell, table.determined.shape)
     unknown = np.isnan(table.shares[..., :1])
     heights = np.concatenate([np.nan_to_num(table.shares), unknown], axis=2)
     tops = heights.cumsum(axis=2)
@@ -147,7 +149,7 @@ def _stacks(table: _ConnectionGrid, cell: tuple[float, float]) -> tuple[Drawing,
         corners = [(columns + x, y) for x, y in ((0.1, low), (0.9, low), (0.9, high), (0.1, high))]
         boxes = Path.make_compound_path_from_polys(np.transpose(corners, (2, 0, 1)))
         axes.add_artist(PathPatch(boxes, facecolor=colour, lw=0, in_layout=False))
-    grid.mark(axes, table.determined)
+    heat_map.mark(axes, table.determined)
     return drawing, axes
 
 
@@ -235,9 +237,9 @@ def outcomes(result: Suggestions, regulator: str = "", target: str = "") -> Draw
         rows[name] = inference.given(tested.regulator, tested.target, value)
     table, _ = _table_of(inference, rows).strongest(len(rows), _MOST_REGULATORS)
     drawing, axes = _stacks(table, (_BAR[0], 0.5))
-    grid.name_rows(axes, table.targets)
-    grid.name_columns(axes, table.regulators)
-    grid.heading(axes, f"Regulators of {short(tested.target)}")
+    heat_map.name_rows(axes, table.targets)
+    heat_map.name_columns(axes, table.regulators)
+    heat_map.heading(axes, f"Regulators of {short(tested.target)}")
     if tested.regulator in table.regulators:
         axes.axvspan(at := table.regulators.index(tested.regulator), at + 1, fill=False, lw=0.8)
     when = "Before and after each outcome of" if followed else "Before"

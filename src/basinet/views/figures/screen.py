@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from basinet.errors import printable
 from basinet.model.attractor import Cycle
 from basinet.mutants.result import Mutant, Screen
-from basinet.views.figures import heat_map as grid
+from basinet.views.figures import heat_map
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,
@@ -42,7 +42,7 @@ def effects(result: Screen) -> Drawing:
     if result.schedules:
         questions = [f"reaches_{name}" for name in result.phenotypes] or ["oscillates"]
         _predictions(drawing, rows, questions[:_MOST_PREDICTIONS])
-    grid.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
+    heat_map.name_rows(drawing.axes[0], [mutant.name for mutant in rows], most=44)
     keys = [swatch(GREY, "fixed points", lw=0), swatch(ORANGE, "limit cycles", lw=0)]
     note = f"{len(notable):,} of {len(result.mutants):,} mutants have an effect"
     if len(notable) > _MOST_MUTANTS:

@@ -16,7 +16,7 @@ from basinet.model.network import Network
 from basinet.result import ModelResult
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.sampled.result import SampledCensus
-from basinet.views.figures import heat_map as grid
+from basinet.views.figures import heat_map
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import BLUE, GREY, INK, ORANGE, PALE, Drawing, swatch, width_of
 from basinet.views.text.words import count, kind, only_if, percent, rough, under, whole_percent
@@ -67,21 +67,23 @@ def _strips(result: ModelResult, strips: Sequence[_Strip], total: int, note: str
     ]
     together = np.hstack(blocks)
     oscillates = (together == len(symbols) - 1).any(axis=1)
-    rows = grid.strongest(together.std(axis=1) + oscillates, grid.MOST_NAMED)
+    rows = heat_map.strongest(together.std(axis=1) + oscillates, heat_map.MOST_NAMED)
     note += only_if(len(rows) < len(result.genes), f" The {len(rows)} genes that vary most.")
     drawing, left = Drawing(), 0.0
     level = len(strips) <= 6 and all(s.title_width <= _STEP * len(s.states) + 0.5 for s in strips)
     for strip, block in zip(strips, blocks, strict=True):
         room = _STEP * block.shape[1]
         spare = max(strip.title_width - room, 0) if level else 0
-        axes = grid.bare(
-            drawing, left + spare / 2, (_STEP, grid.pitch(len(rows))), block[rows].shape
+        axes = heat_map.bare(
+            drawing, left + spare / 2, (_STEP, heat_map.pitch(len(rows))), block[rows].shape
         )
-        grid.paint(axes, block[rows], [colour for colour, _ in symbols.values()])
+        heat_map.paint(axes, block[rows], [colour for colour, _ in symbols.values()])
         title = strip.title if level else strip.title.replace("\n", ", ")
-        grid.heading(axes, title, ha="center", weight="normal", rotation=0 if level else 90)
+        heat_map.heading(axes, title, ha="center", weight="normal", rotation=0 if level else 90)
         if not left:
-            grid.name_rows(axes, [with_levels(result.network, result.genes[row]) for row in rows])
+            heat_map.name_rows(
+                axes, [with_levels(result.network, result.genes[row]) for row in rows]
+            )
         left += room + spare + _GAP
     keys = [swatch(*symbol) for at, symbol in enumerate(symbols.values()) if at in together]
     return drawing.finish(result.certainty, note, keys)
@@ -147,23 +149,23 @@ def expression(result: Binarized) -> Drawing:
         np.ma.masked_invalid(data.levels[samples].T)
         - np.array(list(result.cutoffs.values()))[:, None]
     )
-    rows = grid.strongest(shifted.std(axis=1).filled(0), grid.MOST_NAMED)
+    rows = heat_map.strongest(shifted.std(axis=1).filled(0), heat_map.MOST_NAMED)
     scaled = (shifted / np.ma.maximum(abs(shifted).max(axis=1, keepdims=True), 1e-300))[rows]
     drawing, step = Drawing(), min(_STEP, (5.8 if data.is_binary else 2.9) / len(samples))
-    cell, ends = (step, grid.pitch(len(rows))), np.cumsum([len(run) for run in data.runs])
+    cell, ends = (step, heat_map.pitch(len(rows))), np.cumsum([len(run) for run in data.runs])
     left = 0 if data.is_binary else max(step * len(samples), 0.6) + 0.15
-    bits = grid.bare(drawing, left, cell, scaled.shape)
-    grid.paint(bits, result.binary.levels[samples].T[rows], [PALE, BLUE])
+    bits = heat_map.bare(drawing, left, cell, scaled.shape)
+    heat_map.paint(bits, result.binary.levels[samples].T[rows], [PALE, BLUE])
     _over_time(bits, "On or off", samples, ends)
     names = [data.genes[row] + only_if(data.genes[row] in result.flagged, " *") for row in rows]
     if data.is_binary:
-        grid.name_rows(bits, names)
+        heat_map.name_rows(bits, names)
     else:
-        levels = grid.bare(drawing, 0, cell, scaled.shape)
-        image = grid.paint(levels, scaled)
+        levels = heat_map.bare(drawing, 0, cell, scaled.shape)
+        image = heat_map.paint(levels, scaled)
         _over_time(levels, "Level", samples, ends)
-        grid.name_rows(levels, names)
-        grid.colour_bar(drawing, image, "Scaled for each gene", ["lower", "cut-off", "higher"])
+        heat_map.name_rows(levels, names)
+        heat_map.colour_bar(drawing, image, "Scaled for each gene", ["lower", "cut-off", "higher"])
     note = "A column is a sample." + only_if(len(ends) > 1, " Lines part the series.")
     if any(name.endswith(" *") for name in names):
         note += " * marks a gene with no real two levels."
@@ -176,7 +178,7 @@ def expression(result: Binarized) -> Drawing:
 
 
 def _over_time(axes: Axes, title: str, samples: Sequence[int], ends: NDArray[Any]) -> None:
-    grid.heading(axes, title)
+    heat_map.heading(axes, title)
     for end in ends[ends < len(samples)][:60]:
         axes.axvline(end, color=INK, lw=0.6)
     below, y = axes.get_xaxis_transform(), -0.04 / axes.get_position().height

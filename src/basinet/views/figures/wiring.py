@@ -11,7 +11,7 @@ from basinet.inspection.info import Info
 from basinet.model.network import Arc, Network
 from basinet.result import ModelResult
 from basinet.schedules.orders.orders import PLACINGS, Orders
-from basinet.views.figures import heat_map as grid
+from basinet.views.figures import heat_map
 from basinet.views.figures.catalog import NothingToDrawError
 from basinet.views.figures.drawing import (
     BLUE,
@@ -90,13 +90,13 @@ def network(result: ModelResult) -> Drawing:
 def signs(result: ModelResult) -> Drawing:
     """The model's signed arcs, as a matrix."""
     model, arcs = result.network, _written(result)
-    kept = _best_connected(model, arcs, grid.MOST_NAMED, len(arcs))
+    kept = _best_connected(model, arcs, heat_map.MOST_NAMED, len(arcs))
     place = {gene: at for at, gene in enumerate(filter(kept.__contains__, model.genes))}
     values = np.full((len(place), len(place)), 3)
     for arc in arcs:
         if kept.issuperset(arc[:2]):
             values[place[arc.target], place[arc.regulator]] = arc.sign + 1
-    drawing, *_ = grid.matrix(list(place), list(place), values, [VERMILION, INK, BLUE, PALE])
+    drawing, *_ = heat_map.matrix(list(place), list(place), values, [VERMILION, INK, BLUE, PALE])
     keys = [swatch(SIGN_COLOURS[s], name) for s, name in _SIGNS.items() if s + 1 in values]
     note = _idle(model, arcs) + _left_out(len(kept), model)
     return drawing.finish(result.certainty, note.strip(), keys)
@@ -106,7 +106,7 @@ def orderings(result: Orders) -> Drawing:
     """When each regulator must update to keep the first limit cycle, as a matrix."""
     pairs = [pair for cycle in result.cycles[:1] for pair in cycle.pairs]
     bound = {gene for pair in pairs if pair.allowed != PLACINGS for gene in pair[:2]}
-    genes = [gene for gene in result.genes if gene in bound][: grid.MOST_NAMED]
+    genes = [gene for gene in result.genes if gene in bound][: heat_map.MOST_NAMED]
     if not genes:
         raise NothingToDrawError("no limit cycle needs any ordering")
     kinds = {**PHRASES, PLACINGS: "at any time"}
@@ -115,7 +115,7 @@ def orderings(result: Orders) -> Drawing:
     for regulator, target, allowed in pairs:
         if regulator in genes and target in genes:
             values[genes.index(target), genes.index(regulator)] = list(kinds).index(allowed)
-    drawing, *_ = grid.matrix(genes, genes, values, colours)
+    drawing, *_ = heat_map.matrix(genes, genes, values, colours)
     keys = [swatch(colours[at], kind) for at, kind in enumerate(kinds.values()) if at in values]
     first = f", the first of {len(result.cycles):,}" if result.cycles[1:] else ""
     note = (
@@ -164,7 +164,7 @@ def ensemble_matrix(result: Ensemble) -> Drawing:
         cell = targets.index(edge.target), regulators.index(edge.regulator)
         if edge.activate and edge.inhibit:
             leaning[cell], proven[cell] = edge.activate.share - edge.inhibit.share, bool(edge.proof)
-    drawing = grid.leaning_matrix(targets, regulators, leaning, proven > 0)
-    key = grid.mark_key(_MANDATORY)
+    drawing = heat_map.leaning_matrix(targets, regulators, leaning, proven > 0)
+    key = heat_map.mark_key(_MANDATORY)
     note = f"{mandatory_finding(result)} Colours are shares of {count(result.size, 'network')}."
     return drawing.finish(result.certainty, note, [key])
