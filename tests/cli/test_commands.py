@@ -153,7 +153,7 @@ def test_a_result_never_replaces_the_known_edges(run, write):
 def test_networks_that_cannot_be_drawn_do_not_cost_the_result(run, write, tmp_path):
     options = ("--method", "exact", "--samples", 3, "--networks", tmp_path / "drawn")
     status, printed, errors = run("infer", write("s.csv", "A,B\n0,0\n1,0\n"), *options)
-    assert (status, "No row fits 1" in printed, "no row was drawn for A" in errors) == (
+    assert (status, "no row fits 1" in printed, "no row was drawn for A" in errors) == (
         2,
         True,
         True,

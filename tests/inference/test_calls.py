@@ -155,3 +155,11 @@ def test_the_permutation_test_is_calibrated():
     perfect = score(truth.edges * 1.0, truth)["directed"]
     assert perfect.p_value == 0.001
     assert perfect.band[10][0] <= perfect.chance < perfect.band[10][1] < 1
+
+
+def test_a_lone_strong_edge_is_named_though_it_cannot_be_called():
+    levels = np.random.default_rng(1).integers(0, 2, (60, 3)) + 0.5
+    levels[1:, 1] = levels[:-1, 0]
+    result = basinet.infer(pd.DataFrame(levels, columns=["A", "B", "C"]))
+    assert not result.called()
+    assert "A activates B, has a false-discovery rate of 20%" in result.page().finding

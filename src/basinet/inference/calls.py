@@ -14,6 +14,7 @@ from basinet.inference.courses import Courses, standardised
 from basinet.inference.methods.graded import RUNS, constraints_of, denoised, sample, sweeps_for
 from basinet.inference.methods.graded_chain import SLOTS, Chain
 from basinet.inference.methods.graded_design import (
+    DECOY_SHIFTS,
     FIRST_DECOY,
     LAGGED,
     SAME_TIME,
@@ -26,6 +27,9 @@ from basinet.runtime.run import current_run
 
 MOST_FALSE = 0.1
 """The highest false-discovery rate at which an edge is called."""
+
+LEAST_Q_ALONE = 1 / len(DECOY_SHIFTS)
+"""The rate of an edge that beats every decoy, when no other does."""
 
 _FEWEST_SWEEPS = 16
 

@@ -1,12 +1,12 @@
 """How `infer` reads."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import numpy as np
 
 from basinet.errors import listing
-from basinet.inference.calls import MOST_FALSE
+from basinet.inference.calls import LEAST_Q_ALONE, MOST_FALSE
 from basinet.inference.problem import Transition
 from basinet.inference.ranking import SHORT_LIST, Ranked
 from basinet.inference.result import Connection, Inference
@@ -19,6 +19,7 @@ from basinet.views.text.words import count, only_if, share
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
 ESTIMATES = "estimates from the data under a statistical model"
 _MOST_DETERMINED, _MOST_PAIRS, _MOST_GENES = 25, 10, 30
+_NEAR_MISSES_TRIED = 5
 
 
 def describe(result: Inference) -> Page:
@@ -109,11 +110,23 @@ def _weighed_finding(result: Inference) -> str:
     else:
         text = (
             f"In {name}, the data support no directed edge, {how}. That does not show that there "
-            f"is none. {_what_would_help(result)}"
+            f"is none. {_near_miss(result) or _what_would_help(result)}"
         )
     if result.associated:
         text += f" Moving together, with no direction: {count(len(result.associated), 'pair')}."
     return text
+
+
+def _near_miss(result: Inference) -> str:
+    """One edge alone cannot be called, however strong, which a reader must not take for doubt."""
+    for one in islice(result.likeliest(), _NEAR_MISSES_TRIED):
+        if one.q is not None and one.q <= LEAST_Q_ALONE and (one.none or 0) < 0.05:
+            return (
+                f"The strongest candidate, {one.regulator} {EFFECTS[one.leaning]} {one.target}, has "
+                f"a false-discovery rate of {one.q:.0%}. One edge alone can do no better, however "
+                "strong, so it is worth a direct test."
+            )
+    return ""
 
 
 def _what_would_help(result: Inference) -> str:
