@@ -122,9 +122,9 @@ def _near_miss(result: Inference) -> str:
     for one in islice(result.likeliest(), _NEAR_MISSES_TRIED):
         if one.q is not None and one.q <= LEAST_Q_ALONE and (one.none or 0) < 0.05:
             return (
-                f"The strongest candidate, {one.regulator} {EFFECTS[one.leaning]} {one.target}, has "
-                f"a false-discovery rate of {one.q:.0%}. One edge alone can do no better, however "
-                "strong, so it is worth a direct test."
+                f"The strongest candidate, {one.regulator} {EFFECTS[one.leaning]} {one.target}, "
+                f"has a false-discovery rate of {one.q:.0%}. One edge alone can do no better, "
+                "however strong, so it is worth a direct test."
             )
     return ""
 
