@@ -11,7 +11,7 @@ from basinet.errors import InputError, hint
 from basinet.model.rules.algebra import Logic, T, at_least, sum_reaches
 from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, XOR, Operation, Token, parse
-from basinet.model.rules.printer import PLAIN_NAMES, flattened, infix
+from basinet.model.rules.printer import PLAIN_NAMES, flattened, in_pairs, infix
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
@@ -36,7 +36,13 @@ class LogicalRule:
     @classmethod
     def from_steps(cls, steps: Iterable[Token]) -> "LogicalRule":
         """The rule with these postfix steps, tidied."""
-        return cls(cls.derived(steps).text)
+        steps = list(steps)
+        if _counts(steps):
+            return cls(infix(steps))
+        flat = flattened(steps)
+        rule = cls.derived(in_pairs(flat))  # Parsing its text would be slower.
+        object.__setattr__(rule, "text", infix(flat))
+        return rule
 
     @classmethod
     def derived(cls, steps: Iterable[Token]) -> "LogicalRule":
@@ -48,8 +54,7 @@ class LogicalRule:
     @cached_property
     def text(self) -> str:
         """The rule as it was written, or else its steps in infix form."""
-        counts = any(not isinstance(s, str) and s.name not in PLAIN_NAMES for s in self.steps)
-        return infix(self.steps if counts else flattened(self.steps))
+        return infix(self.steps if _counts(self.steps) else flattened(self.steps))
 
     def __repr__(self) -> str:
         return f"LogicalRule(text={self.text!r})"
@@ -122,6 +127,11 @@ class LogicalRule:
                 first = len(stack) - step.arity
                 stack[first:] = [_apply(logic, step, stack[first:])]
         return stack[0]
+
+
+def _counts(steps: Iterable[Token]) -> bool:
+    """Whether any step counts its operands, as `maj` does. Such steps cannot be flattened."""
+    return any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps)
 
 
 def signs_by_gene(signs: Iterable[Mapping[str, int]]) -> dict[str, int]:
