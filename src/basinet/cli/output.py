@@ -2,7 +2,6 @@
 
 import math
 import sys
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -30,30 +29,25 @@ _FOR_RANKING, _FOR_DRAWING = (0.02, 4), (0.4, 2)
 
 
 class Outputs(NamedTuple):
-    """Where a command's result goes, and the `seconds` that the whole command may take."""
+    """Where a command's result goes, and the `deadline` of the whole command."""
 
     as_json: bool
     output: Path | None
     figure: str | None
     networks: Path | None
     checkpoint: Path | None
-    seconds: float
-    started: float
+    deadline: Deadline
 
     @classmethod
     def taken_from(cls, given: dict[str, Any]) -> "Outputs":
         """Call it first, as it starts the command's clock."""
         taken = [given.pop(name, None) for name in ("json", "output", "figure", "networks")]
-        seconds = given.get("timeout") or math.inf
-        return cls._make([*taken, given.get("checkpoint"), seconds, time.monotonic()])
-
-    @property
-    def seconds_left(self) -> float:
-        return self.started + self.seconds - time.monotonic()
+        deadline = Deadline(given.get("timeout") or math.inf)
+        return cls._make([*taken, given.get("checkpoint"), deadline])
 
     def seconds_to_solve(self, command: str) -> float:
         """The time left, less any that drawing, or ranking millions of connections, will need."""
-        left, steps = self.seconds_left, []
+        left, steps = self.deadline.seconds_left, []
         if command in ("infer", "suggest"):
             steps.append(_FOR_RANKING)
         if self.output and self.output.suffix.lower() not in (".json", ".csv"):
@@ -102,7 +96,7 @@ def present(result: "Result", outputs: Outputs) -> None:
     from basinet.views.export import save
     from basinet.views.serializer import Serializer
 
-    serializer = Serializer(Deadline(max(outputs.seconds_left, 0) + _SECONDS_TO_SHOW))
+    serializer = Serializer(Deadline(max(outputs.deadline.seconds_left, 0) + _SECONDS_TO_SHOW))
     with ExitStack() as steps:  # Neither a full disk nor a closed pipe should cost another copy.
         if outputs.networks and (result.certainty != "partial" or result.command == "ensemble"):
             steps.callback(cast("Ensemble | Inference", result).save_networks, outputs.networks)
