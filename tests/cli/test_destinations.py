@@ -31,6 +31,7 @@ def shell(line, **environment):
         ("--networks .", "new or empty"),
         ("--checkpoint empty -o empty/checkpoint.json", "would replace the checkpoint"),
         (f"-o {'x' * 300}.json", "too long"),
+        ("-o one.json -o other.png", "--output takes one value, and was given 2"),
     ],
 )
 def test_destinations_are_refused_before_the_work(run, tmp_path, monkeypatch, options, message):

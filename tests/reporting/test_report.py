@@ -8,6 +8,7 @@ import basinet
 from basinet.cli.main import main
 from basinet.reporting import model_parts, series_parts
 from basinet.views.figures import census as census_figures
+from basinet.views.text.report import foreign_options
 
 from support import CASES
 
@@ -143,7 +144,8 @@ def test_an_earlier_report_is_kept_unless_it_is_named(tmp_path, monkeypatch):
         ("mammalian --schedule (CycD)", "leaves out"),
         ("mammalian --claims none.csv", "none.csv"),
         ("mammalian --steady-end", "needs --series"),
-        ("--series budding-yeast-series --fix Cln3=0", "need a model"),
+        ("--series budding-yeast-series --fix Cln3=0", "--fix is about a model"),
+        ("--series budding-yeast-series --cut Cln3:SBF=0", "--cut is about a model"),
         ("--series budding-yeast-series --truth none.csv", "none.csv"),
     ],
 )
@@ -177,3 +179,12 @@ def test_files_of_one_name_stay_apart_in_the_command(tmp_path):
 def test_a_model_with_every_gene_clamped_has_nothing_that_fails():
     found = basinet.report(basinet.Network({"A": "!A"}), fix="A=1")
     assert (found.certainty, found.left_out["screen"]) == ("exact", "every gene is clamped")
+
+
+def test_an_option_that_the_report_lacks_comes_with_its_command(mammalian):
+    attractors, mutants = basinet.attractors(mammalian), basinet.screen(mammalian, genes="Rb")
+    advice = "Clamp with --fix, choose with --genes, or raise --limit."
+    assert foreign_options("async", attractors, advice) == "For --limit, run `basinet attractors`."
+    # A report's own --genes are those of its series.
+    assert foreign_options("mutants", mutants, advice) == "For --genes, run `basinet screen`."
+    assert foreign_options("mutants", mutants, "Clamp with --fix.") == ""

@@ -19,9 +19,10 @@ from basinet.formats.tables.claims import Claims, read_claim, read_claims
 from basinet.formats.tables.named_columns import path_of
 from basinet.model.claim import Claim, Verdict
 from basinet.model.clamped_networks import clamp_all
-from basinet.model.condition import Condition, Phenotypes, output_conditions, read_phenotype
+from basinet.model.condition import Condition, Phenotypes, read_phenotype
 from basinet.model.intervention import cut_levels
 from basinet.model.network import Network
+from basinet.model.outputs import output_phenotypes
 from basinet.model.settings import Cuts, Settings, clamp, split_names
 from basinet.model.start import read_start, start_text
 from basinet.model.update_scheme import Mode, SchemeLike, mode_name
@@ -116,7 +117,7 @@ def check(
         identity = {**options, "claims": rows} | (across.identity if across else {})
         run.connect("check", network.digest, identity)
         if not listed:
-            conditions = phenotypes or output_conditions(network)
+            conditions = phenotypes or output_phenotypes(network)
             checker.claims = claims_of_parallel(network, conditions, first)
         # Neither the model nor the networks should wait for the other's hard cases.
         for easy_only in (True, False) if across else (False,):

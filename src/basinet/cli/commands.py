@@ -82,8 +82,17 @@ def _click_option(name: str, option: Option) -> click.Option:
         settings["type"] = click.Path(path_type=Path) if option.kind is Path else option.kind
     if option.kind is set:
         settings["callback"] = lambda _context, _option, values: ",".join(values)
+    elif option.kind not in (bool, list):
+        settings |= {"multiple": True, "callback": _only_value}
     flags = list(filter(None, [option.short_flag, flag(name)]))
     return click.Option(flags, required=option.required, **settings)
+
+
+def _only_value(_: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    """Click would keep the last of several values, and drop the others in silence."""
+    if len(set(values)) > 1:
+        raise click.UsageError(f"{option.opts[-1]} takes one value, and was given {len(values)}")
+    return next(iter(values), None)
 
 
 def _parameters(name: str, command: Command) -> Iterator[click.Parameter]:

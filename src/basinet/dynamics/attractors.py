@@ -15,9 +15,10 @@ from basinet.dynamics.from_starts import Starts
 from basinet.dynamics.priority.search import PrioritySearch
 from basinet.errors import InputError, TooLargeError, check_at_least, check_choice
 from basinet.model.attractor import pattern_between
-from basinet.model.condition import Condition, Phenotypes, output_phenotypes, read_phenotypes
+from basinet.model.condition import Condition, Phenotypes, read_phenotypes
 from basinet.model.intervention import Intervention
 from basinet.model.network import Network
+from basinet.model.outputs import named_phenotypes
 from basinet.model.priorities import Priorities
 from basinet.model.settings import Cuts, Settings, clamp
 from basinet.model.start import count_starts, read_start, start_text
@@ -74,7 +75,7 @@ def attractors(
     run = Run(seed=seed, jobs=jobs, timeout=timeout, progress=progress)
     scheme = read_scheme(network, schedule)
     states = None if start is None else read_start(network, start)
-    named = read_phenotypes(network, phenotype) if phenotype else output_phenotypes(network)
+    named = read_phenotypes(network, phenotype) if phenotype else named_phenotypes(network)
     options: dict[str, object] = {"schedule": str(scheme), "limit": limit}
     if states is not None:
         options["start"] = start_text(network, states)

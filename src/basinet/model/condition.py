@@ -10,7 +10,7 @@ from basinet.model.intervention import Clamp, Intervention
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits
 from basinet.model.rules.levels import gene_of, level_of
-from basinet.model.rules.parser import AND, NOT, TRUE, Token, quoted
+from basinet.model.rules.parser import AND, NOT, TRUE, Token
 from basinet.model.rules.rule import LogicalRule
 from basinet.model.settings import SETTING, Settings, read_settings, split_names
 
@@ -22,7 +22,6 @@ Phenotypes = str | Iterable[str] | Mapping[str, Settings]
 
 _OPERATOR = re.compile(r"[&|^!~<>=\"(]|\b(?:and|or|not|xor)\s", re.IGNORECASE)
 _PIECE = re.compile(r'"[^"]*"|[(),]|[^"(),]+|"')
-_MOST_OUTPUTS = 30
 
 
 class Condition:
@@ -147,27 +146,6 @@ def read_phenotype(network: Network, given: Settings) -> tuple[str, Condition]:
     if not (condition := Condition(network, given)).written:
         raise InputError("the phenotype names no gene")
     return name, condition
-
-
-def output_phenotypes(network: Network, genes: Iterable[str] = ()) -> dict[str, Condition]:
-    """That each of these genes, or else of the file's outputs, is on or reaches each level."""
-    phenotypes = {}
-    for gene in genes or network.stored.outputs:
-        if gene not in network.max_levels:
-            phenotypes[gene] = Condition(network, {gene: 1})
-            continue
-        for level in range(1, network.max_level(gene) + 1):
-            phenotypes[f"{gene}>={level}"] = Condition(network, f"{quoted(gene)}>={level}")
-    return phenotypes
-
-
-def output_conditions(network: Network) -> dict[str, Condition]:
-    """The file's outputs, or else the genes that regulate no other, or else any but the inputs."""
-    genes = [gene for gene in network.free if gene not in network.inputs]
-    read = {one for gene, rule in network.rules.items() for one in rule.regulators if one != gene}
-    named = [gene for gene in network.stored.outputs if gene in network.free]
-    chosen = named or [gene for gene in genes if gene not in read] or genes[:_MOST_OUTPUTS]
-    return output_phenotypes(network, chosen) if chosen else {}
 
 
 def _split(text: str) -> tuple[str, str]:

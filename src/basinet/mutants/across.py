@@ -10,15 +10,10 @@ import numpy as np
 from basinet.dynamics.verdicts.across import UNDECIDED
 from basinet.dynamics.verdicts.rounds import FIRST_WORK, LATER_WORK, MOST_WORK_PER_ROUND, stage_name
 from basinet.errors import InputError, TooLargeError
-from basinet.model.condition import (
-    Condition,
-    Phenotypes,
-    output_conditions,
-    output_phenotypes,
-    read_phenotypes,
-)
+from basinet.model.condition import Condition, Phenotypes, read_phenotypes
 from basinet.model.intervention import Intervention, ranged_genes
 from basinet.model.networks import Networks
+from basinet.model.outputs import output_phenotypes, phenotypes_of
 from basinet.model.settings import Settings
 from basinet.model.start import read_start, start_text
 from basinet.model.update_scheme import Mode, SchemeLike, mode_name, read_mode
@@ -91,8 +86,8 @@ def _default_phenotypes(networks: Networks) -> dict[str, Condition]:
     """The model's outputs. Where there are none to go by, every gene was measured, and counts."""
     template = networks.template
     if networks.model or template.stored.outputs:
-        return output_conditions(networks.model or template)
-    return output_phenotypes(template, [g for g in template.free if g not in template.inputs])
+        return output_phenotypes(networks.model or template)
+    return phenotypes_of(template, [g for g in template.free if g not in template.inputs])
 
 
 class _OutcomeTable:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from basinet.dynamics.fates.fates import default_phenotypes
 from basinet.errors import InputError
-from basinet.model.condition import Condition, Phenotypes, output_phenotypes, read_phenotypes
+from basinet.model.condition import Condition, Phenotypes, read_phenotypes
 from basinet.model.network import Network
+from basinet.model.outputs import named_phenotypes
 from basinet.mutants.score import Score, Scores, read_scores
 
 
@@ -24,13 +24,12 @@ class Readouts(NamedTuple):
 
 
 def read_readouts(network: Network, phenotype: Phenotypes, score: Scores) -> Readouts:
-    """Those that are given, or else the file's outputs: for MaBoSS, what is not internal."""
+    """Those that are given, or else the file's outputs."""
     phenotypes, scores = read_phenotypes(network, phenotype), read_scores(network, score)
     if both := sorted(phenotypes.keys() & scores.keys()):
         raise InputError(f"a phenotype and a score are both called {both[0]}")
     if not (phenotypes or scores):
-        has_internal = network.stored.rates and network.stored.rates.internal
-        phenotypes = default_phenotypes(network) if has_internal else output_phenotypes(network)
+        phenotypes = named_phenotypes(network)
     genes = {name: readout_genes(network, one.rule.regulators) for name, one in phenotypes.items()}
     genes |= {name: readout_genes(network, one.weights) for name, one in scores.items()}
     return Readouts(phenotypes, scores, genes)

@@ -43,6 +43,7 @@ NAMES = (
     *("orders", "screen", "rules", "ensemble", "thresholds", "info"),
 )
 """In the order of the page."""
+OPTIONS = ("claims", "fix", "cut", "inputs", "markers", "phenotype", "start")
 _MOST_SETTINGS, _CENSUS_WORK = 64, 8
 _MOST_CYCLES_ORDERED, _MOST_ATTRACTORS_SCREENED, _MOST_ATTRACTORS_IF_LARGE = 100, 1000, 5000
 _MOST_GENES_WEIGHTED, _MOST_STATES_WEIGHTED, _MOST_GENES_PAIRED = 20, 100, 60

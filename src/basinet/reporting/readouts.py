@@ -1,40 +1,31 @@
 """What a report reads out of a model, when the user names nothing."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from basinet.dynamics.fates.result import Fates
-from basinet.model.condition import Condition, output_phenotypes
+from basinet.model.condition import Condition
 from basinet.model.network import Network
+from basinet.model.outputs import find_outputs, phenotypes_of
 
 _MOST_OUTPUTS, _MOST_STAND_INS, MOST_GOALS = 8, 3, 3
 
 
 def default_phenotypes(network: Network) -> tuple[dict[str, Condition], str]:
-    """The file's outputs, or else the genes that regulate fewest others, with a remark if due."""
-    named = [gene for gene in network.stored.outputs if gene in network.free]
-    if rates := network.stored.rates:
-        named = [gene for gene in named or network.free if gene not in rates.internal]
-    if 0 < len(named) <= _MOST_OUTPUTS:
-        return output_phenotypes(network, named), ""
-    rules = network.rules
-    targets = Counter(one for gene in rules for one in rules[gene].regulators if one != gene)
-    genes = named or [gene for gene in network.free if gene not in network.inputs]
-    genes.sort(
-        key=lambda gene: (targets[gene], -len(rules[gene].regulators if gene in rules else ()))
-    )
-    ends = [gene for gene in genes if not targets[gene]]
-    chosen = (named or ends)[:_MOST_OUTPUTS] or genes[:_MOST_STAND_INS]
-    if not chosen:
-        return {}, ""
-    if named:
-        why = f"{len(chosen)} of the {len(named):,} outputs"
-    elif ends:
-        why = "genes that regulate no other"
-    else:
+    """A few of the model's outputs, with a remark unless they are just those of the file."""
+    genes, kind = find_outputs(network)
+    if not genes or (kind == "named" and len(genes) <= _MOST_OUTPUTS):
+        return phenotypes_of(network, genes), ""
+    if kind == "stand-ins":
+        chosen = genes[:_MOST_STAND_INS]
         why = "the genes that regulate fewest others, as the model has no output"
+    else:
+        regulators = {gene: len(rule.regulators) for gene, rule in network.rules.items()}
+        chosen = sorted(genes, key=lambda gene: -regulators.get(gene, 0))[:_MOST_OUTPUTS]
+        why = "genes that regulate no other"
+        if kind == "named":
+            why = f"{len(chosen)} of the {len(genes):,} outputs"
     remark = f"The phenotypes are {why}: {', '.join(chosen)}. Name your own with --phenotype."
-    return output_phenotypes(network, chosen), remark
+    return phenotypes_of(network, chosen), remark
 
 
 def goals(phenotypes: Mapping[str, Condition], fates: Fates | None) -> dict[str, str]:

@@ -108,12 +108,10 @@ def report(
     >>> report(load("budding-yeast")).left_out["orders"]
     'there is no limit cycle, and every schedule keeps a fixed point'
     """
+    for_model = _changed_from_defaults(locals(), model_parts.OPTIONS)
     for_series = _changed_from_defaults(locals(), series_parts.OPTIONS)
     Run(seed=seed, jobs=jobs, timeout=timeout)  # It refuses bad values.
-    for_model = (
-        fix or cut or inputs is not None or markers or phenotype or start or claims is not None
-    )
-    _check(network, series, bool(for_model), for_series)
+    _check(network, series, for_model, for_series)
     model = None
     if network is not None:
         claims = list(claims) if isinstance(claims, Iterator) else claims  # They are read twice.
@@ -151,19 +149,24 @@ def _changed_from_defaults(arguments: Mapping[str, Any], names: Iterable[str]) -
     """Of the named arguments of `report`, those that the caller gave another value."""
     defaults = inspect.unwrap(report).__kwdefaults__
     return {
-        name: arguments[name]
-        for name in names
-        if type(arguments[name]) is not type(defaults[name]) or arguments[name] != defaults[name]
+        name: arguments[name] for name in names if not _is_same(arguments[name], defaults[name])
     }
 
 
-def _check(network: object, series: object, for_model: bool, for_series: Iterable[str]) -> None:
+def _is_same(value: object, default: object) -> bool:
+    if isinstance(value, str | list | tuple | dict) and not value:
+        return not default
+    return type(value) is type(default) and value == default
+
+
+def _check(
+    network: object, series: object, for_model: Iterable[str], for_series: Iterable[str]
+) -> None:
     if network is None and series is None:
         raise InputError("give a model, or time series with --series, or both")
-    if network is None and for_model:
-        raise InputError(
-            "--claims, --fix, --inputs, --markers, --phenotype and --start need a model"
-        )
+    for name in for_model:
+        if network is None:
+            raise InputError(f"{flag(name)} is about a model, and none is given")
     for name in for_series:
         if series is None:
             raise InputError(f"{flag(name)} is about time series: it needs --series")

@@ -14,8 +14,9 @@ from basinet.errors import InputError, check_at_least
 from basinet.formats.load_networks import NetworksLike, read_networks
 from basinet.json_values import as_json
 from basinet.model.clamped_networks import clamp_all
-from basinet.model.condition import Condition, Phenotypes, output_phenotypes, read_phenotypes
+from basinet.model.condition import Condition, Phenotypes, read_phenotypes
 from basinet.model.network import Network
+from basinet.model.outputs import named_phenotypes, phenotypes_of
 from basinet.model.priorities import Priorities
 from basinet.model.settings import Cuts, Settings, clamp
 from basinet.model.start import held_down, read_start
@@ -86,7 +87,7 @@ def fates(
             "fates is for random updating: async, or priority classes. Under a fixed schedule a "
             "state has one fate, which simulate gives"
         )
-    conditions = read_phenotypes(network, phenotype) if phenotype else default_phenotypes(network)
+    conditions = read_phenotypes(network, phenotype) if phenotype else _default_phenotypes(network)
     run = Run(
         seed=seed,
         jobs=jobs,
@@ -143,10 +144,9 @@ def _runs_of_one(network: Network, plan: RunPlan, run: Run) -> Counts:
     return sample.counts() if sample else Counts.empty()
 
 
-def default_phenotypes(network: Network) -> dict[str, Condition]:
-    """The file's outputs. Those of a MaBoSS model are the genes that are not internal."""
-    if (rates := network.stored.rates) is None:
-        return output_phenotypes(network)
-    nodes = {gene: rates.nodes_of(gene, network.max_level(gene)) for gene in network.genes}
-    internal = set(rates.internal)
-    return output_phenotypes(network, [g for g in nodes if not internal.issuperset(nodes[g])])
+def _default_phenotypes(network: Network) -> dict[str, Condition]:
+    """The file's outputs. MaBoSS reports every node if none is internal."""
+    rates = network.stored.rates
+    if rates and not rates.internal:
+        return phenotypes_of(network, network.genes)
+    return named_phenotypes(network)

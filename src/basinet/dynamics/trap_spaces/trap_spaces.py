@@ -13,8 +13,9 @@ from basinet.dynamics.trap_spaces.counting import TrapSpaceCounter
 from basinet.dynamics.trap_spaces.result import FixedPoints, TrapSpaces, condition_values
 from basinet.dynamics.trap_spaces.search import trap_space_batches
 from basinet.errors import check_at_least
-from basinet.model.condition import Phenotypes, output_phenotypes, read_phenotypes
+from basinet.model.condition import Phenotypes, read_phenotypes
 from basinet.model.network import Network
+from basinet.model.outputs import named_phenotypes
 from basinet.model.settings import Cuts, Settings, clamp
 from basinet.runtime.arrays import U8
 from basinet.runtime.deadline import OutOfWorkError
@@ -95,7 +96,7 @@ class _Search:
     ) -> None:
         check_at_least("limit", limit, 1)
         self._network, self._limit, self._only_states = network, limit, only_states
-        self._phenotypes = read_phenotypes(network, phenotype) or output_phenotypes(network)
+        self._phenotypes = read_phenotypes(network, phenotype) or named_phenotypes(network)
         no_rules = np.zeros(len(self._phenotypes) + 1, np.int32)
         self._rules = RuleDiagrams(
             network, (), DiagramArrays(np.zeros((2, 3), np.int32), no_rules, no_rules[1:])

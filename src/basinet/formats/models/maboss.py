@@ -92,7 +92,9 @@ def _read(text: str, source: str, config: str | None, config_source: str) -> Net
     if config is None:
         notes.append(Note(f"There is no {config_source}, so every gene starts at random."))
     rules = {node: one.rule for node, one in implied.items()}
-    return Network(rules, name=source, notes=notes, stored=Stored(_starts(rates), rates=rates))
+    outputs = tuple(node for node in rules if rates.internal and node not in rates.internal)
+    stored = Stored(_starts(rates), outputs=outputs, rates=rates)
+    return Network(rules, name=source, notes=notes, stored=stored)
 
 
 def _nodes(words: Words) -> tuple[dict[str, int], dict[str, _Formulas]]:

@@ -85,6 +85,11 @@ def page_text(result: Result, serializer: Serializer | None = None) -> str:
     parts = whole.parts if whole else {result.command: result}
     notes = list(report.omissions(whole)) if whole else []
     sections = list(_sections(parts, notes, serializer or Serializer()))
+    for section in sections if whole else ():
+        for telling in section.tellings:
+            text = " ".join(telling.texts())
+            if advice := report.foreign_options(section.name, section.result, text):
+                telling.parts.append(advice)
     script = _asset("page.js")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -137,7 +137,10 @@ def _arc_table(result: Check) -> Iterator[Table]:
             "Arcs that the claims depend on",
             ("Claim", "Holds", "But not without"),
             "<<<",
-            ((printable(one.name), under_mode(str(one.arcs_mode)), _arcs(one)) for one in claims),
+            (
+                (printable(one.name), under_mode(str(one.arcs_mode)), needed_arcs(one, _MOST_ARCS))
+                for one in claims
+            ),
             len(claims),
             most=_MOST_CLAIMS,
             note="A:B is the arc from A to B. Each is knocked out alone, as by --cut A:B=0, which "
@@ -145,8 +148,9 @@ def _arc_table(result: Check) -> Iterator[Table]:
         )
 
 
-def _arcs(claim: CheckedClaim) -> str:
-    critical = listing((cut.removesuffix("=0") for cut in claim.critical_arcs or ()), _MOST_ARCS)
+def needed_arcs(claim: CheckedClaim, most: int) -> str:
+    """The claim's critical arcs, as a cell."""
+    critical = listing((cut.removesuffix("=0") for cut in claim.critical_arcs or ()), most)
     if left := len(claim.undecided_arcs):
         return f"{critical or 'none found'}; {count(left, 'arc')} undecided"
     return critical or "(no single arc is needed)"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from basinet.claims.check_result import Check, CheckedClaim
-from basinet.errors import listing, printable
+from basinet.errors import printable
 from basinet.views.text.across import share_cell
-from basinet.views.text.check import statement, verdict_cell
+from basinet.views.text.check import needed_arcs, statement, verdict_cell
 from basinet.views.text.finding_and_tables import Page, Quantity, Table, short_table
 from basinet.views.text.reconcile import between_columns
 from basinet.views.text.verdicts import heading, under_mode, under_modes
@@ -77,12 +77,8 @@ def _table(result: Check) -> Table:
 def _arcs(claim: CheckedClaim) -> Quantity:
     if claim.critical_arcs is None:
         return Quantity("", -1)
-    text = listing((cut.removesuffix("=0") for cut in claim.critical_arcs), _MOST_ARCS)
-    if claim.undecided_arcs:
-        text = f"{text or 'none found'}; {len(claim.undecided_arcs):,} undecided"
-    text = text or "no single one"
     where = only_if(claim.arcs_mode == "parallel", " (in parallel)")
-    return Quantity(text + where, len(claim.critical_arcs))
+    return Quantity(needed_arcs(claim, _MOST_ARCS) + where, len(claim.critical_arcs))
 
 
 def _notes(result: Check) -> Iterator[str]:

@@ -1,10 +1,13 @@
 """How `report` reads in a terminal. `views/html` makes the page."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from basinet.claims.check_result import Check
 from basinet.errors import listing
 from basinet.model.intervention import Intervention
+from basinet.options import COMMANDS, flag
+from basinet.reporting import model_parts, series_parts
 from basinet.reporting.report import Report
 from basinet.result import Result
 from basinet.views.text.finding_and_tables import Page
@@ -36,7 +39,19 @@ def findings(result: Report) -> Iterator[Finding]:
     """Each part's answers. The first says how they fit with the other parts'."""
     for name, part in result.parts.items():
         for number, finding in enumerate(findings_of(name, part)):
+            answer = f"{finding.answer} {foreign_options(name, part, finding.answer)}".rstrip()
+            finding = finding._replace(answer=answer)
             yield finding if number else finding._replace(reconciled=reconciled(name, result.parts))
+
+
+def foreign_options(name: str, part: Result, text: str) -> str:
+    """Where to give the options that a part's text advises, if the report has none such."""
+    taken = {*COMMANDS["report"].options}
+    if name in model_parts.NAMES:
+        taken -= {*series_parts.OPTIONS}
+    foreign = {flag(option) for option in COMMANDS[part.command].options if option not in taken}
+    named = [word for word in dict.fromkeys(re.findall(r"--[a-z-]+", text)) if word in foreign]
+    return only_if(named, f"For {listing(named)}, run `basinet {part.command}`.")
 
 
 def phenotypes(parts: Iterable[Result]) -> dict[str, str]:
