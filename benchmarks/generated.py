@@ -25,6 +25,21 @@ def sparse(size, rng):
     return {gene: _nested(rng, rng.sample(genes, rng.randint(1, 3))) for gene in genes}
 
 
+def multi_valued(size, rng):
+    """Sparse, and every third gene has a level 2, which half of the rules that read it ask for."""
+
+    def condition():
+        read = rng.sample(genes, rng.randint(1, 3))
+        high = [gene for gene in read if gene in genes[::3] and rng.random() < 0.5]
+        return _nested(rng, [f"({gene}>=2)" if gene in high else gene for gene in read])
+
+    genes = _genes(size)
+    return {
+        gene: condition() if at % 3 else {1: condition(), 2: condition()}
+        for at, gene in enumerate(genes)
+    }
+
+
 def dense(size, rng):
     genes = _genes(size)
     return {gene: _nested(rng, rng.sample(genes, 8)) for gene in genes}
