@@ -29,8 +29,9 @@ def plain_rule(gene: str, rule: BooleanRule, fixed: Mapping[str, int], *, xor: b
     """The same for a gene's rule or one of its conditions, given the `fixed` bits."""
     known = PLAIN_NAMES.keys() - ([] if xor else ["xor"])
     steps = rule.steps if isinstance(rule, LogicalRule) else ()
-    if steps and all(isinstance(step, str) or step.name in known for step in steps):
-        return flattened(_without_double_negation(flattened(steps)))
+    if steps and all(isinstance(step, str) or step.name in known for step in set(steps)):
+        flat = flattened(steps)
+        return flat if (kept := _without_double_negation(flat)) == flat else flattened(kept)
     return flattened(_sum_of_products(gene, rule, fixed))
 
 

@@ -14,7 +14,7 @@ from basinet.model.rules.levels import MOST_LEVEL, bit, gene_of, level_of
 from basinet.model.rules.multi_valued import MultiValuedRule, on_possible_states
 from basinet.model.rules.parser import FALSE, TRUE, Token
 from basinet.model.rules.rule import LogicalRule, ThresholdRule
-from basinet.model.rules.satisfying_state import genes_on_where, levels_where
+from basinet.model.rules.satisfying_state import genes_on_where, is_ever_true
 from basinet.model.stored import Stored
 
 Groups = dict[str, tuple[str, ...]]
@@ -172,7 +172,7 @@ def _moves_alike(
             difference = logic.or_(difference, logic.xor(moved, wanted))
         return difference
 
-    return levels_where(differs, [*own, *read.values()]) is None
+    return not is_ever_true(differs, [*own, *read.values()])
 
 
 def _shows_levels(group: Sequence[str], network: Network) -> bool:

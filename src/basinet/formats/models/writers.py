@@ -157,7 +157,7 @@ def _terms(network: Network, gene: str) -> dict[int, list[Token]]:
         steps = network.target_reaches(gene, level).steps
         if level < network.max_level(gene):
             steps += (*network.target_reaches(gene, level + 1).steps, NOT, AND)
-        terms[level] = plain_rule(gene, LogicalRule.from_steps(steps), {}, xor=False)
+        terms[level] = plain_rule(gene, LogicalRule.derived(steps), {}, xor=False)
     return terms
 
 

@@ -4,9 +4,10 @@ A rule is written once, against `Logic`. Evaluating it in `Bits` computes many s
 once, and evaluating it in a `Circuit` records the gates for a kernel or a SAT solver.
 """
 
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Protocol
 
 
@@ -28,28 +29,32 @@ class Bits:
     def __init__(self, width: int = 1) -> None:
         self.false = 0
         self.true = (1 << width) - 1
+        self.and_, self.or_, self.xor = operator.and_, operator.or_, operator.xor
 
     def not_(self, a: int) -> int:
         return a ^ self.true
-
-    def and_(self, a: int, b: int) -> int:
-        return a & b
-
-    def or_(self, a: int, b: int) -> int:
-        return a | b
-
-    def xor(self, a: int, b: int) -> int:
-        return a ^ b
 
 
 @cache
 def truth_columns(count: int) -> tuple[int, ...]:
     """For each of `count` variables, its value in all 2**count states."""
-    if count == 0:
-        return ()
-    half = 1 << (count - 1)
-    doubled = (column | column << half for column in truth_columns(count - 1))
-    return *doubled, ((1 << half) - 1) << half
+    return level_columns((1,) * count)
+
+
+@lru_cache(64)
+def level_columns(highest: tuple[int, ...]) -> tuple[int, ...]:
+    """For each level above 0 of each variable, the states in which it is reached.
+
+    The variables have these `highest` levels, and the first changes fastest from state to state.
+    """
+    columns: list[int] = []
+    states = 1
+    for most in highest:
+        columns = [sum(one << states * level for level in range(most + 1)) for one in columns]
+        every = (1 << states * (most + 1)) - 1
+        columns += [every >> states * level << states * level for level in range(1, most + 1)]
+        states *= most + 1
+    return tuple(columns)
 
 
 class Circuit:

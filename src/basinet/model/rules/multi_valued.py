@@ -1,15 +1,16 @@
 """The rule of a gene with more than two levels, and what it means for each of the gene's bits."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from basinet.errors import InputError
-from basinet.model.rules.algebra import Bits
+from basinet.model.rules.algebra import Bits, Logic
 from basinet.model.rules.influence import influences
 from basinet.model.rules.levels import MOST_LEVEL, LevelBit, bit
 from basinet.model.rules.parser import AND, FALSE, OR, Token
 from basinet.model.rules.rule import LogicalRule, signs_by_gene
+from basinet.model.rules.state_table import StateTable
 
 
 @dataclass(frozen=True, init=False)
@@ -68,17 +69,18 @@ class MultiValuedRule:
         """The condition that the target is this level or above."""
         return LogicalRule.derived(self._reaches(level))
 
-    def _reaches(self, level: int) -> Iterator[Token]:
-        yield FALSE
+    def _reaches(self, level: int) -> list[Token]:
+        steps: list[Token] = [FALSE]
         for its_level, rule in self.conditions:
             if its_level >= level:
-                yield from (*rule.steps, OR)
+                steps += *rule.steps, OR
+        return steps
 
     def bit_rules(self, gene: str, max_level: int) -> dict[str, LogicalRule]:
         """The next value of each of the gene's bits, in any possible state (van Ham 1979)."""
         rules = {}
         for level in range(1, max_level + 1):
-            steps = list(self._reaches(level))
+            steps = self._reaches(level)
             if level > 1:  # From further below, one step does not get here.
                 steps += bit(gene, level - 1), AND
             if level < max_level:  # From above, one step does not leave it.
@@ -101,7 +103,19 @@ class MultiValuedRule:
 
 def level_influences(rules: Iterable[LogicalRule], fixed: Mapping[str, int]) -> dict[str, int]:
     """The sign of each gene that some rule depends on in possible states, given `fixed` bits."""
-    return signs_by_gene(influences("", on_possible_states(rule), fixed) for rule in rules)
+    return signs_by_gene(signs for rule in rules for signs in _influences(rule, fixed))
+
+
+def _influences(rule: LogicalRule, fixed: Mapping[str, int]) -> list[dict[str, int]]:
+    table = StateTable(name for name in rule.bits if name not in fixed)
+    if not table.is_small:
+        return [influences("", on_possible_states(rule), fixed)]
+
+    def function(logic: Logic[int], free: Mapping[str, int]) -> int:
+        held = {name: logic.true * fixed[name] for name in rule.bits if name in fixed}
+        return rule.evaluate(logic, {**free, **held}, 0)
+
+    return [{gene: sign} for gene, sign in table.signs(table.of(function))]
 
 
 def on_possible_states(rule: LogicalRule) -> LogicalRule:

@@ -1,8 +1,9 @@
 """Parse the text of a logical rule into postfix form, without recursion."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint
@@ -20,13 +21,11 @@ class Operation(NamedTuple):
 Token = str | Operation
 """One token of a rule in postfix form: a regulator's name, or an operation."""
 
-TRUE, FALSE = Operation("true", 0), Operation("false", 0)
-NOT, AND, OR, XOR = (
-    Operation("not", 1),
-    Operation("and", 2),
-    Operation("or", 2),
-    Operation("xor", 2),
-)
+operation = cache(Operation)
+"""The one `Operation` with this name and arity, so that it can be told by its identity."""
+
+TRUE, FALSE, NOT = operation("true", 0), operation("false", 0), operation("not", 1)
+AND, OR, XOR = operation("and", 2), operation("or", 2), operation("xor", 2)
 
 _NAME = r"\w[\w.\-/+:']*"
 _COMPARISON = r"([<>]=?|[=!]?=)\s*([0-9]+)\b"
@@ -101,14 +100,13 @@ def quoted(name: str) -> str:
 def parse(text: str, genes: Container[str] = (), dialect: Dialect = PLAIN) -> tuple[Token, ...]:
     """Turn a rule into postfix steps. A word in `genes`, such as `Not`, is a gene."""
     parser = _Parser(genes, dialect)
-    for token in dialect.token.findall(text):
-        parser.take(token)
+    parser.take_all(dialect.token.findall(text))
     return parser.finish()
 
 
 def repeated_vote(steps: Sequence[Token]) -> str | None:
     """The name of a counting function that is given one argument twice, if there is one."""
-    if not any(isinstance(step, Operation) and step.name in _VOTING for step in steps):
+    if not any(isinstance(step, Operation) and step.name in _VOTING for step in set(steps)):
         return None
     numbers: dict[object, int] = {}  # Equal expressions get one number, and `not` negates it.
     stack: list[int] = []
@@ -151,6 +149,9 @@ class _Bracket:
     arguments: int = 1
 
 
+_GROUP = _Bracket()  # any bracket that belongs to no function
+
+
 class _Parser:
     """Dijkstra's shunting yard. Published rules nest too deeply for recursive descent."""
 
@@ -161,17 +162,34 @@ class _Parser:
         self.wants_value = True
         self.names: dict[str, str] = {}  # by token
 
-    def take(self, token: str) -> None:
-        if len(token) > 1 and token[-1] == "(":
-            self._word_and_bracket(token[:-1].rstrip())
-        elif self.wants_value:
-            self._value(token)
-        elif token in ",)":
-            self._end_argument(closes=token == ")")
-        elif token[0] in "<>=!" and (found := re.fullmatch(_COMPARISON, token)):
-            self._compare(found[1], int(found[2][:3]))
-        else:
-            self._operator(token)
+    def take_all(self, tokens: Iterable[str]) -> None:
+        """Take each token in turn. The commonest kinds are tried first."""
+        names, operators, waiting = self.names, self.operators, self.waiting
+        for token in tokens:
+            if self.wants_value:
+                if token in names:
+                    self.steps.append(names[token])
+                    self.wants_value = False
+                elif token == "(":
+                    waiting.append(_GROUP)
+                elif token == "!":
+                    waiting.append(_NOT)
+                elif token[-1] == "(":
+                    self._word_and_bracket(token[:-1].rstrip())
+                else:
+                    self._value(token)
+            elif token == ")":
+                self._close()
+            elif token in operators or token == "(":
+                self._operator(token)
+            elif token == ",":
+                self._end_argument()
+            elif token[-1] == "(":
+                self._word_and_bracket(token[:-1].rstrip())
+            elif found := re.fullmatch(_COMPARISON, token):
+                self._compare(found[1], int(found[2][:3]))
+            else:
+                self._operator(token)
 
     def finish(self) -> tuple[Token, ...]:
         if self.wants_value:
@@ -190,17 +208,12 @@ class _Parser:
         if self.wants_value and function in _FUNCTIONS:
             self.waiting.append(_Bracket(function))
         elif function in self.operators or word in self.genes or not self.wants_value:
-            self.take(word)
-            self.take("(")
+            self.take_all((word, "("))
         else:
             raise InputError(f"{word}() is not a known function. {hint(word, _FUNCTIONS)}")
 
     def _value(self, token: str) -> None:
-        if token == "(":
-            self.waiting.append(_Bracket())
-        elif token in self.names:
-            self._emit(self.names[token])
-        elif token not in self.genes and self.operators.get(token.lower()) == _NOT:
+        if token not in self.genes and self.operators.get(token.lower()) is _NOT:
             self.waiting.append(_NOT)
         elif token.lower() in _CONSTANTS:
             self._emit(_CONSTANTS[token.lower()])
@@ -236,18 +249,21 @@ class _Parser:
         operator = self.operators.get(token.lower())
         if token == "[":
             raise InputError("temporal rules, such as a[-2], are not supported")
-        if operator is None or operator == _NOT:
+        if operator is None or operator is _NOT:
             raise InputError(f"expected &, | or ^, but found {token[:60]!r}")
-        self._refuse_number()
-        while self.waiting and isinstance(earlier := self.waiting[-1], _Operator):
+        steps, waiting = self.steps, self.waiting
+        while waiting and (earlier := waiting[-1]) is not _GROUP:
+            if isinstance(earlier, _Bracket):
+                self._refuse_number()
+                break
             if earlier.binding < operator.binding + operator.from_the_right:
                 break
             if earlier.binding == operator.binding and earlier is not operator:
                 raise InputError("tools disagree on whether & or ^ binds tighter: add brackets")
-            self.steps += earlier.steps
-            self.waiting.pop()
-        self.steps += operator.between
-        self.waiting.append(operator)
+            steps += earlier.steps
+            waiting.pop()
+        steps += operator.between
+        waiting.append(operator)
         self.wants_value = True
 
     def _unwind(self) -> _Bracket | None:
@@ -259,16 +275,15 @@ class _Parser:
             self.waiting.pop()
         return None
 
-    def _end_argument(self, *, closes: bool) -> None:
-        bracket = self._unwind()
-        if not closes:
-            if bracket is None or not bracket.function:
-                raise InputError("a ',' stands outside a function")
-            self._refuse_number()
-            bracket.arguments += 1
-            self.wants_value = True
-            return
-        if bracket is None:
+    def _end_argument(self) -> None:
+        if (bracket := self._unwind()) is None or not bracket.function:
+            raise InputError("a ',' stands outside a function")
+        self._refuse_number()
+        bracket.arguments += 1
+        self.wants_value = True
+
+    def _close(self) -> None:
+        if (bracket := self._unwind()) is None:
             raise InputError("a ')' has no '(' before it")
         self.waiting.pop()
         if bracket.function:

@@ -2,41 +2,44 @@
 
 from collections.abc import Callable, Iterable
 
-from basinet.model.rules.parser import FALSE, TRUE, Operation, Token, quoted
+from basinet.model.rules.parser import FALSE, NOT, TRUE, XOR, Operation, Token, operation, quoted
 
 Around = tuple[str, str, str]
 """What goes before an operation's operands, between them, and after them."""
 
-_Node = str | tuple[Around, list["_Node"]]
 _SYMBOLS = {"and": " & ", "or": " | ", "xor": " ^ "}
 PLAIN_NAMES = {name: name for name in ("true", "false", "not", "and", "or", "xor")} | {
     "all": "and",
     "any": "or",
 }
+_EMPTY = {"true": TRUE, "and": TRUE, "false": FALSE, "or": FALSE}  # with no operand
 
 
 def print_tokens(
     steps: Iterable[Token], name: Callable[[str], str], around: Callable[[Operation], Around]
 ) -> str:
     """Postfix tokens as text, given how to write each name and each operation."""
-    pending: list[_Node] = []
-    for step in steps:
+    backwards = list(steps)[::-1]
+    names: dict[int, str] = {}  # by identity, since one bit may be written as A>1 and as A>=2
+    marks = {step: around(step) for step in set(backwards) if not isinstance(step, str)}
+    pieces = []  # The text is written from its end.
+    pending: list[tuple[str, bool]] = []  # what precedes each operand, and whether it is a first
+    for step in backwards:
         if isinstance(step, str):
-            pending.append(name(step))
+            pieces.append(names.get(id(step)) or names.setdefault(id(step), name(step)))
         else:
-            first = len(pending) - step.arity
-            pending[first:] = [(around(step), pending[first:])]
-    pieces = []
-    while pending:
-        if isinstance(node := pending.pop(), str):
-            pieces.append(node)
-            continue
-        (before, between, after), operands = node
-        pieces.append(before)
-        pending.append(after)
-        for position, operand in enumerate(reversed(operands)):
-            pending += (between, operand) if position else (operand,)
-    return "".join(pieces)
+            before, between, after = marks[step]
+            pieces.append(after)
+            if step.arity:
+                pending.append((before, True))
+                pending += [(between, False)] * (step.arity - 1)
+                continue
+            pieces.append(before)
+        is_whole = True
+        while is_whole and pending:
+            text, is_whole = pending.pop()
+            pieces.append(text)
+    return "".join(reversed(pieces))
 
 
 def infix(
@@ -60,61 +63,62 @@ def infix(
 def flattened(steps: Iterable[Token]) -> list[Token]:
     """Plain steps with constants folded, and each chain of `and` or `or` joined."""
     written: list[Token | None] = []
-    spans: list[tuple[int, int]] = []  # where each waiting operand starts, and where its root is
+    starts: list[int] = []  # where each waiting operand starts
+    roots: list[int] = []  # and where its last operation is
     for step in steps:
-        if isinstance(step, str):
-            spans.append((len(written), len(written)))
-            written.append(step)
-            continue
-        name, first = PLAIN_NAMES[step.name], len(spans) - step.arity
-        start = spans[first][0] if step.arity else len(written)
-        spans[first:] = [(start, _apply(written, name, spans[first:], start))]
+        at = len(written)
+        if isinstance(step, str) or not step.arity:
+            starts.append(at)
+            roots.append(at)
+            written.append(step if isinstance(step, str) else _EMPTY[PLAIN_NAMES[step.name]])
+        elif (name := PLAIN_NAMES[step.name]) in ("and", "or"):
+            first = len(roots) - step.arity
+            roots[first:] = [_join(written, name, roots[first:], starts[first])]
+            del starts[first + 1 :]
+        elif name == "xor":
+            roots[-2:] = [at]
+            starts.pop()
+            written.append(XOR)
+        elif (inner := written[roots[-1]]) is TRUE or inner is FALSE:
+            written[roots[-1]] = FALSE if inner is TRUE else TRUE
+        else:
+            roots[-1] = at
+            written.append(NOT)
     return [step for step in written if step is not None]
 
 
 def in_pairs(steps: list[Token]) -> tuple[Token, ...]:
     """Flattened steps as the parser gives them: a chain's operator follows each later operand."""
-    after: dict[int, Operation] = {}
-    ends: list[int] = []  # where each waiting operand ends
-    paired = list(steps)
-    for at, step in enumerate(steps):
-        if not isinstance(step, str) and step.arity:
-            if step.arity > 2:
-                paired[at] = pair = Operation(step.name, 2)
-                after.update(dict.fromkeys(ends[1 - step.arity : -1], pair))
-            del ends[-step.arity :]
-        ends.append(at)
-    result = []
-    for at, step in enumerate(paired):
-        result.append(step)
-        if at in after:
-            result.append(after[at])
-    return tuple(result)
+    paired: list[Token] = []
+    pending: list[Operation | None] = [None]  # what follows each operand, from the last one back
+    for step in reversed(steps):
+        if follows := pending.pop():
+            paired.append(follows)
+        if isinstance(step, str):
+            paired.append(step)
+        elif step.arity > 1:
+            pending.append(None)
+            pending += [operation(step.name, 2)] * (step.arity - 1)
+        else:
+            paired.append(step)
+            pending += [None] * step.arity
+    return tuple(reversed(paired))
 
 
-def _apply(
-    written: list[Token | None], name: str, operands: list[tuple[int, int]], start: int
-) -> int:
-    """Write an operation after its operands, and return where the result's root is."""
-    roots = [written[root] for _, root in operands]
-    if name == "not" and roots[0] in (TRUE, FALSE):
-        written[operands[0][1]] = TRUE if roots[0] == FALSE else FALSE
-        return operands[0][1]
-    if name not in ("and", "or"):
-        written.append(Operation(name, len(operands)))
-        return len(written) - 1
-    idle, decisive = (TRUE, FALSE) if name == "and" else (FALSE, TRUE)
-    counted = [root for _, root in operands if written[root] != idle]
-    if decisive in roots or not counted:
-        written[start:] = [decisive if counted else idle]
-        return start
-    arity = len(counted)
-    for _, root in operands:
-        if (inner := written[root]) == idle:
-            written[root] = None
-        elif isinstance(inner, Operation) and inner.name == name and len(counted) > 1:
-            written[root], arity = None, arity + inner.arity - 1
-    if len(counted) == 1:
-        return counted[0]
-    written.append(Operation(name, arity))
+def _join(written: list[Token | None], name: str, roots: list[int], start: int) -> int:
+    """Write `and` or `or` after its operands, and return where the result's root is."""
+    idle, arity, last = _EMPTY[name], 0, start
+    for root in roots:
+        if not isinstance(inner := written[root], Operation):
+            arity, last = arity + 1, root
+        elif inner is idle or inner.name == name:
+            written[root], arity = None, arity + inner.arity
+        elif inner.arity:
+            arity, last = arity + 1, root
+        else:  # The other constant decides.
+            written[start:] = [inner]
+            return start
+    if arity == 1:
+        return last
+    written.append(operation(name, arity) if arity else idle)
     return len(written) - 1

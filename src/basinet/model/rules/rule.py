@@ -10,14 +10,16 @@ from typing import Literal, get_args
 from basinet.errors import InputError, hint
 from basinet.model.rules.algebra import Logic, at_least, sum_reaches
 from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
-from basinet.model.rules.parser import AND, FALSE, NOT, OR, XOR, Operation, Token, parse
+from basinet.model.rules.parser import AND, FALSE, NOT, OR, Operation, Token, parse
 from basinet.model.rules.printer import PLAIN_NAMES, flattened, in_pairs, infix
+from basinet.model.rules.shared_terms import SharedTerms
 
 Tie = Literal["off", "on", "keep"]
 TIES: tuple[Tie, ...] = get_args(Tie)
 
 BOTH = 0
 """The sign of a regulator that both activates (1) and inhibits (-1)."""
+_MOST_UNSHARED = 1000  # steps of a rule
 
 
 @dataclass(frozen=True, init=False)
@@ -39,10 +41,7 @@ class LogicalRule:
         steps = list(steps)
         if _counts(steps):
             return cls(infix(steps))
-        flat = flattened(steps)
-        rule = cls.derived(in_pairs(flat))  # Parsing its text would be slower.
-        object.__setattr__(rule, "text", infix(flat))
-        return rule
+        return cls.derived(in_pairs(flattened(steps)))
 
     @classmethod
     def derived(cls, steps: Iterable[Token]) -> LogicalRule:
@@ -72,7 +71,7 @@ class LogicalRule:
 
     def within(self, max_levels: Mapping[str, int]) -> LogicalRule:
         """The rule for genes with these highest levels, or 1. It may name no level beyond them."""
-        if self.bits == self.regulators:
+        if all(level_of(one) <= max_levels.get(gene_of(one), 1) for one in self.bits):
             return self
         steps = list(self.steps)
         for at, step in enumerate(steps):
@@ -83,8 +82,7 @@ class LogicalRule:
                         f"highest level is {most}"
                     )
                 steps[at] = FALSE
-        if (bounded := LogicalRule.derived(steps)) == self:
-            return self
+        bounded = LogicalRule.derived(steps)
         object.__setattr__(bounded, "text", self.text)
         return bounded
 
@@ -114,15 +112,26 @@ class LogicalRule:
 
     def evaluate[T](self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
         """The next value, given the regulators' `values` and the gene's `own`."""
-        binary = {AND: logic.and_, OR: logic.or_, XOR: logic.xor}
+        if len(self.steps) > _MOST_UNSHARED:
+            return self._shared_terms.evaluate(logic, values)
+        return self._step_by_step(logic, values)
+
+    @cached_property
+    def _shared_terms(self) -> SharedTerms:
+        return SharedTerms(self.bits, self._step_by_step)
+
+    def _step_by_step[T](self, logic: Logic[T], values: Mapping[str, T]) -> T:
+        not_, and_, or_ = logic.not_, logic.and_, logic.or_
         stack: list[T] = []
-        for step in self.steps:
-            if isinstance(step, str):
+        for step in self.steps:  # Identity is quickest to test. Equal copies come to `_apply`.
+            if step is AND:
+                stack.append(and_(stack.pop(), stack.pop()))
+            elif step is NOT:
+                stack[-1] = not_(stack[-1])
+            elif step is OR:
+                stack.append(or_(stack.pop(), stack.pop()))
+            elif isinstance(step, str):
                 stack.append(values[step])
-            elif step == NOT:
-                stack[-1] = logic.not_(stack[-1])
-            elif operation := binary.get(step):
-                stack.append(operation(stack.pop(), stack.pop()))
             else:
                 first = len(stack) - step.arity
                 stack[first:] = [_apply(logic, step, stack[first:])]
@@ -131,7 +140,7 @@ class LogicalRule:
 
 def _counts(steps: Iterable[Token]) -> bool:
     """Whether any step counts its operands, as `maj` does. Such steps cannot be flattened."""
-    return any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in steps)
+    return any(not isinstance(step, str) and step.name not in PLAIN_NAMES for step in set(steps))
 
 
 def signs_by_gene(signs: Iterable[Mapping[str, int]]) -> dict[str, int]:
@@ -151,6 +160,12 @@ def _sign(raises: bool, lowers: bool) -> int:
 
 def _apply[T](logic: Logic[T], call: Operation, values: Sequence[T]) -> T:
     match call.name:
+        case "not":
+            return logic.not_(values[0])
+        case "xor":
+            return logic.xor(values[1], values[0])
+        case "and" | "or":
+            return (logic.and_ if call.name == "and" else logic.or_)(values[1], values[0])
         case "all" | "true":
             return reduce(logic.and_, values, logic.true)
         case "any" | "false":

@@ -1,18 +1,15 @@
 """Find a state in which a function of the genes is true, without listing states."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from basinet.model.rules.algebra import Bits, Circuit, Logic, truth_columns
+from basinet.model.rules.algebra import Circuit, Logic
 from basinet.model.rules.levels import bit, gene_of, level_of
 from basinet.model.rules.parser import Token
 from basinet.model.rules.rule import LogicalRule
+from basinet.model.rules.state_table import Function, StateTable
 from basinet.solvers.decision_diagram import DecisionDiagram, DiagramTooLargeError
-
-_MOST_TABULATED = 16
-
-Function = Callable[[Logic[int], Mapping[str, int]], int]
 
 
 def genes_on_where(function: Function, genes: Sequence[str]) -> set[str] | None:
@@ -55,10 +52,8 @@ def levels_where(function: Function, bits: Iterable[str]) -> dict[str, int] | No
                 values[name] = logic.and_(values[lower], values[name])
         return function(logic, values)
 
-    if len(names) <= _MOST_TABULATED:
-        columns = dict(zip(names, truth_columns(len(names)), strict=True))
-        if not on_possible_states(Bits(1 << len(names)), columns):
-            return None
+    if (table := StateTable(names)).is_small and not table.of(function):
+        return None
     if (on := genes_on_where(on_possible_states, names)) is None:
         return None
     levels: dict[str, int] = {}
@@ -68,8 +63,14 @@ def levels_where(function: Function, bits: Iterable[str]) -> dict[str, int] | No
     return levels
 
 
+def is_ever_true(function: Function, bits: Collection[str]) -> bool:
+    """Whether there is such a possible state."""
+    if (table := StateTable(bits)).is_small:
+        return bool(table.of(function))
+    return levels_where(function, bits) is not None
+
+
 def can_hold(steps: Iterable[Token]) -> bool:
     """Whether a condition is true in some possible state."""
-    rule = LogicalRule.from_steps(steps)
-    found = levels_where(lambda logic, values: rule.evaluate(logic, values, logic.false), rule.bits)
-    return found is not None
+    rule = LogicalRule.derived(steps)
+    return is_ever_true(lambda logic, values: rule.evaluate(logic, values, logic.false), rule.bits)
