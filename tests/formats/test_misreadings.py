@@ -165,11 +165,25 @@ def test_groups_are_matched_whatever_their_case():
         (r"(<qual:defaultTerm[^>]*/>)", r"\1\1", "two defaults"),
         (r'<cn type="integer">\s*1', '<cn type="integer">0.5', "not a number of this type"),
         (r"<and/>", "<and/>B", "text outside"),
-        (r'transitionEffect="assignmentLevel"', 'transitionEffect="Production"', "cannot read"),
+        (r'transitionEffect="assignmentLevel"', 'transitionEffect="Production"', "not assignment"),
+        (r"(?s)(<qual:listOfFunctionTerms>.*?</qual:listOfFunctionTerms>)", r"\1\1", "twice"),
+        (r"(<math.*?</math>)", r"\1\1", "has <math> twice"),
+        (r"</math>", "<true/></math>", "several formulas"),
+        (r"<math [^>]*", "<math", "namespace of MathML"),
+        (r"qual:functionTerm", "qual:functionterm", "cannot hold <functionterm>"),
+        (r"<listOfComp", "<qual:transition/><listOfComp", "line 3: this <model> cannot hold"),
+        (r"</model>", "<listOfEvents><event/></listOfEvents></model>", "events of core SBML"),
+        (r'qual:maxLevel="1"', 'qual:maxLevel="1.5"', "line 6: maxLevel is '1.5'"),
+        (r'qual:maxLevel="1"', 'qual:maxLevel="1" maxLevel="2"', "two values of maxLevel"),
+        (r'qual:constant="false"', 'qual:constant="no"', "constant is 'no'"),
+        (r'resultLevel="1"', 'resultLevel="-1"', "below 0"),
+        (r"<ci>B</ci>", "<ci>B<sep/></ci>", "has 'ci' where"),
+        (r"<and/>", "<and><ci>B</ci></and>", "has 'and' where"),
+        (r"<and/>", "<m:and/>", "unbound prefix"),
         (r"(?s)<qual:listOfFunctionTerms>.*?</qual:listOfFunctionTerms>", "", "partly specified"),
     ],
 )
-def test_sbml_that_libsbml_would_read_as_another_model(tmp_path, pattern, changed, message):
+def test_sbml_that_could_be_read_as_another_model(tmp_path, pattern, changed, message):
     basinet.convert(basinet.Network({"A": "B & C"}), path := tmp_path / "m.sbml")
     path.write_text(re.sub(pattern, changed, path.read_text()))
     with pytest.raises(InputError, match=message):

@@ -7,8 +7,7 @@ from basinet.errors import InputError, listing
 from basinet.formats.gene_names import check_name, contradicted_signs
 from basinet.formats.models.ginml_rules import Incoming, as_in_ginsim, level_in, node_terms
 from basinet.formats.models.target_levels import check_highest, rule_from
-from basinet.formats.models.xml import read_tree
-from basinet.formats.text import located
+from basinet.formats.models.xml import XmlFile
 from basinet.model.network import Network, Note, Rule
 from basinet.model.stored import Stored
 
@@ -17,22 +16,23 @@ _SIGNS = {"positive": 1, "negative": -1}
 
 def read_ginml(text: str, source: str) -> Network:
     """The network in a regulatory graph's XML."""
-    graph = read_tree(text, source).find("graph")
+    file = XmlFile(text, source)
+    graph = file.root.find("graph")
     if graph is None or graph.get("class", "regulatory") != "regulatory":
         raise InputError(f"{source} holds no regulatory graph")
     notes: list[Note] = []
-    nodes = _nodes(graph, source, notes)
-    levels = {gene: _highest(node, source, notes) for gene, node in nodes.items()}
+    nodes = _nodes(graph, file, notes)
+    levels = {gene: _highest(node, file, notes) for gene, node in nodes.items()}
     incoming = {gene: Incoming(levels) for gene in nodes}
     signs: dict[tuple[str, str], int] = {}
     for edge in graph.iterfind("edge"):
-        with located(source, int(edge.attrib["line"])):
+        with file.at(edge):
             _add_edge(edge, incoming, signs, notes)
     notes += _ignored_ends(graph, incoming)
     multi_valued = any(level > 1 for level in levels.values())
     rules: dict[str, Rule | None] = dict.fromkeys(nodes)
     for gene, node in nodes.items():
-        with located(source, int(node.attrib["line"])):
+        with file.at(node):
             if not _is_input(node):
                 terms = node_terms(node, incoming[gene], notes, merge=multi_valued)
                 rules[gene] = rule_from(gene, terms, levels[gene])
@@ -44,11 +44,11 @@ def read_ginml(text: str, source: str) -> Network:
     )
 
 
-def _nodes(graph: Element, source: str, notes: list[Note]) -> dict[str, Element]:
+def _nodes(graph: Element, file: XmlFile, notes: list[Note]) -> dict[str, Element]:
     """In the order that the graph gives."""
     nodes: dict[str, Element] = {}
     for node in graph.iterfind("node"):
-        with located(source, int(node.attrib["line"])):
+        with file.at(node):
             if nodes.setdefault(check_name(node.get("id", "")), node) is not node:
                 raise InputError(f"there are two nodes called {node.get('id')}")
     order = graph.get("nodeorder", "").split()
@@ -59,9 +59,9 @@ def _nodes(graph: Element, source: str, notes: list[Note]) -> dict[str, Element]
     return {gene: nodes[gene] for gene in [*order, *nodes]}
 
 
-def _highest(node: Element, source: str, notes: list[Note]) -> int:
+def _highest(node: Element, file: XmlFile, notes: list[Note]) -> int:
     gene = node.attrib["id"]
-    with located(source, int(node.attrib["line"])):
+    with file.at(node):
         if not (level := check_highest(gene, level_in(node.get("maxvalue", "1"), "maxvalue"))):
             notes.append(as_in_ginsim(f"The maxvalue of {gene} is 0", "it is read as 1"))
     return level or 1

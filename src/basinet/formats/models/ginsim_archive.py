@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from basinet.errors import InputError, listing
 from basinet.formats.models.ginml import read_ginml
 from basinet.formats.models.ginml_rules import level_in
-from basinet.formats.models.xml import read_tree
+from basinet.formats.models.xml import XmlFile
 from basinet.formats.text import decode, unzipped
 from basinet.model.intervention import ArcCut, Clamp, Intervention
 from basinet.model.network import Network, Note
@@ -78,7 +78,7 @@ class _Extras:
         if not self.members.get(member, b"").strip():
             return []
         try:
-            root = read_tree(decode(self.members[member], member), member)
+            root = XmlFile(decode(self.members[member], member), member).root
         except InputError as error:
             self.notes.append(Note(f"A part of the archive was left out: {error}."))
             return []

@@ -1,26 +1,33 @@
 """The conditions of SBML-qual's function terms, as postfix steps."""
 
 import operator
-from collections.abc import Callable, Collection, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from itertools import chain, groupby, pairwise, product
-from typing import Any, NamedTuple
-
-import libsbml
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
 from basinet.errors import InputError
 from basinet.formats.models.target_levels import any_of, within_levels
+from basinet.formats.models.xml import local_name
 from basinet.model.rules.levels import bit
-from basinet.model.rules.parser import FALSE, NOT, OR, TRUE, XOR, Operation, Token
+from basinet.model.rules.parser import FALSE, NOT, OR, TRUE, XOR, Operation, Token, operation
 
-_RELATIONS: dict[int, Callable[[float, float], bool]] = {
-    libsbml.AST_RELATIONAL_EQ: operator.eq,
-    libsbml.AST_RELATIONAL_NEQ: operator.ne,
-    libsbml.AST_RELATIONAL_LT: operator.lt,
-    libsbml.AST_RELATIONAL_LEQ: operator.le,
-    libsbml.AST_RELATIONAL_GT: operator.gt,
-    libsbml.AST_RELATIONAL_GEQ: operator.ge,
+_MATHML = "{http://www.w3.org/1998/Math/MathML}"
+_APPLY, _CI, _CN, _SEMANTICS = (_MATHML + name for name in ("apply", "ci", "cn", "semantics"))
+_RELATIONS: dict[str, Callable[[float, float], bool]] = {
+    f"{_MATHML}eq": operator.eq,
+    f"{_MATHML}neq": operator.ne,
+    f"{_MATHML}lt": operator.lt,
+    f"{_MATHML}leq": operator.le,
+    f"{_MATHML}gt": operator.gt,
+    f"{_MATHML}geq": operator.ge,
 }
-_CONSTANTS = {libsbml.AST_CONSTANT_TRUE: 1, libsbml.AST_CONSTANT_FALSE: 0}
+_CHAINS = {f"{_MATHML}and": "all", f"{_MATHML}or": "any"}
+_CONSTANTS = {f"{_MATHML}true": 1, f"{_MATHML}false": 0}
+_REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_NUMBERS = {"integer": re.compile(r"[-+]?[0-9]+"), "real": _REAL}
+_TEXT, _TAIL = operator.attrgetter("text"), operator.attrgetter("tail")
 
 
 class SpeciesNames(NamedTuple):
@@ -41,49 +48,76 @@ class SpeciesNames(NamedTuple):
         return self.genes[key]
 
 
-def condition_steps(root: Any, names: SpeciesNames) -> Iterator[Token]:
-    """A libSBML formula in postfix form."""
-    if root is None:
-        raise InputError("a term has no condition, so the model is partly specified")
-    pending = [root]
+def condition_steps(math: Element, names: SpeciesNames) -> list[Token]:
+    """A `<math>` element in postfix form."""
+    if math.tag != f"{_MATHML}math":
+        raise InputError("a <math> lacks the namespace of MathML")
+    if len(math) != 1:
+        what = "several formulas" if len(math) else "nothing"
+        raise InputError(f"a rule has {what} where one condition should stand")
+    steps = _postfix(math[0], names)
+    texts = {math.text, *map(_TEXT, math.iter(_APPLY)), *map(_TAIL, math[0].iter())}
+    if stray := {text.strip() for text in texts if text} - {""}:
+        raise InputError(f"{min(stray)[:60]!r} is text outside any <ci> or <cn>")
+    return steps
+
+
+def _postfix(formula: Element, names: SpeciesNames) -> list[Token]:
+    steps: list[Token] = []
+    known: dict[object, list[Token]] = {}  # A long rule repeats a few comparisons.
+    pending: list[Element | Operation] = [formula]
     while pending:
         if isinstance(node := pending.pop(), Operation):
-            yield node
-            continue
-        kind, children = node.getType(), list(map(node.getChild, range(node.getNumChildren())))
-        if kind in _RELATIONS and len(children) > 1:
-            for pair in pairwise(children):
-                yield from _comparison(_RELATIONS[kind], pair, names)
-            yield Operation("all", len(children) - 1)
-        elif (steps := _connective(kind, children)) is not None:
-            pending += reversed(steps)
-        elif key := _transition_id(node, names):
-            yield _active_input(key, names)
-        elif (level := _level(node, names)) in (0, 1):
-            yield TRUE if level else FALSE
-        elif isinstance(level, str):
-            yield names.gene(level)
+            steps.append(node)
+        elif node.tag == _SEMANTICS and len(node):
+            pending.append(node[0])
+        elif node.tag != _APPLY or not len(node) or len(node[0]):
+            steps.append(_lone_value(node, names))
+        elif len(node) == 3 and (relation := node[0].tag) in _RELATIONS:
+            a, b = node[1], node[2]
+            key = relation, a.tag, a.text, a.get("type"), b.tag, b.text, b.get("type")
+            if len(a) or len(b) or (found := known.get(key)) is None:
+                found = known[key] = _comparison(_RELATIONS[relation], (a, b), names)
+            steps += found
         else:
-            raise InputError(f"the number {level} stands where a condition should")
+            pending += reversed(_operands_and_operations(node))
+    return steps
 
 
-def _connective(kind: int, children: list[Any]) -> list[Any] | None:
-    """Operands and operations in postfix order, or None for any other node."""
-    if kind in (libsbml.AST_LOGICAL_AND, libsbml.AST_LOGICAL_OR):
-        name = "all" if kind == libsbml.AST_LOGICAL_AND else "any"
-        return [*children, Operation(name, len(children))]
-    if kind == libsbml.AST_LOGICAL_XOR:
-        return [*children, *[XOR] * (len(children) - 1)] or [FALSE]
-    if kind == libsbml.AST_LOGICAL_NOT and len(children) == 1:
-        return [*children, NOT]
-    if kind == libsbml.AST_LOGICAL_IMPLIES and len(children) == 2:
-        return [children[0], NOT, children[1], OR]
-    return None
+def _operands_and_operations(apply: Element) -> list[Element | Operation]:
+    """An `<apply>` in postfix order. A chain such as a < b < c becomes a < b and b < c."""
+    head, *operands = apply[:]
+    if head.tag in _CHAINS:
+        return [*operands, operation(_CHAINS[head.tag], len(operands))]
+    if head.tag == f"{_MATHML}not" and len(operands) == 1:
+        return [*operands, NOT]
+    if head.tag == f"{_MATHML}xor":
+        return [*operands, *[XOR] * (len(operands) - 1)] if operands else [FALSE]
+    if head.tag == f"{_MATHML}implies" and len(operands) == 2:
+        return [operands[0], NOT, operands[1], OR]
+    if head.tag not in _RELATIONS or len(operands) < 2:
+        raise _misplaced(apply)
+    links = [Element(_APPLY) for _ in operands[1:]]
+    for link, pair in zip(links, pairwise(operands), strict=True):
+        link.extend((head, *pair))
+    return [*links, operation("all", len(links))]
 
 
-def _transition_id(node: Any, names: SpeciesNames) -> str | None:
+def _lone_value(node: Element, names: SpeciesNames) -> Token:
+    """A name or a constant that stands as a whole condition."""
+    level = _level(node, names)
+    if key := _transition_id(node, names):
+        return _active_input(key, names)
+    if isinstance(level, str):
+        return names.gene(level)
+    if level not in (0, 1):
+        raise InputError(f"the number {level} stands where a condition should")
+    return TRUE if level else FALSE
+
+
+def _transition_id(node: Element, names: SpeciesNames) -> str | None:
     """The id that the node names, if it is that of an input or an output and not a species."""
-    key = node.getName() if node.getType() == libsbml.AST_NAME else None
+    key = (node.text or "").strip() if node.tag == _CI else None
     is_known = key in names.inputs or key in names.numbers
     return key if is_known and key not in names.genes else None
 
@@ -99,24 +133,32 @@ def _active_input(key: str, names: SpeciesNames) -> str:
     return bit(gene, threshold)
 
 
-def _level(node: Any, names: SpeciesNames) -> str | float:
+def _level(node: Element, names: SpeciesNames) -> str | float:
     """A species' id, or a number."""
-    if node.getType() == libsbml.AST_NAME and not node.getNumChildren():
-        key: str = node.getName() or ""
-        return names.numbers[key] if key in names.numbers and key not in names.genes else key
-    if node.getType() in _CONSTANTS:
-        return _CONSTANTS[node.getType()]
-    if node.isNumber():
-        return float(node.getValue())
-    what = node.getName() or node.getOperatorName() or ""
-    raise InputError(
-        f"a rule has {repr(what[:60]) if what else 'nothing'} where a species or a level should "
-        "stand"
-    )
+    if node.tag == _CN:
+        return _number(node)
+    if len(node) or (node.tag != _CI and node.tag not in _CONSTANTS):
+        raise _misplaced(node)
+    if node.tag in _CONSTANTS:
+        return _CONSTANTS[node.tag]
+    key = (node.text or "").strip()
+    return names.numbers[key] if key in names.numbers and key not in names.genes else key
+
+
+def _number(node: Element) -> float:
+    text, form = (node.text or "").strip(), _NUMBERS.get(node.get("type", "real"))
+    if len(node) or not form or not form.fullmatch(text):
+        raise InputError(f"the <cn> {text[:60]!r} is not a number of this type, integer or real")
+    return float(text)
+
+
+def _misplaced(node: Element) -> InputError:
+    what = local_name(node[0].tag if node.tag == _APPLY and len(node) else node.tag)
+    return InputError(f"a rule has {what[:60]!r} where a species or a level should stand")
 
 
 def _comparison(
-    relation: Callable[[float, float], bool], nodes: tuple[Any, Any], names: SpeciesNames
+    relation: Callable[[float, float], bool], nodes: tuple[Element, Element], names: SpeciesNames
 ) -> list[Token]:
     """The cases, of the one or two species, in which the relation holds."""
     sides = [_level(node, names) for node in nodes]

@@ -1,15 +1,11 @@
-"""Read SBML-qual, through libSBML."""
+"""Read SBML-qual."""
 
-import re
-import threading
+import gc
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from operator import methodcaller
-from typing import Any
-from xml.etree import ElementTree
-
-import libsbml
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 
 from basinet.errors import InputError, listing
 from basinet.formats.gene_names import (
@@ -19,6 +15,7 @@ from basinet.formats.gene_names import (
     usable_name,
 )
 from basinet.formats.models.mathml import SpeciesNames, condition_steps
+from basinet.formats.models.sbml_elements import REMARKS, Part, read_part
 from basinet.formats.models.target_levels import (
     Terms,
     any_of,
@@ -26,80 +23,44 @@ from basinet.formats.models.target_levels import (
     overlaps,
     rule_from,
 )
-from basinet.formats.text import located
+from basinet.formats.models.xml import XmlFile, local_name
 from basinet.model.network import Network, Note, Rule
 from basinet.model.rules.parser import NOT, TRUE
 
-_STACK_BYTES = 1 << 27
-_PROLOGUE = re.compile(r"^\s*<\?xml[^>]*>")
-_MATHML = "{http://www.w3.org/1998/Math/MathML}"
-_NUMBERS = {True: re.compile(r"[-+]?\d+"), False: re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")}
-_EFFECT = methodcaller("getTransitionEffect")
-_SIGNS = {libsbml.INPUT_SIGN_POSITIVE: 1, libsbml.INPUT_SIGN_NEGATIVE: -1}
-# libSBML drops what it cannot read, and only logs that. Real exports raise many other complaints.
-_LOSSES = {
-    libsbml.InvalidMathElement,
-    libsbml.DisallowedMathMLSymbol,
-    libsbml.BadMathML,
-    libsbml.BadMathMLNodeType,
-    libsbml.FailedMathMLReadOfInteger,
-    libsbml.FailedMathMLReadOfDouble,
-    libsbml.UnrecognizedElement,
-    libsbml.QualOneListOfTransOrQS,
-    libsbml.QualLOTransitiondAllowedElements,
-    libsbml.QualLOQualSpeciesAllowedElements,
-    libsbml.QualTransitionLOElements,
-    libsbml.QualTransitionLOFuncTermElements,
-    libsbml.QualFuncTermOnlyOneMath,
-    libsbml.QualMaxLevelMustBeInt,
-    libsbml.QualInitialLevelMustBeInt,
-    libsbml.QualConstantMustBeBool,
-    libsbml.QualInitalLevelNotNegative,
-    libsbml.QualInputTransEffectMustBeInputEffect,
-    libsbml.QualOutputTransEffectMustBeOutput,
-}
+_SIGNS = {"positive": 1, "negative": -1}
+_SPECIES = "{http://www.sbml.org/sbml/level3/version1/qual/version1}qualitativeSpecies"
 
 
-def read_sbml(text: str, source: str) -> Network:
-    """The network in `text`, which must have passed `xml.root_name`.
-
-    libSBML recurses, so it gets a deep stack.
-    """
-    usual = threading.stack_size(_STACK_BYTES)
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """A tree has no cycles, and looking for some as it grows takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
     try:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(_read, _PROLOGUE.sub("", text), source).result()
+        yield
     finally:
-        threading.stack_size(usual)
+        if was_on:
+            gc.enable()
 
 
-def _read(text: str, source: str) -> Network:
-    document = libsbml.readSBMLFromString('<?xml version="1.0" encoding="UTF-8"?>' + text)
-    model = document.getModel()
-    qual = model.getPlugin("qual") if model else None
-    if not qual or not qual.getNumQualitativeSpecies():
-        raise InputError(
-            f"{source} has no qualitative species: it is SBML, but not SBML-qual. Reactions and "
-            "kinetic laws give no Boolean rules"
-        )
-    _refuse_losses(document, source)
-    if model.getNumRules() or model.getNumEvents():
-        raise InputError(f"{source} also has rules or events of core SBML, which are not supported")
-    _refuse_unlogged(text, source)
-    species = _species(qual, source)
+@_no_garbage_collection()
+def read_sbml(text: str, source: str) -> Network:
+    """The network in `text`; `source` names the file in messages."""
+    file = XmlFile(text, source, namespaces=True)
+    species, transitions = _species_and_transitions(file)
     genes, notes = _gene_names(species)
-    highest = _highest_levels(qual, species, source)
-    unbounded = {key for key, one in species.items() if not one.isSetMaxLevel()}
+    highest = _highest_levels(species, transitions, file)
+    unbounded = {key for key, one in species.items() if one.level("maxLevel") is None}
     names = SpeciesNames(genes, highest, unbounded, {}, {})
     terms: dict[str, Terms | None] = {}
     signs: dict[tuple[str, str], int] = {}
-    for transition in _each(qual.getListOfTransitions()):
-        with located(source, transition.getLine()):
+    for transition in transitions:
+        with file.at(transition.element):
             _add_transition(transition, names, terms, signs)
-    terms |= {genes[key]: {1: [[TRUE]]} for key in _fixed_on_by_boolnet(qual, species)}
+    terms |= {genes[key]: {1: [[TRUE]]} for key in _fixed_on_by_boolnet(species, transitions)}
     rules: dict[str, Rule | None] = {}
     for key, one in species.items():
-        with located(source, one.getLine()):
+        with file.at(one.element):
             rules[genes[key]] = _rule(one, genes[key], terms.get(genes[key]), highest[key])
     notes += _starting_levels({genes[k]: one for k, one in species.items() if not rules[genes[k]]})
     max_levels = {genes[key]: level for key, level in highest.items()}
@@ -107,69 +68,63 @@ def _read(text: str, source: str) -> Network:
     return Network(rules, max_levels=max_levels, name=source, notes=notes)
 
 
-def _each(items: Any) -> list[Any]:
-    return [items.get(index) for index in range(items.size())]
+def _species_and_transitions(file: XmlFile) -> tuple[dict[str, Part], list[Part]]:
+    """The species are by their ids."""
+    if file.root.get("level") != "3" or file.root.find(f"*/*/{_SPECIES}") is None:
+        raise InputError(
+            f"{file.source} has no qualitative species: it is SBML, but not SBML-qual. Reactions "
+            "and kinetic laws give no Boolean rules"
+        )
+    sbml = read_part(file, file.root, "sbml")
+    core = sbml.find("model", "listOfRules") + sbml.find("model", "listOfEvents")
+    if any(local_name(one.tag) not in REMARKS for part in core for one in part.element):
+        raise InputError(
+            f"{file.source} also has rules or events of core SBML, which are not supported"
+        )
+    species: dict[str, Part] = {}
+    for one in sbml.find("model", "listOfQualitativeSpecies", "qualitativeSpecies"):
+        with file.at(one.element):
+            _is_constant(one)
+            if species.setdefault(check_name(one.text("id")), one) is not one:
+                raise InputError(f"two species have the id {one.text('id')}")
+    return species, sbml.find("model", "listOfTransitions", "transition")
 
 
-def _refuse_losses(document: Any, source: str) -> None:
-    for error in map(document.getError, range(document.getNumErrors())):
-        if error.isFatal() or error.getErrorId() in _LOSSES:
-            cause = " ".join(error.getShortMessage().split())
-            raise InputError(
-                f"{source}, line {error.getLine()}: libSBML cannot read this ({cause})"
-            )
+def _is_constant(species: Part) -> bool:
+    return species.choice("constant", ("true", "false", "1", "0")) in ("true", "1")
 
 
-def _refuse_unlogged(text: str, source: str) -> None:
-    """Refuse the faults that libSBML passes over without a word."""
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except ElementTree.ParseError as error:  # Such as a prefix with no namespace.
-        raise InputError(f"{source} is not well-formed XML ({error})") from None
-    for terms in root.iterfind(".//{*}listOfFunctionTerms"):
-        if len(terms.findall("{*}defaultTerm")) > 1:
-            raise InputError(f"{source} has a rule with two defaults")
-    for number in root.iter(f"{_MATHML}cn"):
-        cell = (number.text or "").strip()
-        if not _NUMBERS[number.get("type") == "integer"].fullmatch(cell):
-            raise InputError(f"{source}: the <cn> {cell[:60]!r} is not a number of this type")
-    for formula in root.iter(f"{_MATHML}apply"):
-        if stray := "".join([formula.text or "", *(part.tail or "" for part in formula)]).strip():
-            raise InputError(f"{source}: {stray[:60]!r} is text outside any <ci> or <cn>")
-
-
-def _species(qual: Any, source: str) -> dict[str, Any]:
-    species: dict[str, Any] = {}
-    for one in _each(qual.getListOfQualitativeSpecies()):
-        with located(source, one.getLine()):
-            if species.setdefault(check_name(one.getId()), one) is not one:
-                raise InputError(f"two species have the id {one.getId()}")
-    return species
-
-
-def _highest_levels(qual: Any, species: Mapping[str, Any], source: str) -> dict[str, int]:
+def _highest_levels(
+    species: Mapping[str, Part], transitions: Sequence[Part], file: XmlFile
+) -> dict[str, int]:
     """By id, and at least 1. With no `maxLevel`, it is the highest that the species is given."""
     given: dict[str, list[int]] = {}
-    for transition in _each(qual.getListOfTransitions()):
-        terms = [*_each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()]
-        levels = [t.getResultLevel() for t in terms if t is not None and t.isSetResultLevel()]
-        given |= {
-            one.getQualitativeSpecies(): levels for one in _each(transition.getListOfOutputs())
-        }
+    for transition in transitions:
+        with file.at(transition.element):
+            levels = [term.level("resultLevel") or 0 for term in chain(*_terms(transition))]
+        for one in transition.find("listOfOutputs", "output"):
+            given[one.text("qualitativeSpecies")] = levels
     highest = {}
     for key, one in species.items():
-        start = one.getInitialLevel() if one.isSetInitialLevel() else 0
-        with located(source, one.getLine()):
-            most = one.getMaxLevel() if one.isSetMaxLevel() else max([start, *given.get(key, ())])
+        with file.at(one.element):
+            start = one.level("initialLevel") or 0
+            if (most := one.level("maxLevel")) is None:
+                most = max([start, *given.get(key, ())])
             highest[key] = check_highest(key, max(most, 1))
             if start > highest[key]:
                 raise InputError(f"{key} starts at {start}, above its maxLevel")
     return highest
 
 
-def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]:
+def _terms(transition: Part) -> tuple[list[Part], list[Part]]:
+    """Those with a condition, and the defaults."""
+    find = partial(transition.find, "listOfFunctionTerms")
+    return find("functionTerm"), find("defaultTerm")
+
+
+def _gene_names(species: Mapping[str, Part]) -> tuple[dict[str, str], list[Note]]:
     """By id: the species' name if it has one that is unique, and otherwise the id."""
-    written = {key: one.getName().strip() for key, one in species.items()}
+    written = {key: one.text("name").strip() for key, one in species.items()}
     genes = {key: usable_name(name) or key for key, name in written.items()}
     while len(set(genes.values())) < len(genes):
         uses = Counter(genes.values())
@@ -178,77 +133,83 @@ def _gene_names(species: Mapping[str, Any]) -> tuple[dict[str, str], list[Note]]
 
 
 def _add_transition(
-    transition: Any,
+    transition: Part,
     names: SpeciesNames,
     terms: dict[str, Terms | None],
     signs: dict[tuple[str, str], int],
 ) -> None:
-    inputs, outputs = _each(transition.getListOfInputs()), _each(transition.getListOfOutputs())
-    consumes = libsbml.INPUT_TRANSITION_EFFECT_CONSUMPTION in map(_EFFECT, inputs)
-    if consumes or libsbml.OUTPUT_TRANSITION_EFFECT_PRODUCTION in map(_EFFECT, outputs):
+    inputs = transition.find("listOfInputs", "input")
+    outputs = transition.find("listOfOutputs", "output")
+    effects = [one.choice("transitionEffect", ("none", "consumption")) for one in inputs]
+    effects += [
+        one.choice("transitionEffect", ("assignmentLevel", "production")) for one in outputs
+    ]
+    if "consumption" in effects or "production" in effects:
         raise InputError("this transition consumes or produces. Petri nets are not supported")
     if not outputs:
         raise InputError("this transition has no output")
-    numbers = {one.getId(): one.getThresholdLevel() for one in inputs if one.isSetThresholdLevel()}
-    numbers |= {one.getId(): one.getOutputLevel() for one in outputs if one.isSetOutputLevel()}
-    targets = [names.gene(one.getQualitativeSpecies()) for one in outputs]
-    sources = {one.getId(): one.getQualitativeSpecies() for one in inputs if one.isSetId()}
+    levels = [(one.text("id"), one.level("thresholdLevel")) for one in inputs]
+    levels += [(one.text("id"), one.level("outputLevel")) for one in outputs]
+    numbers = {key: level for key, level in levels if key and level is not None}
+    targets = [names.gene(one.text("qualitativeSpecies")) for one in outputs]
+    sources = {one.text("id"): one.text("qualitativeSpecies") for one in inputs if one.text("id")}
     its_terms = _function(transition, names._replace(numbers=numbers, inputs=sources), targets)
-    regulators = {names.gene(one.getQualitativeSpecies()) for one in inputs}
-    if its_terms is None and not regulators <= set(targets):
+    regulators = [names.gene(one.text("qualitativeSpecies")) for one in inputs]
+    if its_terms is None and not set(regulators) <= set(targets):
         raise InputError(f"{targets[0]} has regulators but no rule: it is partly specified")
     for target in targets:
         if terms.setdefault(target, its_terms) is not its_terms:
             raise InputError(f"{target} is the output of two transitions")
-        for one in inputs:
-            arc = names.gene(one.getQualitativeSpecies()), target
-            sign = _SIGNS.get(one.getSign(), 0)
+        for one, regulator in zip(inputs, regulators, strict=True):
+            arc, sign = (regulator, target), _SIGNS.get(one.text("sign"), 0)
             signs[arc] = sign if signs.get(arc, sign) == sign else 0
 
 
-def _function(transition: Any, names: SpeciesNames, targets: list[str]) -> Terms | None:
+def _function(transition: Part, names: SpeciesNames, targets: list[str]) -> Terms | None:
     """The transition's conditions by level, or None if it has no terms."""
-    terms, default = _each(transition.getListOfFunctionTerms()), transition.getDefaultTerm()
-    if not terms and default is None:
+    terms, defaults = _terms(transition)
+    if not terms and not defaults:
         return None
-    if default is None or not all(term.isSetResultLevel() for term in [*terms, default]):
+    if len(defaults) > 1:
+        raise InputError(f"the rule for {targets[0]} has two defaults")
+    if not defaults or any(term.level("resultLevel") is None for term in terms + defaults):
         raise InputError(
             f"the rule for {targets[0]} lacks a default or a level: it is partly specified"
         )
-    if any(term.getResultLevel() < 0 for term in [*terms, default]):
-        raise InputError(f"{targets[0]} is given a level below 0")
     by_level: Terms = {}
     for term in terms:
-        steps = list(condition_steps(term.getMath(), names))
-        by_level.setdefault(term.getResultLevel(), []).append(steps)
+        if not (maths := term.find("math")):
+            raise InputError("a term has no condition, so the model is partly specified")
+        steps = condition_steps(maths[0].element, names)
+        by_level.setdefault(term.level("resultLevel") or 0, []).append(steps)
     for low, high in overlaps(by_level):
         raise InputError(f"{targets[0]} is given both {low} and {high} for some state")
-    if otherwise := default.getResultLevel():
+    if otherwise := defaults[0].level("resultLevel"):
         others = [one for level, its in by_level.items() if level != otherwise for one in its]
         by_level[otherwise] = [[*any_of(others), NOT]]
     return by_level
 
 
-def _fixed_on_by_boolnet(qual: Any, species: Mapping[str, Any]) -> list[str]:
+def _fixed_on_by_boolnet(species: Mapping[str, Part], transitions: Sequence[Part]) -> list[str]:
     """BoolNet, known by how it names transitions, marks as constant only the genes it has fixed."""
-    titles = [transition.getName() for transition in _each(qual.getListOfTransitions())]
+    titles = [transition.text("name") for transition in transitions]
     if not titles or not all(title.startswith("Interactions targeting ") for title in titles):
         return []
-    constants = {key: one for key, one in species.items() if one.getConstant()}
-    return [key for key, one in constants.items() if one.getInitialLevel() == 1]
+    constants = {key: one for key, one in species.items() if _is_constant(one)}
+    return [key for key, one in constants.items() if one.level("initialLevel") == 1]
 
 
-def _starting_levels(inputs: Mapping[str, Any]) -> Iterator[Note]:
+def _starting_levels(inputs: Mapping[str, Part]) -> Iterator[Note]:
     """Cell Collective gives some inputs a level to start at, which is no part of their rule."""
-    given = {gene: one.getInitialLevel() for gene, one in inputs.items() if one.isSetInitialLevel()}
-    if levels := [f"{gene}={level}" for gene, level in given.items()]:
+    given = {gene: one.level("initialLevel") for gene, one in inputs.items()}
+    if levels := [f"{gene}={level}" for gene, level in given.items() if level is not None]:
         yield Note(
             f"Inputs are free, though the file starts some at a level: {listing(levels)}. "
             "--fix holds them there."
         )
 
 
-def _rule(species: Any, gene: str, terms: Terms | None, highest: int) -> Rule | None:
-    if species.isSetMaxLevel() and species.getMaxLevel() == 0:  # BoolNet's knockout.
+def _rule(species: Part, gene: str, terms: Terms | None, highest: int) -> Rule | None:
+    if species.level("maxLevel") == 0:  # BoolNet's knockout.
         terms = {}
     return None if terms is None else rule_from(gene, terms, highest)

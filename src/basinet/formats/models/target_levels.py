@@ -29,7 +29,7 @@ def within_levels(gene: str, low: int, high: int, highest: int) -> list[Token]:
 
 
 def any_of(terms: Sequence[Sequence[Token]]) -> list[Token]:
-    return [*chain(*terms), Operation("any", len(terms))]
+    return [*terms[0]] if len(terms) == 1 else [*chain(*terms), Operation("any", len(terms))]
 
 
 def overlaps(terms: Terms) -> list[tuple[int, int]]:
