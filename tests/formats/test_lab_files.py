@@ -157,12 +157,20 @@ def test_an_option_names_the_clock_of_a_sheet(write, text):
     assert read(write, text, "sample,when/a,5/b,1", time_column="when").times == (5, 1)
 
 
-@pytest.mark.parametrize("name", ["RIN", "A_pval"])
+@pytest.mark.parametrize("name", ["RIN", "A_pval", "A_SD", "B_sd", "B_SEM", "Value_SD"])
 def test_a_name_that_may_be_a_gene_or_a_measure_is_neither_read_nor_dropped(write, name):
     text = f"time,A,{name}\n0,1.1,8.3\n1,0.4,9.1"
     with pytest.raises(InputError, match=f"{name} is not named like a gene"):
         read(write, text)
     assert read(write, text, level_column=name).genes == ("A", name)
+
+
+def test_a_gene_may_end_like_a_standard_deviation(write):
+    text = "time,v_PGRP_SA,v_PGRP_SD\n0,1.1,8.3\n1,0.4,9.1"
+    assert read(write, text).genes == ("v_PGRP_SA", "v_PGRP_SD")
+    for other in ("v_PGRP_mean", "Mean v_PGRP", "Toll_SD"):
+        with pytest.raises(InputError, match="_SD is not named like a gene"):
+            read(write, text.replace("v_PGRP_SA", other))
 
 
 def test_every_column_of_clamps_is_read(write):

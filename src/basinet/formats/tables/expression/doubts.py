@@ -1,5 +1,6 @@
 """Roles that a name leaves open, which options or the cells settle, or else a refusal."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -9,12 +10,15 @@ import numpy as np
 from basinet.errors import InputError
 from basinet.formats.tables.expression.columns import Column, called, having
 from basinet.formats.tables.expression.measurements import Reading
+from basinet.formats.tables.expression.roles import role_of
 from basinet.formats.tables.expression.times import is_time, read_times
 from basinet.formats.tables.table import is_number, label_of, plain
 from basinet.model.settings import split_names
 from basinet.runtime.arrays import F64
 
 _OPTIONS = {"time_column": "time", "pseudotime": "pseudotime", "branch": "condition"}
+_SPREAD = re.compile(r"(.+)[_.]S[DE]")
+_MEAN = re.compile(r"[\W_]*(mean|av(era)?ge?|median)[\W_]*", re.I)
 
 
 def settle_roles(columns: Sequence[Column], reading: Reading, *, fills: bool = True) -> None:
@@ -88,10 +92,19 @@ def _holds_labels(column: Column) -> bool:
     )
 
 
+def _only_ends_like_a_spread(column: Column, genes: Sequence[Column]) -> bool:
+    """PGRP_SD is a gene, unless a column PGRP or PGRP_mean, or another spread, stands beside it."""
+    if not (found := _SPREAD.fullmatch(column.name)) or role_of(found[1]):
+        return False
+    others = (_MEAN.sub("", one.name) for one in genes if one is not column)
+    return not any(name.lower() == found[1].lower() or _SPREAD.fullmatch(name) for name in others)
+
+
 def doubtful(genes: list[Column], levels: F64, *, has_clock: bool) -> Iterator[tuple[Column, str]]:
     """The columns of numbers that look like a clock or a label, and why. `levels` is by gene."""
     for one in having(genes, "no_gene", "p_value", "cluster"):
-        yield one, "is not named like a gene"
+        if not _only_ends_like_a_spread(one, genes):
+            yield one, "is not named like a gene"
     for one in () if has_clock else filter(counts_up, having(genes, "maybe_time")):
         yield one, "counts up"
     is_round = (np.rint(levels * 4) == levels * 4).all(axis=1)
