@@ -11,7 +11,7 @@ from basinet.cli import output
 from basinet.dynamics.circuit.core import core_for_basins
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
-from basinet.dynamics.sat import unrolling
+from basinet.dynamics.sat import attractor_collector
 from basinet.dynamics.sat.cnf import cnf_of
 from basinet.model.update_scheme import read_schedule
 from basinet.runtime.deadline import Deadline, OutOfTimeError
@@ -88,8 +88,7 @@ def test_output_that_passes_the_deadline_ends_early_and_is_marked(run, write, mo
 
 @pytest.mark.slow
 def test_a_proof_stops_at_its_default_limit_unless_there_is_a_timeout(monkeypatch):
-    monkeypatch.setattr(unrolling, "MOST_WORK", 0)
-    monkeypatch.setattr(unrolling, "_PLAIN_CONFLICTS", 1)
+    monkeypatch.setattr(attractor_collector, "MOST_WORK", 0)
     cut = basinet.attractors(tangle(24), method="sat")
     assert (cut.certainty, cut.to_dict()["cut_by"]) == ("partial", "conflicts")
     assert cut.attractors

@@ -14,6 +14,7 @@ from basinet.dynamics import attractor_search
 from basinet.dynamics.exhaustive import functional_graph, one_schedule
 from basinet.dynamics.exhaustive.successor_table_kernels import walk_table
 from basinet.dynamics.sat import attractor_collector, cnf, unrolling
+from basinet.solvers import paths
 
 import oracles
 from strategies import networks, random_network, random_schedule
@@ -49,9 +50,9 @@ def test_lemmas_hide_no_attractor(seed, monkeypatch):
     network = random_wiring(seed, 12)
     expected = states(basinet.attractors(network, method="exhaustive"))
     by_the_solver_alone(monkeypatch)
-    for name, value in (("_PLAIN_CONFLICTS", 0), ("_LEAST_WINDOW", 1 + seed % 6)):
-        monkeypatch.setattr(unrolling, name, value)
-    monkeypatch.setattr(unrolling, "_LEMMAS_PER_WINDOW", 5)
+    for name, value in (("_CONFLICTS_PER_RESTART", 1 + seed % 6), ("_CONFLICTS_PER_SWEEP", 7)):
+        monkeypatch.setattr(paths, name, value)
+    monkeypatch.setattr(paths, "_FIRST_ROOM", 1)
     assert states(basinet.attractors(network, method="sat")) == expected
 
 

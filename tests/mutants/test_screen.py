@@ -105,7 +105,7 @@ def test_without_counting_the_attractors_are_the_same_and_shares_are_covered(mon
 def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
     expected = basinet.screen(mammalian)
     monkeypatch.setattr(cycle_solver, "_COUNTED_ANYWAY", 0)
-    monkeypatch.setattr(cycle_solver, "_FIRST_CONFLICTS", 0)
+    monkeypatch.setattr(cycle_solver, "_FIRST_WORK", 0)
     monkeypatch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     result = basinet.screen(mammalian)
     assert result.certainty == "exact"

@@ -15,7 +15,7 @@ from basinet.dynamics.limits import MOST_STATES_LISTED, SearchLimitError, Search
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.unrolling import find_all
 from basinet.runtime.arrays import I64, U32, U64
-from basinet.runtime.deadline import OutOfTimeError
+from basinet.runtime.deadline import OutOfTimeError, OutOfWorkError
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import current_run
 from basinet.runtime.task_codec import stored_as
@@ -133,13 +133,15 @@ def collected(
             current_run().call(partial(search, collector))
     except SearchLimitError as error:
         cut_by = str(error)
+    except OutOfWorkError:
+        cut_by = "conflicts"
     except OutOfTimeError:
         cut_by = "time"
     if collector is None:
         return SearchResult.empty("sat", step.variables, cut_by)
     cycles = PackedCycles.joined(list(collector.found), step.variables)
     total = None if cut_by else cycles.number
-    return SearchResult("sat", cycles, cut_by, total, work=collector.work)
+    return SearchResult("sat", cycles, cut_by, total, work=collector.budget.spent)
 
 
 def _status(collector: AttractorCollector) -> str:

@@ -1,6 +1,5 @@
 """Limits on a search for attractors, and on how many one result may hold."""
 
-import math
 from typing import NamedTuple
 
 from basinet.errors import TooLargeError
@@ -11,11 +10,14 @@ _BYTES_PER_STATE, _BYTES_PER_ATTRACTOR = 200, 3000  # As objects, and then as JS
 
 
 class SearchLimits(NamedTuple):
-    """Limits at which a search for attractors stops, incomplete."""
+    """Limits at which a search for attractors stops, incomplete.
+
+    The `work` of a proof holds even under a timeout. Without any, it has a default.
+    """
 
     attractors: int
     states: int
-    conflicts: float = math.inf
+    work: float | None = None
     cycle_length: int = 1 << 18
 
 

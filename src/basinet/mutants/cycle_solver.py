@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby
-from math import inf
 from operator import attrgetter, or_
 from typing import NamedTuple
 
@@ -40,7 +39,7 @@ from basinet.runtime.task_codec import stored_as
 MOST_STATES = 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_READOUTS = 1 << 25, 1 << 34  # states of all mutants together
 _SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
-_FIRST_CONFLICTS = 20_000
+_FIRST_WORK = 0.5
 _MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 
 
@@ -60,7 +59,7 @@ def plan_for(
     """Plan to count basins if that is cheap or, where read-outs need them, affordable."""
     step = StepCircuit.of(network, schedule)
     core, states = core_for_basins(step), MOST_STATES // (mutants + 1)
-    limits = SearchLimits(min(states, LIMITS.attractors), states, _FIRST_CONFLICTS)
+    limits = SearchLimits(min(states, LIMITS.attractors), states, _FIRST_WORK)
     most = _COUNTED_FOR_READOUTS if readouts.genes and not samples else _COUNTED_ANYWAY
     if can_count(core) and mutants << core.step.variables <= most:
         return CyclePlan(schedule, limits, counting=True)
@@ -105,10 +104,10 @@ class CycleSolver:
     def solve_all(
         self, mutations: Sequence[Mutation], hard: bool = False
     ) -> list[MutantAttractors]:
-        """The attractors of each mutant, in order. The `hard` ones have no limit on conflicts."""
+        """The attractors of each mutant, in order. The `hard` ones get more work."""
         plan, released, solved = self.plan, self._space.network, []
         if hard:
-            plan = plan._replace(limits=plan.limits._replace(conflicts=inf))
+            plan = plan._replace(limits=plan.limits._replace(work=None))
         for cuts, group in groupby(mutations, attrgetter("cuts")):
             if cuts or (circuit := self._circuits.get(hard)) is None:
                 circuit = _SwitchedCircuit(self._network, with_cuts(released, cuts), plan)

@@ -9,7 +9,10 @@ from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimitError, SearchLimits
 from basinet.model.state_space import pack
 from basinet.runtime.arrays import U32
+from basinet.runtime.budget import Budget
+from basinet.runtime.deadline import work_limit
 
+MOST_WORK = 45
 _QUICK_STEPS = 1 << 10
 _NEIGHBOURS_PER_ROUND = 16 * BLOCK
 
@@ -22,7 +25,8 @@ class AttractorCollector:
         self.simulator = CircuitSimulator(step)
         self.found: list[PackedCycles] = []
         self._known: set[bytes] = set()
-        self._states, self.work = 0, 0.0
+        self.budget = Budget(work_limit(MOST_WORK) if limits.work is None else limits.work)
+        self._states = 0
         self._random = np.random.default_rng(0)
         self._mix = self._random.integers(1 << 63, size=self.simulator.words, dtype=np.uint64)
 

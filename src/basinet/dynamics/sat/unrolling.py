@@ -3,13 +3,9 @@
 The step is unrolled backwards from a last state, which must lie on no known attractor. Every state
 of an attractor has predecessors without end, so once no such path exists, all attractors are known.
 A path that does exist leads to a new attractor, or shows that the unrolling is too short.
-
-A long unrolling is hard because the solver must learn the same facts at every step. So where that
-drags on, a shorter one is used, and each fact about transient states is copied to all its steps.
 """
 
 from collections.abc import Mapping
-from typing import Self
 
 import numpy as np
 
@@ -18,40 +14,26 @@ from basinet.dynamics.limits import SearchLimitError
 from basinet.dynamics.sat.attractor_collector import AttractorCollector
 from basinet.dynamics.sat.cnf import cnf_of
 from basinet.model.state_space import pack, unpack
-from basinet.runtime.arrays import I64, U32
-from basinet.runtime.deadline import check_cancelled, work_limit
-from basinet.solvers.sat import SatSolver
+from basinet.runtime.arrays import I32, U8, U32
+from basinet.solvers.path_kernels import NONE
+from basinet.solvers.paths import PathSolver
 
-MOST_WORK = 45
-_WORK_PER_LITERAL = 1e-7
-_FIRST_DEPTH, _DEEPENING = 8, 1.5
-_PLAIN_CONFLICTS = 2000
-_LEAST_WINDOW, _WINDOW_SHARE, _WIDENING, _LEMMAS_PER_WINDOW = 24, 0.35, 1.2, 100
-_CONFLICTS_TO_SHORTEN = 200
+_FIRST_DEPTH, _DEEPENING = 16, 2
 _MOST_LITERALS = 100_000_000
-_CLAUSES_PER_CALL = 10_000
+_STATES_PER_CALL = 10_000
 _RANDOM_STARTS = 4096
 
 
 def find_all(collector: AttractorCollector) -> None:
     """Go on until the collector has every attractor."""
     collector.explore_widely()
-    spare = collector.limits.conflicts - _PLAIN_CONFLICTS
-    first_budget = min(collector.limits.conflicts, _PLAIN_CONFLICTS)
-    with _Unrolling(collector, _FIRST_DEPTH, first_budget) as paths:
-        try:
-            while paths.find_transient():
-                paths.deepen(int(_DEEPENING * paths.depth))
-            return
-        except SearchLimitError as error:
-            if str(error) != "conflicts" or spare <= 0:
-                raise
-    window = max(int(_WINDOW_SHARE * paths.depth), _LEAST_WINDOW)
-    with _Unrolling(collector, window, spare) as paths:
-        while paths.find_transient():
-            paths.rule_out_a_source()
-            if len(paths.lemmas) % _LEMMAS_PER_WINDOW == 0:
-                paths.deepen(int(_WIDENING * paths.depth))
+    paths = _Unrolling(collector)
+    while (path := paths.to_unknown_state()) is not None:
+        known = collector.count
+        if not collector.explore(pack(path[:1]), collector.limits.cycle_length):
+            raise SearchLimitError("cycle_length")
+        if collector.count == known:
+            paths.deepen()
 
 
 def find_reachable(collector: AttractorCollector, given: Mapping[int, int]) -> None:
@@ -70,126 +52,61 @@ def find_reachable(collector: AttractorCollector, given: Mapping[int, int]) -> N
 
     while follow(placer.advance(placer.random_states(_RANDOM_STARTS, random))):
         pass
-    literals = np.array([(at + 1) * (2 * value - 1) for at, value in given.items()], np.int64)
-    with _Unrolling(collector, _FIRST_DEPTH, collector.limits.conflicts) as paths:
-        while (start := paths.unsettled_start(literals)) is not None:
-            if not follow(start):
-                paths.deepen(int(_DEEPENING * paths.depth))
+    paths = _Unrolling(collector, given)
+    while (path := paths.to_unknown_state()) is not None:
+        if not follow(pack(path[:1])):
+            paths.deepen()
 
 
 class _Unrolling:
-    """Paths of `depth` steps, in a SAT solver.
+    """Paths from states with any `given` values. Frame 0 is the last state, and the past follows.
 
-    The solver's first variables are the last state. Each earlier state has the next ones.
-    `lemmas` are clauses over one state, which hold on every attractor that is not yet known.
+    With none given, they stand for an unknown attractor, which avoids the known ones at all times.
     """
 
-    def __init__(self, collector: AttractorCollector, depth: int, conflicts: float) -> None:
-        self._collector, self._variables = collector, collector.step.variables
+    def __init__(
+        self, collector: AttractorCollector, given: Mapping[int, int] | None = None
+    ) -> None:
+        self._collector, self._given, self._variables = collector, given, collector.step.variables
         clauses, inner = cnf_of(collector.step)
-        by_length: dict[int, list[list[int]]] = {}
-        for clause in clauses:
-            by_length.setdefault(len(clause), []).append(clause)
-        self._step_clauses = [np.array(group) for group in by_length.values()]
-        self._stride = self._variables + inner
-        most_work = work_limit(MOST_WORK) if conflicts == np.inf else np.inf
-        self._solver = SatSolver(most_conflicts=conflicts, most_work=most_work)
-        self._literals = _MOST_LITERALS
-        self.lemmas: list[I64] = []
-        self.depth = self._avoided = 0
-        self.deepen(depth)
+        self._width, self._step = self._variables + inner, _as_rows(clauses)
+        self._unroll(_FIRST_DEPTH, [])
 
-    def __enter__(self) -> Self:
-        return self
+    def deepen(self) -> None:
+        self._unroll(_DEEPENING * self._depth, self._solver.lemmas)
 
-    def __exit__(self, *_: object) -> None:
-        literals = _MOST_LITERALS - self._literals
-        self._collector.work += self._solver.work + _WORK_PER_LITERAL * literals
-        self._solver.__exit__()
+    def _unroll(self, depth: int, lemmas: list[I32]) -> None:
+        self._depth, self._avoided, self._literals = depth, 0, 0
+        self._count(depth * self._step.size)
+        width, given, step = self._width, self._given, self._step
+        solver = PathSolver(width, depth + 1, self._collector.budget, is_endless=given is None)
+        if given:
+            solver.add(np.array([[2 * (width * depth + at) + 1 - on] for at, on in given.items()]))
+        solver.add(step, frames=depth)
+        if lemmas:
+            solver.learn(np.concatenate(lemmas))
+        self._solver = solver
 
-    def deepen(self, depth: int) -> None:
-        for clauses in self._step_clauses:
-            self._add_at(clauses, range(self.depth, depth))
-        for lemma in self.lemmas:
-            self._add_at(lemma[None], range(self.depth + 1, depth + 1))
-        top = self._stride * depth + self._variables
-        self._solver.add([[top, -top]])  # A model leaves out variables that it never met.
-        self.depth = depth
+    def to_unknown_state(self) -> U8 | None:
+        """The states of a path that ends on no known attractor, from the last to the first."""
+        found, variables = self._collector.found, self._variables
+        for cycles in found[self._avoided :]:
+            self._count(len(cycles.states) * variables)
+            for first in range(0, len(cycles.states), _STATES_PER_CALL):
+                bits = unpack(cycles.states[first : first + _STATES_PER_CALL], variables)
+                self._solver.add(2 * np.arange(variables, dtype=np.int32) + bits)
+        self._avoided = len(found)
+        model = self._solver.solve()
+        return None if model is None else model[:, :variables]
 
-    def find_transient(self) -> bool:
-        """Whether there is a path whose end lies on no attractor. New attractors are recorded."""
-        collector = self._collector
-        while True:
-            self._avoid_known()
-            if not self._solve([]):
-                return False
-            last = pack(self._state_at(0)[None] > 0)
-            if not collector.explore(last, collector.limits.cycle_length):
-                raise SearchLimitError("cycle_length")
-            if len(collector.found) == self._avoided:
-                return True
-
-    def unsettled_start(self, literals: I64) -> U32 | None:
-        """The first state of a path that starts with these literals, and ends on none known."""
-        self._avoid_known()
-        if not self._solve(self._shifted(literals, self.depth).tolist()):
-            return None
-        return pack(self._state_at(self.depth)[None] > 0)
-
-    def rule_out_a_source(self) -> None:
-        """Go back from the last path found to a state that no path runs through, and block it.
-
-        The path ends on no attractor, so no state before it lies on one, and the way back ends.
-        """
-        place = self.depth // 4
-        while self._solve(state := self._shifted(self._state_at(self.depth), place).tolist()):
-            pass
-        lemma = -self._shifted(np.array(self._shortened(state), np.int64), -place)
-        self.lemmas.append(lemma)
-        self._add_at(lemma[None], range(self.depth + 1))
-
-    def _shortened(self, impossible: list[int]) -> list[int]:
-        """A few of the literals that are still impossible. With no path at all, any one is."""
-        untried, needed = self._solver.core() or impossible[:1], list[int]()
-        while untried:
-            literal = untried.pop()
-            if self._solver.try_briefly(needed + untried, _CONFLICTS_TO_SHORTEN) is False:
-                core = set(self._solver.core())
-                untried = [one for one in untried if one in core]
-                needed = [one for one in needed if one in core]
-            else:
-                needed.append(literal)
-        return needed or impossible[:1]
-
-    def _state_at(self, place: int) -> I64:
-        first = self._stride * place
-        literals = np.array(self._solver.model()[first : first + self._variables])
-        return self._shifted(literals, -place)
-
-    def _shifted(self, literals: I64, places: int | I64) -> I64:
-        shifted: I64 = literals + np.sign(literals) * self._stride * places
-        return shifted
-
-    def _add_at(self, clauses: I64, places: range) -> None:
-        copies = self._shifted(clauses, np.array(places, np.int64)[:, None, None])
-        self._add(copies.reshape(-1, clauses.shape[1]))
-
-    def _avoid_known(self) -> None:
-        for cycles in self._collector.found[self._avoided :]:
-            for first in range(0, len(cycles.states), _CLAUSES_PER_CALL):
-                bits = unpack(cycles.states[first : first + _CLAUSES_PER_CALL], self._variables)
-                self._add(np.where(bits, -1, 1) * np.arange(1, self._variables + 1))
-        self._avoided = len(self._collector.found)
-
-    def _add(self, clauses: I64) -> None:
-        self._literals -= clauses.size
-        if self._literals < 0:
+    def _count(self, literals: int) -> None:
+        self._literals += literals
+        if self._literals > _MOST_LITERALS:
             raise SearchLimitError("literals")
-        for first in range(0, len(clauses), _CLAUSES_PER_CALL):
-            check_cancelled()
-            self._solver.add(clauses[first : first + _CLAUSES_PER_CALL].tolist())
 
-    def _solve(self, assumptions: list[int]) -> bool:
-        if (solved := self._solver.solve(assumptions)) is None:
-            raise SearchLimitError("conflicts")
-        return solved
+
+def _as_rows(clauses: list[list[int]]) -> I32:
+    rows = np.full((len(clauses), max(map(len, clauses), default=1)), NONE, np.int32)
+    for row, clause in zip(rows, clauses, strict=True):
+        row[: len(clause)] = [2 * abs(literal) - 1 - (literal > 0) for literal in clause]
+    return rows

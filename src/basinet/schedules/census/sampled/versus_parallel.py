@@ -30,8 +30,8 @@ from basinet.schedules.census.cycle_signatures import (
 from basinet.schedules.census.sampled.equivalent_inputs import InputClass, input_classes
 from basinet.schedules.random_schedules import draw_schedule
 
-_LIMITS = SearchLimits(attractors=5000, states=500_000, conflicts=10_000, cycle_length=1 << 14)
-PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, conflicts=200_000)
+_LIMITS = SearchLimits(attractors=5000, states=500_000, work=0.5, cycle_length=1 << 14)
+PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, work=10)
 _LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
 _WORK_PER_GATE, _WORK_PER_CYCLE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 2e-6, 5e-4, 6e-7
 _MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
