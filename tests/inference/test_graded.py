@@ -38,14 +38,15 @@ def small_chain(seed):
 def response(design, candidate, rate):
     """What a candidate with a coefficient of 1 adds to the levels, by integrating each step."""
     first = len(design.kinds) * GENES + 1
-    course, kind = divmod(candidate - first, len(design.actions) - first)
-    column = candidate if candidate < first else first + kind
-    values = design.columns[:, column] * (1.0 if candidate < first else design.courses == course)
-    if design.actions[column] == kernels.DIRECT:
+    course, kind = divmod(candidate - first, design.stimuli)
+    tile, lane = divmod(candidate, kernels.TILE) if candidate < first else (-1, kind)
+    values = design.columns[tile, :, lane] * (candidate < first or design.courses == course)
+    action = design.actions[tile, lane]
+    if action == kernels.DIRECT:
         return values
     levels, shares = np.array(values, float), (np.arange(2000) + 0.5) / 2000
     for k in np.flatnonzero(np.isfinite(design.steps)):
-        start = values[k] if design.actions[column] == kernels.HELD else values[k - 1]
+        start = values[k] if action == kernels.HELD else values[k - 1]
         decay, drive = rate * design.steps[k], start + shares * (values[k] - start)
         levels[k] = np.exp(-decay) * levels[k - 1]
         levels[k] += decay * np.mean(np.exp(-decay * (1 - shares)) * drive)
@@ -84,7 +85,7 @@ def test_the_filter_equals_a_dense_gaussian(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_sampler_equals_a_sum_over_all_sets(seed):
     chain, rng = small_chain(seed)
-    design, sweeps, kinds = chain.design, 3000, len(chain.design.actions) - 10
+    design, sweeps, kinds = chain.design, 3000, chain.design.stimuli
     stimuli = np.eye(kinds)[2] * 0.5
     edges = [[None, *((gene + 3 * form, 1 / 3) for form in range(3))] for gene in (1, 2)]
     pulses = [[None, (10 + course * kinds + 2, 0.5)] for course in range(2)]

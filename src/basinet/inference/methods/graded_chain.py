@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.inference.methods import graded_kernels as kernels
-from basinet.inference.methods.graded_kernels import Design, Prior, Scratch, State
+from basinet.inference.methods.graded_kernels import TILE, Design, Prior, Scratch, State
+from basinet.inference.methods.lane_kernels import aligned_zeros
 from basinet.inference.methods.soft_evidence import TRUSTS, trust_chances, trusted
 from basinet.rows.posterior_kernels import EMPTY
 from basinet.runtime.arrays import F32, F64, I64, Flags
@@ -43,9 +44,8 @@ class Chain:
     def __init__(self, design: Design, constraints: Constraints, seed: list[int]) -> None:
         self.design, self._random = design, np.random.default_rng(seed)
         genes, kinds = len(design.levels), int(design.kinds.max(initial=0)) + 1
-        self._stimuli = len(design.actions) - len(design.kinds) * genes - 1
         self._centre, self.trust = _USUAL_LOGS.astype(np.float64), 0.0
-        self._stimulus_odds = self._odds_of_stimuli(np.zeros(self._stimuli), 0)
+        self._stimulus_odds = self._odds_of_stimuli(np.zeros(design.stimuli), 0)
         self.state = State(
             np.full((genes, 0), EMPTY), np.tile(self._centre, (genes, 1)), np.zeros((kinds, genes))
         )
@@ -89,27 +89,30 @@ class Chain:
     def scratch(self) -> Scratch:
         """Working memory for this chain's kernels."""
         design, width = self.design, self.state.slots.shape[1]
-        (samples, columns), candidates = design.columns.shape, len(design.stiffness)
-        members, white_members = np.zeros((2, samples, width + 2), np.float32)
-        spreads, leads, weights = np.zeros((3, candidates))
-        odds, signed = np.zeros((2, 2, candidates))
+        samples, candidates = len(design.steps), len(design.stiffness)
+        members, white_members = aligned_zeros((2, samples, TILE), np.float32)
+        spreads, leads = np.zeros((2, candidates + TILE), np.float32)
+        odds, signed = np.zeros((2, 2, candidates), np.float32)
         return Scratch(
             gains=np.zeros((samples, kernels.GAINS)),
-            filters=np.zeros((2, max(columns, width + 2)), np.float32),
-            white=np.zeros_like(design.columns),
+            masks=np.zeros((2, TILE), np.float32),
+            white=aligned_zeros(design.columns.shape, np.float32),
             members=members,
-            actions=np.zeros(width + 2, np.float32),
+            actions=np.zeros(TILE, np.float32),
             stiffness=np.zeros(width + 2),
             white_members=white_members,
             gram=np.zeros((width + 2, width + 2)),
             vectors=np.zeros((width + 2, samples), np.float32),
-            products=np.zeros((width + 3, candidates), np.float32),
-            basis=np.zeros((width + 1, candidates)),
+            spans=np.zeros((width + 3, 2), np.int64),
+            products=np.zeros((width + 3, candidates + TILE), np.float32),
+            rows=np.zeros(width + 1, np.int64),
+            factor=np.zeros((width + 2, width + 1), np.float32),
+            basis=aligned_zeros((width + 1, TILE), np.float32),
             spreads=spreads,
             leads=leads,
             odds=odds,
             signed=signed,
-            weights=weights,
+            weights=np.zeros(candidates, np.float32),
         )
 
     def hub_chances(self) -> F64:
@@ -145,8 +148,8 @@ class Chain:
         precision = len(parameters) / _BETWEEN_GENES**2 + _BETWEEN_TABLES**-2
         total = parameters.sum(axis=0) / _BETWEEN_GENES**2 + _USUAL_LOGS / _BETWEEN_TABLES**2
         self._centre = total / precision + self._random.standard_normal(4) / np.sqrt(precision)
-        first = len(self.design.actions) - self._stimuli
-        used = np.bincount((slots[slots >= first] - first) % self._stimuli, None, self._stimuli)
+        first, kinds = len(self.design.kinds) * len(slots) + 1, self.design.stimuli
+        used = np.bincount((slots[slots >= first] - first) % kinds, None, kinds)
         chances = len(slots) * (int(self.design.courses.max()) + 1)
         self._stimulus_odds = self._odds_of_stimuli(used.astype(np.float64), chances)
         if len(self.design.kinds):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.inference.courses import Courses, standardised
-from basinet.inference.methods.graded_kernels import DIRECT, HELD, RAMPED, Design
+from basinet.inference.methods.graded_kernels import DIRECT, HELD, RAMPED, TILE, Design
+from basinet.inference.methods.lane_kernels import aligned_zeros
 from basinet.rows.posterior_kernels import EMPTY
-from basinet.runtime.arrays import F64, I64
+from basinet.runtime.arrays import F32, F64, I64
 
 LAGS = (0.3, 1.2)
 HALF_SATURATIONS = (1 / 3, 1, 3)
@@ -115,6 +116,14 @@ def _stimuli(courses: Courses) -> F64:
     return np.column_stack([elapsed == 0, pulses]).astype(np.float64)
 
 
+def _tiled(columns: F32, stimuli: F64) -> F32:
+    parts = [*(columns[:, at : at + TILE] for at in range(0, columns.shape[1], TILE)), stimuli]
+    tiles = aligned_zeros((len(parts), len(columns), TILE), np.float32)
+    for tile, part in zip(tiles, parts, strict=True):
+        tile[:, : part.shape[1]] = part
+    return tiles
+
+
 def design_of(courses: Courses, forms: Sequence[Form]) -> Design:
     """The design in which each regulator has these forms."""
     samples, genes = courses.levels.shape
@@ -123,18 +132,21 @@ def design_of(courses: Courses, forms: Sequence[Form]) -> Design:
     timed = [span for span in courses.spans if span.stop - span.start > 1]
     for number, span in enumerate(timed):
         numbers[span] = number
-    columns = [*(standardised(form.values) for form in forms), np.ones((samples, 1)), stimuli]
+    columns = [*(standardised(form.values) for form in forms), np.ones((samples, 1))]
+    tiles = _tiled(np.hstack(columns, dtype=np.float32), stimuli)
     actions = [form.action for form in forms for _ in range(genes)]
     spreads = [EFFECT_SPREAD] * len(actions) + [OFFSET_SPREAD] * (1 + len(timed) * stimuli.shape[1])
+    spare = len(tiles) * TILE - len(actions)
     kinds = np.array([form.kind for form in forms], np.int64)
     return Design(
         levels=np.ascontiguousarray(levels.T, np.float32),
         observed=np.ascontiguousarray((courses.observed & levels.any(axis=0)).T),
         steps=courses.steps,
         courses=numbers,
-        columns=np.ascontiguousarray(np.hstack(columns, dtype=np.float32)),
-        actions=np.array(actions + [HELD] * (1 + stimuli.shape[1]), np.float32),
-        stiffness=np.array(spreads) ** -2.0,
+        columns=tiles,
+        actions=np.array(actions + [HELD] * spare, np.float32).reshape(-1, TILE),
+        stimuli=stimuli.shape[1],
+        stiffness=np.array(spreads, np.float32) ** -2,
         kinds=kinds,
         groups=np.array([form.group for form in forms], np.int64),
         shares=1 / np.bincount(kinds)[kinds],

@@ -5,12 +5,14 @@ regression with unit noise, whose coefficients integrate out.
 
 Candidates are numbered: `form * genes + regulator`, then the constant, and then the stimuli by
 course and kind. No two courses share a sample, so each kind of stimulus is stored as one column.
+Columns are stored in *tiles*, whose columns are the lanes. The stimuli have the last to themselves.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.inference.methods.lane_kernels import full_like, load, store
 from basinet.rows.posterior_kernels import EMPTY, locate
 from basinet.runtime.arrays import F32, F64, I64, Flags
 from basinet.runtime.jit import helper, kernel
@@ -20,7 +22,12 @@ RAMPED, HELD, DIRECT = 0, 1, 2
 
 DRIFT_TIME = 5.0
 GAINS = 7
+TILE = 32
+"""The columns in a tile. One holds all the stimuli, and one a target with all its members."""
+
 _LEAST_LOG, _MOST_LOG = -8.0, 4.0  # Of a parameter. Single precision bears no less noise.
+# A plain number would turn a whole loop to double precision.
+_ZERO, _HALF, _ONE, _MILLS, _LEAST_EXPONENT = map(np.float32, (0, 0.5, 1, 8 / np.pi, -64))
 
 
 class Design(NamedTuple):
@@ -30,9 +37,10 @@ class Design(NamedTuple):
     observed: Flags  # by gene and sample
     steps: F64  # by sample: the time since the last, or infinity at the start of a course
     courses: I64  # by sample: the course, among those that may have a stimulus, or `EMPTY`
-    columns: F32  # by sample and stored column
-    actions: F32  # by stored column
-    stiffness: F64  # by candidate: the prior precision of its coefficient
+    columns: F32  # by tile, sample and lane
+    actions: F32  # by tile and lane
+    stimuli: int  # the number of kinds
+    stiffness: F32  # by candidate: the prior precision of its coefficient
     kinds: I64  # by form: those of one kind count as the same edge
     groups: I64  # by form: a regulator has at most one column in each group
     shares: F64  # by form: its part of its kind's prior odds
@@ -60,24 +68,30 @@ class State(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working memory. A *member* is a column of the regression: the constant, or a slot's."""
+    """Working memory. A *member* is a column of the regression: the constant, or a slot's.
+
+    `products`, `spreads` and `leads` have a tile to spare at the end.
+    """
 
     gains: F64  # by sample
-    filters: F32  # the filter's two states, by stored column
+    masks: F32  # by lane: whether it acts on the rate, and whether it is ramped
     white: F32  # like `Design.columns`
-    members: F32  # by sample: the members, and then the target
+    members: F32  # a tile: the members, and then the target
     actions: F32
     stiffness: F64
     white_members: F32
     gram: F64
     vectors: F32  # by slot, then the constant and the target: whitened, by sample
-    products: F32  # of `vectors` with each candidate; the last row has the candidates' squares
-    basis: F64  # by member and candidate
-    spreads: F64  # by candidate: its sum of squares that the members leave, plus the stiffness
-    leads: F64  # by candidate: its product with what they leave of the target
-    odds: F64  # by sign and candidate
-    signed: F64  # by sign and candidate: the posterior weight
-    weights: F64  # by candidate
+    spans: I64  # by row of `products`: the samples outside which its vector is 0
+    products: F32  # of `vectors` with each candidate, and then the candidates' squares
+    rows: I64  # by member: its row of `products`
+    factor: F32  # the members' Cholesky factor, with the diagonal inverted; then the target's row
+    basis: F32  # by member and lane
+    spreads: F32  # by candidate: its sum of squares that the members leave
+    leads: F32  # by candidate: its product with what they leave of the target
+    odds: F32  # by sign and candidate
+    signed: F32  # by sign and candidate: the posterior weight
+    weights: F32  # by candidate
 
 
 @kernel
@@ -102,7 +116,7 @@ def sweep(
         _move_parameters(data, prior, state, work, target, uniforms[at], jumps[at])
         _count(data, state, slots, -1.0)
         _set_odds(data, prior, state, work, target)
-        _prepare(data, work, target, slots)
+        _prepare(data, work, slots)
         _redraw_slots(data, prior, work, target, slots, uniforms[at, 4:], tally[at])
         _count(data, state, slots, 1.0)
 
@@ -156,7 +170,12 @@ def _set_gains(steps: F64, observed: Flags, parameters: F64, gains: F64) -> floa
         variance = level + 2 * both + drift + noise
         precision = 1 / variance if observed[k] else 0.0
         first, second = level + both, both + drift
-        gains[k, 0], gains[k, 1], gains[k, 2], gains[k, 3] = kept, 1 - kept - late, late, lasting
+        gains[k, 0], gains[k, 1], gains[k, 2], gains[k, 3] = (
+            kept,
+            1 - kept - late,
+            1 - kept,
+            lasting,
+        )
         gains[k, 4], gains[k, 5] = first * precision, second * precision
         gains[k, 6] = np.sqrt(precision)
         level -= first * first * precision
@@ -169,25 +188,24 @@ def _set_gains(steps: F64, observed: Flags, parameters: F64, gains: F64) -> floa
 
 
 @helper
-def _whiten(gains: F64, columns: F32, actions: F32, count: int, filters: F32, white: F32) -> None:
-    """The scaled innovations of the response to each of the first `count` columns."""
-    level, drift, zero = filters[0], filters[1], np.float32(0)
-    for c in range(count):
-        level[c] = drift[c] = zero
+def _whiten(work: Scratch, tile: F32, actions: F32, white: F32) -> None:
+    """The scaled innovations of the response to each of the tile's columns."""
+    gains, masks = work.gains, work.masks
+    for lane in range(TILE):
+        masks[0, lane], masks[1, lane] = actions[lane] != DIRECT, actions[lane] == RAMPED
+    on_rate, ramped = load(masks, 0, TILE), load(masks, TILE, TILE)
+    level = drift = full_like(ramped, 0.0)
     for k in range(len(gains)):
         kept, early = np.float32(gains[k, 0]), np.float32(gains[k, 1])
-        late, lasting = np.float32(gains[k, 2]), np.float32(gains[k, 3])
+        lasting, scale = np.float32(gains[k, 3]), np.float32(gains[k, 6])
         to_level, to_drift = np.float32(gains[k, 4]), np.float32(gains[k, 5])
-        scale = np.float32(gains[k, 6])
-        before, now, out = columns[max(k - 1, 0)], columns[k], white[k]
-        for c in range(count):
-            value, last, is_direct = now[c], before[c], actions[c] == np.float32(DIRECT)
-            push = early * (value if actions[c] == np.float32(HELD) else last) + late * value
-            response = kept * level[c] + (zero if is_direct else push)
-            expected = lasting * drift[c]
-            error = response - expected + (value if is_direct else zero)
-            level[c], drift[c] = response - to_level * error, expected + to_drift * error
-            out[c] = scale * error
+        value, last = load(tile, k * TILE, TILE), load(tile, max(k - 1, 0) * TILE, TILE)
+        drive = on_rate * value
+        push = np.float32(gains[k, 2]) * drive + early * (ramped * (last - value))
+        response, expected = kept * level + push, lasting * drift
+        error = response + (value - drive - expected)
+        level, drift = response - to_level * error, expected + to_drift * error
+        store(white, k * TILE, scale * error)
 
 
 @helper
@@ -196,20 +214,15 @@ def _constant(data: Design) -> int:
 
 
 @helper
-def _stimulus_kinds(data: Design) -> int:
-    return len(data.actions) - _constant(data) - 1
-
-
-@helper
-def _copy_candidate(data: Design, columns: F32, candidate: int, out: F32) -> int:
-    """Copy a candidate's values by sample, and return the stored column that they are from."""
-    first, kinds = _constant(data) + 1, _stimulus_kinds(data)
-    course, column = EMPTY, candidate
-    if candidate >= first:
-        course, column = (candidate - first) // kinds, first + (candidate - first) % kinds
+def _copy_candidate(data: Design, columns: F32, candidate: int, out: F32) -> float:
+    """Copy a candidate's values by sample, and return how it acts."""
+    course, tile, lane = EMPTY, candidate // TILE, candidate % TILE
+    if candidate > _constant(data):
+        course, lane = divmod(candidate - _constant(data) - 1, data.stimuli)
+        tile = len(columns) - 1
     for k in range(len(out)):
-        out[k] = columns[k, column] if course < 0 or course == data.courses[k] else 0
-    return column
+        out[k] = columns[tile, k, lane] if course < 0 or course == data.courses[k] else 0
+    return float(data.actions[tile, lane])
 
 
 @helper
@@ -219,8 +232,8 @@ def _gather(data: Design, work: Scratch, target: int, slots: I64) -> int:
     for slot in range(len(slots) + 1):
         candidate = slots[slot] if slot < len(slots) else _constant(data)
         if candidate != EMPTY:
-            column = _copy_candidate(data, data.columns, candidate, work.members[:, count])
-            work.actions[count] = data.actions[column]
+            member = work.members[:, count]
+            work.actions[count] = _copy_candidate(data, data.columns, candidate, member)
             work.stiffness[count] = data.stiffness[candidate]
             count += 1
     for k in range(len(data.steps)):
@@ -234,7 +247,7 @@ def _fit(data: Design, work: Scratch, target: int, parameters: F64, count: int) 
     """The log likelihood with the gathered members. It leaves their Cholesky factor in `gram`."""
     logs = _set_gains(data.steps, data.observed[target], parameters, work.gains)
     white, gram = work.white_members, work.gram
-    _whiten(work.gains, work.members, work.actions, count + 1, work.filters, white)
+    _whiten(work, work.members, work.actions, white)
     for i in range(count + 1):
         for j in range(i + 1):
             left = 0.0
@@ -256,7 +269,7 @@ def _fit(data: Design, work: Scratch, target: int, parameters: F64, count: int) 
 def _move_parameters(
     data: Design, prior: Prior, state: State, work: Scratch, target: int, uniforms: F64, jumps: F64
 ) -> None:
-    """A Metropolis step on each parameter that has a jump. It leaves `gains` set for the result."""
+    """A Metropolis step on each parameter that has a jump. It leaves the members whitened."""
     parameters = state.parameters[target]
     count, present = _gather(data, work, target, state.slots[target]), 0.0
     for which in range(-1, len(jumps)):  # The first round only scores the present values.
@@ -272,6 +285,7 @@ def _move_parameters(
         else:
             parameters[which] = old
     _set_gains(data.steps, data.observed[target], parameters, work.gains)
+    _whiten(work, work.members, work.actions, work.white_members)
 
 
 @helper
@@ -301,78 +315,95 @@ def _set_odds(data: Design, prior: Prior, state: State, work: Scratch, target: i
 
 
 @helper
-def _prepare(data: Design, work: Scratch, target: int, slots: I64) -> None:
+def _prepare(data: Design, work: Scratch, slots: I64) -> None:
     """Whiten everything, and multiply the members and the target with every candidate."""
-    count, samples = len(slots), len(data.steps)
-    _whiten(work.gains, data.columns, data.actions, len(data.actions), work.filters, work.white)
-    for k in range(samples):
-        work.members[k, 0] = data.levels[target, k]
-    work.actions[0] = DIRECT
-    _whiten(work.gains, work.members, work.actions, 1, work.filters, work.white_members)
-    for k in range(samples):
-        work.vectors[count + 1, k] = work.white_members[k, 0]
-    for slot in range(count + 1):
-        candidate = slots[slot] if slot < count else _constant(data)
-        if candidate != EMPTY:
-            _copy_candidate(data, work.white, candidate, work.vectors[slot])
-    _multiply(data, work, slots, 0, count + 3)
+    count, member = len(slots), 0
+    for row in range(count + 2):
+        if row >= count or slots[row] != EMPTY:
+            for k in range(len(data.steps)):
+                work.vectors[row, k] = work.white_members[k, member]
+            member += 1
+            _set_span(work, row)
+    work.spans[count + 2, 0], work.spans[count + 2, 1] = 0, len(data.steps)
+    for tile in range(len(data.columns)):  # Each is used while it is still in the nearest cache.
+        _whiten(work, data.columns[tile], data.actions[tile], work.white[tile])
+        for row in range(count + 3):
+            if row >= count or slots[row] != EMPTY:
+                _multiply(data, work, tile, row)
 
 
 @helper
-def _multiply(data: Design, work: Scratch, slots: I64, start: int, stop: int) -> None:
-    """Fill these rows of `products`, in one pass over the whitened columns."""
-    first, kinds = _constant(data) + 1, _stimulus_kinds(data)
-    for row in range(start, stop):
-        for c in range(work.products.shape[1]):
-            work.products[row, c] = 0
-    for k in range(len(data.steps)):
-        white, stimuli = work.white[k], work.white[k, first:]
-        present = 0 if data.courses[k] == EMPTY else kinds
-        for row in range(start, stop):
-            out, block = work.products[row], work.products[row, first + data.courses[k] * present :]
-            if row == len(slots) + 2:
-                for c in range(first):
-                    out[c] += white[c] * white[c]
-                for c in range(present):
-                    block[c] += stimuli[c] * stimuli[c]
-            elif (row >= len(slots) or slots[row] != EMPTY) and work.vectors[row, k] != 0:
-                value = work.vectors[row, k]
-                for c in range(first):
-                    out[c] += value * white[c]
-                for c in range(present):
-                    block[c] += value * stimuli[c]
+def _set_span(work: Scratch, row: int) -> None:
+    vector = work.vectors[row]
+    start, stop = 0, len(vector)
+    while start < stop and vector[stop - 1] == 0:
+        stop -= 1
+    while start < stop and vector[start] == 0:
+        start += 1
+    work.spans[row, 0], work.spans[row, 1] = start, stop
+
+
+@helper
+def _multiply(data: Design, work: Scratch, tile: int, row: int) -> None:
+    """Fill a tile's part of this row of `products`. It spills over, so tiles must go in order."""
+    white, out, courses = work.white[tile], work.products[row], data.courses
+    vector = work.vectors[min(row, len(work.vectors) - 1)]
+    total = zero = full_like(load(white, 0, TILE), 0.0)
+    is_square, is_stimuli = row == len(work.vectors), tile == len(work.white) - 1
+    start, stop = (0, len(white)) if is_stimuli else (work.spans[row, 0], work.spans[row, 1])
+    for k in range(start, stop):
+        values = load(white, k * TILE, TILE)
+        total = total + (values * values if is_square else vector[np.uint64(k)] * values)
+        if is_stimuli and (k + 1 == stop or courses[k + 1] != courses[k]):
+            if courses[k] != EMPTY:
+                store(out, _constant(data) + 1 + courses[k] * data.stimuli, total)
+            total = zero
+    if not is_stimuli:
+        store(out, tile * TILE, total)
+
+
+@helper
+def _factor(data: Design, work: Scratch, slots: I64) -> int:
+    """Set `rows` and `factor`, and return the number of members."""
+    products, factor, count = work.products, work.factor, 0
+    for slot in range(len(slots), -1, -1):
+        member = slots[slot] if slot < len(slots) else _constant(data)
+        if member == EMPTY:
+            continue
+        spread, lead = products[-1, member], products[-2, member]
+        for earlier in range(count):
+            overlap = products[work.rows[earlier], member]
+            for other in range(earlier):
+                overlap -= factor[count, other] * factor[earlier, other]
+            factor[count, earlier] = overlap = overlap * factor[earlier, earlier]
+            spread, lead = spread - overlap * overlap, lead - overlap * factor[-1, earlier]
+        scale = _ONE / np.sqrt(max(spread, _ZERO) + data.stiffness[member])
+        work.rows[count], factor[count, count], factor[-1, count] = slot, scale, lead * scale
+        count += 1
+    return count
 
 
 @helper
 def _regress(data: Design, work: Scratch, slots: I64) -> None:
     """Set `spreads` and `leads`, by taking one member after another out of all candidates."""
-    spreads, leads, stiffness, count = work.spreads, work.leads, data.stiffness, 0
-    covariances, squares = work.products[len(slots) + 1], work.products[len(slots) + 2]
-    for c in range(len(spreads)):
-        spreads[c], leads[c] = squares[c] + stiffness[c], covariances[c]
-    for slot in range(len(slots), -1, -1):
-        member = slots[slot] if slot < len(slots) else _constant(data)
-        if member == EMPTY:
-            continue
-        new, products, scale = work.basis[count], work.products[slot], spreads[member] ** -0.5
-        for c in range(len(new)):
-            new[c] = products[c] * scale
-        for earlier in range(count):
-            old = work.basis[earlier]
-            overlap = old[member] * scale
-            for c in range(len(new)):
-                new[c] -= overlap * old[c]
-        lead = leads[member] * scale
-        for c in range(len(new)):
-            spreads[c] = max(spreads[c] - new[c] * new[c], stiffness[c])
-            leads[c] -= lead * new[c]
-        count += 1
+    count, products, factor = _factor(data, work, slots), work.products, work.factor
+    for at in range(0, len(data.stiffness), TILE):
+        spreads, leads = load(products[-1], at, TILE), load(products[-2], at, TILE)
+        for member in range(count):
+            new = load(products[work.rows[member]], at, TILE)
+            for earlier in range(member):
+                new = new - factor[member, earlier] * load(work.basis, earlier * TILE, TILE)
+            new = factor[member, member] * new
+            store(work.basis, member * TILE, new)
+            spreads, leads = spreads - new * new, leads - factor[-1, member] * new
+        store(work.spreads, at, spreads)
+        store(work.leads, at, leads)
 
 
 @helper
 def _offer(data: Design, work: Scratch, slots: I64, required: int, cap: int) -> None:
     """Set `weights` to 1 for the candidates that may fill an empty slot, and 0 for the rest."""
-    genes, constant, kinds = len(data.levels), _constant(data), _stimulus_kinds(data)
+    genes, constant, kinds = len(data.levels), _constant(data), data.stimuli
     offered, regulators = work.weights, 0
     for candidate in slots:
         regulators += 0 <= candidate < constant
@@ -394,13 +425,14 @@ def _offer(data: Design, work: Scratch, slots: I64, required: int, cap: int) -> 
 
 
 @helper
-def _exp(x: float) -> float:
-    """The exponential of a number up to 0, to eight digits, in a form that vectorises."""
-    y = max(x, -64.0) * (1 / 1024)
-    y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
-    for _ in range(10):
-        y *= y
-    return y
+def _exp(x: np.float32) -> np.float32:
+    """The exponential of a number up to 0, to five digits near 0, in a form that vectorises."""
+    y, total = max(x, _LEAST_EXPONENT) * np.float32(1 / 64), _ONE
+    for order in range(6, 0, -1):
+        total = _ONE + total * y * np.float32(1 / order)
+    for _ in range(6):
+        total *= total
+    return total
 
 
 @helper
@@ -409,26 +441,26 @@ def _weigh(data: Design, work: Scratch) -> tuple[float, float]:
     weights, leads, spreads, stiffness = work.weights, work.leads, work.spreads, data.stiffness
     down, up, lower, raise_ = work.odds[0], work.odds[1], work.signed[0], work.signed[1]
     for c in range(len(weights)):
-        inverse = 1 / np.sqrt(spreads[c])
+        inverse = _ONE / np.sqrt(max(spreads[c], _ZERO) + stiffness[c])
         leads[c] *= inverse  # Now in standard errors.
         weights[c] *= inverse * np.sqrt(stiffness[c])
-    peak = 0.0
+    peak = _ZERO
     for c in range(len(weights)):
-        if leads[c] ** 2 > peak and weights[c] * (up[c] if leads[c] > 0 else down[c]) > 0:
-            peak = leads[c] ** 2
-    nothing = np.exp(-min(peak / 2, 600.0))
+        if leads[c] * leads[c] > peak and weights[c] * (up[c] if leads[c] > 0 else down[c]) > 0:
+            peak = leads[c] * leads[c]
+    nothing = _exp(-peak * _HALF)
     for c in range(len(weights)):
         z, rises, falls = leads[c], up[c], down[c]
         # The coefficient's prior is cut at 0. This is Mills's ratio, to 6%, for the far side.
-        against = nothing * np.sqrt(8 / np.pi) / (abs(z) + np.sqrt(z * z + 8 / np.pi))
-        along = max(2 * _exp(min(z * z - peak, 0.0) / 2) - against, 0.0)
-        lower[c] = weights[c] * falls * (against if z > 0 else along)
-        raise_[c] = weights[c] * rises * (along if z > 0 else against)
+        against = nothing * np.sqrt(_MILLS) / (abs(z) + np.sqrt(z * z + _MILLS))
+        along = max(_exp(min(z * z - peak, _ZERO) * _HALF) / _HALF - against, _ZERO)
+        lower[c] = weights[c] * falls * (against if z > _ZERO else along)
+        raise_[c] = weights[c] * rises * (along if z > _ZERO else against)
     total = 0.0
     for c in range(len(weights)):
         weights[c] = lower[c] + raise_[c]
         total += weights[c]
-    return total, nothing
+    return total, float(nothing)
 
 
 @helper
@@ -469,5 +501,7 @@ def _redraw_slots(
             slots[slot] = locate(work.weights, point)
             if slots[slot] != old:
                 _copy_candidate(data, work.white, slots[slot], work.vectors[slot])
-                _multiply(data, work, slots, slot, slot + 1)
+                _set_span(work, slot)
+                for tile in range(len(work.white)):
+                    _multiply(data, work, tile, slot)
     _record(data, work, owed, tally)

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.inference.methods.gene_findings import GeneFindings
-from basinet.inference.methods.noisy_kernels import ForwardScratch, Observed, fit_extended
+from basinet.inference.methods.lane_kernels import aligned_zeros
+from basinet.inference.methods.noisy_kernels import LANES, ForwardScratch, Observed, fit_extended
 from basinet.inference.methods.soft_evidence import TRUSTS, trust_chances
 from basinet.inference.methods.sparse_prior import (
     LEARNING_ROUNDS,
@@ -40,7 +41,7 @@ TEMPERING = 0.8
 overstates the evidence."""
 
 _LENIENT_MISFIT, _LENIENT_BASAL = 0.05, 0.3
-_WIDEST_NEED = 4  # The rule, the gene itself, its basal input and the candidate: 1 each.
+_WIDEST_NEED = 5  # The rule, the gene, its basal input, the candidate and the idle lane: 1 each.
 
 
 class Noise(NamedTuple):
@@ -69,53 +70,56 @@ class NoisyLikelihood:
         self._patterns = _patterns(self._regulators, self._block)
         self._restarts = np.diff(problem.transitions[:, 0], prepend=-1) != 0
         self._restarts[1:] |= problem.starts[1:] != problem.ends[:-1]
-        self._noise, self._observed = noise, self._observe(noise.flip)
         self._driven = log(DRIVEN_ODDS) + _as_markov_chain(problem, target)
+        self._noise, self._observed = noise, self._observe(noise)
         self._scratch = ForwardScratch(
-            np.empty((steps, 2 * _WIDEST_NEED + 1)),
-            np.empty((1 << self._block, 4)),
-            np.empty((2, genes)),
-            np.empty((2, genes)),
+            np.empty(steps, np.int64),
+            aligned_zeros((1 << self._block, 4, LANES), np.float64),
+            aligned_zeros((2, genes * LANES), np.float64),
+            aligned_zeros((genes * LANES,), np.float64),
         )
         self.work_per_row, self.work_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
 
     def extended(self, rows: I64, first: int) -> F64:
-        return self._power * self._fit(self._observed, self._noise, rows, first)
+        return self._power * self._fit(self._observed, rows, first)
 
     def guide(self) -> NoisyLikelihood:
         """Lenient to a row that lacks some of its terms, which the real one sees as no row."""
         guide = copy(self)
         misfit = max(self._noise.misfit, _LENIENT_MISFIT)
-        guide._noise = Noise(self._noise.flip, misfit, _LENIENT_BASAL)
-        guide._driven, guide._power = -np.inf, 1
+        lenient = self._observe(Noise(self._noise.flip, misfit, _LENIENT_BASAL))
+        guide._observed, guide._power = lenient._replace(driven=-np.inf), 1
         return guide
 
     def alone(self, rows: I64, noise: Noise) -> F64:
         """The log likelihood of the rows as they are, under other noise."""
-        return self._fit(self._observe(noise.flip), noise, rows, len(self._problem.genes))[:, 0]
+        return self._fit(self._observe(noise), rows, len(self._problem.genes))[:, 0]
 
-    def _observe(self, flip: float) -> Observed:
-        problem, target = self._problem, self._target
+    def _observe(self, noise: Noise) -> Observed:
+        problem, target, flip = self._problem, self._target, float(noise.flip)
         starts, ends = problem.starts, problem.ends
         agreement = np.where(problem.levels[:, target, None] == np.arange(2), 1 - flip, flip)
         before = np.where(self._restarts[:, None], agreement[starts], 1)[:, :, None]
         # A steady end is no second measurement: it only says that the true value stays.
         after = np.where((starts == ends)[:, None, None], np.eye(2), agreement[ends][:, None, :])
-        evidence = np.ascontiguousarray(before * after)
-        needs = np.array([1, problem.degrading[target]])
-        bits = self._regulators, self._block, self._patterns
-        return Observed(*bits, evidence, self._restarts, target, needs, float(flip))
+        return Observed(
+            regulators=self._regulators,
+            block=self._block,
+            patterns=self._patterns,
+            restarts=self._restarts,
+            target=target,
+            degrading=int(problem.degrading[target]),
+            evidence=np.ascontiguousarray(before * after),
+            reaches=_reaches(flip, noise.misfit, self._cap),
+            flip=flip,
+            basal=noise.basal,
+            driven=self._driven,
+        )
 
-    def _fit(self, observed: Observed, noise: Noise, rows: I64, first: int) -> F64:
-        fits = np.empty((len(rows), 3, 2, 2 * (len(self._problem.genes) - first) + 1))
-        reaches = _reaches(noise.flip, noise.misfit, self._cap)
-        fit_extended(observed, reaches, rows, first, self._scratch, fits)
-        logs = np.log(fits[:, :, 0]) + fits[:, :, 1]
-        logs += np.log([[noise.basal / 2], [1 - noise.basal], [noise.basal / 2]])
-        peak = np.maximum(logs.max(axis=1), self._driven)
-        logs -= peak[:, None]
-        total: F64 = peak + np.log(np.exp(logs, out=logs).sum(axis=1) + np.exp(self._driven - peak))
-        return total
+    def _fit(self, observed: Observed, rows: I64, first: int) -> F64:
+        fits = np.empty((len(rows), 2 * (self._problem.size - first) + 1))
+        fit_extended(observed, rows, first, self._scratch, fits)
+        return fits
 
 
 def _patterns(bits: U8, block: int) -> U8:
@@ -134,7 +138,7 @@ def _as_markov_chain(problem: Problem, target: int) -> float:
 
 @lru_cache(maxsize=32)
 def _reaches(flip: float, misfit: float, cap: int) -> F64:
-    """See `fit_extended`. A step against the rule, of chance `misfit`, is folded in."""
+    """See `Observed`. A step against the rule, of chance `misfit`, is folded in."""
     truly_on = np.zeros((cap + 1,) * 3)  # by regulators, those measured on, and those truly on
     truly_on[0, 0, 0] = 1
     for count in range(1, cap + 1):

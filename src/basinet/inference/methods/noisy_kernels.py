@@ -2,124 +2,133 @@
 
 Over a *block* of a few transitions, a candidate's bits form one of a few *patterns*. The target's
 moves are multiplied out once for each pattern, and every candidate then looks up its own.
+The basal inputs 1, 0 and -1 go side by side in lanes, of which a fourth is idle.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.inference.methods.lane_kernels import Lanes, full_like, load, store
 from basinet.rows.posterior_kernels import EMPTY
 from basinet.runtime.arrays import F64, I64, U8, Flags
 from basinet.runtime.jit import helper, kernel
 
-_STEPS_PER_RESCALING = 32  # A step keeps at least 1 in 4,000, so these keep more than `_SMALL`.
-_SMALL = 1e-150
+LANES = 4
+_STEPS_PER_RESCALING = 40  # A step keeps at least 1 in 4,000, so these keep more than `_SMALL`².
+_SMALL = 1e-100
 
-Moves = tuple[float, float, float, float]
+Moves = tuple[Lanes, Lanes, Lanes, Lanes]
 """The weights of the target's moves 0→0, 0→1, 1→0 and 1→1."""
 
 
 class Observed(NamedTuple):
-    """One target's transitions."""
+    """One target's transitions, and the chances that they are weighed by.
+
+    `reaches[down, up, off, on, c]` is the chance that `down` inhibitors and `up` activators,
+    `off` and `on` of them measured as 1, add up to at least c. That axis has 0 at its middle.
+    """
 
     regulators: U8  # by transition and gene, as measured
     block: int
     patterns: U8  # by block and gene, with the first transition in the lowest bit
-    evidence: F64  # by transition, and the target's true values before and after
     restarts: Flags  # by transition: whether it starts a series
     target: int
-    needs: I64  # by the target's true value: the input that makes it 1
+    degrading: int  # 1 if the target needs input to stay on
+    evidence: F64  # by transition, and the target's true values before and after
+    reaches: F64
     flip: float
+    basal: float
+    driven: float  # the log weight of following no row
 
 
 class ForwardScratch(NamedTuple):
     """Working memory for the forward algorithm."""
 
-    reaches: F64  # by transition and c: the chance that the row's sum is at least c
+    offsets: I64  # by transition: where in `reaches` the row has its 0
     moves: F64  # by pattern: its `Moves` over the present block
-    forward: F64  # by the target's true value, and candidate
-    scales: F64  # what was taken out of `forward`: a factor and a log, by candidate
+    forward: F64  # by the target's true value, and then candidate and lane on one axis
+    shrunk: F64  # on that axis: how many factors of `_SMALL` were taken out of `forward`
 
 
 @kernel
-def fit_extended(
-    data: Observed, reaches: F64, rows: I64, first: int, scratch: ForwardScratch, fits: F64
-) -> None:
-    """The likelihood by row and basal input (-1, 0, 1), as a factor and a log for each term.
-
-    The row alone comes after the terms.
-    `reaches[down, up, off, on, c]` is the chance that `down` inhibitors and `up` activators,
-    `off` and `on` of them measured as 1, add up to at least c. That axis has 0 at its middle.
-    """
-    genes, own_column = data.regulators.shape[1], 2 * (data.target - first)
+def fit_extended(data: Observed, rows: I64, first: int, scratch: ForwardScratch, fits: F64) -> None:
+    """The log likelihood of each row plus each term from entry `first` on, and then alone."""
+    candidates, own_column = data.regulators.shape[1] - first, 2 * (data.target - first)
     for row in range(len(rows)):
-        own = _look_up_row(data, reaches, rows[row], scratch.reaches)
-        for basal in range(-1, 2):
-            out = fits[row, basal + 1]
-            for sign in range(2):
-                if first < genes:
-                    _follow(data, basal, own, 2 * sign - 1, first, scratch, genes - first)
-                    _hand_over(scratch.scales, genes - first, out, sign)
-                if own_column >= 0 and not own:
-                    _follow(data, basal, 2 * sign - 1, 0, 0, scratch, 1)
-                    _hand_over(scratch.scales, 1, out, own_column + sign)
-            _follow(data, basal, own, 0, 0, scratch, 1)
-            _hand_over(scratch.scales, 1, out, out.shape[1] - 1)
+        own, out = _look_up_row(data, rows[row], scratch.offsets), fits[row]
+        for case in range(5):  # One call serves all, as each would be compiled in whole.
+            if case < 2:
+                weight, sign, start, count = own, 2 * case - 1, case, candidates
+            elif case < 4:  # The target as its own candidate.
+                weight, sign, start = 2 * case - 5, 0, own_column + case - 2
+                count = int(own_column >= 0 and not own)
+            else:
+                weight, sign, start, count = own, 0, len(out) - 1, 1
+            if count:
+                _follow(data, weight, sign, first if sign else 0, count, scratch)
+                _log_totals(data, scratch, count, out[start:])
 
 
 @helper
-def _hand_over(scales: F64, count: int, out: F64, start: int) -> None:
-    for part in range(2):
-        for column in range(count):
-            out[part, start + 2 * column] = scales[part, column]
-
-
-@helper
-def _look_up_row(data: Observed, reaches: F64, row: I64, by_transition: F64) -> int:
-    """Fill in the row's chances at each transition, and return the target's weight on itself."""
+def _look_up_row(data: Observed, row: I64, offsets: I64) -> int:
+    """Find the row's chances at each transition, and return the target's weight on itself."""
+    size, width = len(data.reaches), data.reaches.shape[4]
     own = 0
-    for step in range(len(by_transition)):
-        down = up = off = on = 0
-        for term in row:
-            if term >> 1 == data.target:
-                own = 2 * (term & 1) - 1
-            elif term != EMPTY:
-                measured, activates = data.regulators[step, term >> 1], term & 1
-                down, off = down + 1 - activates, off + (1 - activates) * measured
-                up, on = up + activates, on + activates * measured
-        for level in range(by_transition.shape[1]):
-            by_transition[step, level] = reaches[down, up, off, on, level]
+    for step in range(len(offsets)):
+        offsets[step] = width // 2
+    for term in row:
+        if term >> 1 == data.target:
+            own = 2 * (term & 1) - 1
+        elif term != EMPTY:
+            stride = width if term & 1 else width * size
+            for step in range(len(offsets)):
+                offsets[step] += stride * (size * size + data.regulators[step, term >> 1])
     return own
 
 
 @helper
 def _follow(
-    data: Observed, basal: int, own: int, sign: int, first: int, scratch: ForwardScratch, count: int
+    data: Observed, own: int, sign: int, first: int, count: int, scratch: ForwardScratch
 ) -> None:
     """Sum over the target's true values, for the row plus each candidate from `first` on."""
-    off, on = scratch.forward[0, :count], scratch.forward[1, :count]
-    factors, logs = scratch.scales[0, :count], scratch.scales[1, :count]
-    for column in range(count):
-        off[column], on[column], factors[column], logs[column] = 1.0, 0.0, 1.0, 0.0
-    middle, steps, mask = scratch.reaches.shape[1] // 2, len(data.restarts), 255 if sign else 0
-    needs = (middle + data.needs[0] - basal, middle + data.needs[1] - basal - own)
+    off, on, table = scratch.forward[0], scratch.forward[1], scratch.moves
+    zero = full_like(load(off, 0, LANES), 0.0)
+    one, steps, mask = full_like(zero, 1.0), len(data.restarts), 255 if sign else 0
+    for at in range(0, count * LANES, LANES):
+        store(off, at, one)
+        store(on, at, zero)
+        store(scratch.shrunk, at, zero)
     for start in range(0, steps, data.block):
-        stop, table = min(start + data.block, steps), scratch.moves
-        table[0, 0], table[0, 1], table[0, 2], table[0, 3] = 1.0, 0.0, 0.0, 1.0
+        stop = min(start + data.block, steps)
+        _put(table, 0, (one, zero, zero, one))
         for step in range(start, stop):
             known = 1 << (step - start) if sign else 1  # With no candidate, all patterns are alike.
-            if sign:
-                if_on = _moves(data, scratch, step, needs, sign, 1 - data.flip)
-                _extend(table, known, known, if_on)
-            _extend(table, known, 0, _moves(data, scratch, step, needs, sign, data.flip))
+            for bit in range(abs(sign), -1, -1):
+                active = 1 - data.flip if bit else data.flip
+                moves = _moves(data, scratch.offsets[step], step, own, sign, active)
+                _extend(table, known, known * bit, moves)
         patterns = data.patterns[start // data.block, first:]
         for column in range(count):
-            was_off, was_on, pattern = off[column], on[column], np.uint8(patterns[column] & mask)
-            moves = table[pattern]
-            low, up, down, high = moves[0], moves[1], moves[2], moves[3]
-            off[column], on[column] = was_off * low + was_on * down, was_off * up + was_on * high
+            was_off, was_on = load(off, column * LANES, LANES), load(on, column * LANES, LANES)
+            low, up, down, high = _get(table, patterns[column] & mask)
+            store(off, column * LANES, was_off * low + was_on * down)
+            store(on, column * LANES, was_off * up + was_on * high)
         if stop == steps or stop % _STEPS_PER_RESCALING < data.block:
-            _rescale(off, on, factors, logs)
+            _rescale(off, on, scratch.shrunk, count * LANES)
+
+
+@helper
+def _get(table: F64, pattern: int) -> Moves:
+    at = 4 * LANES * pattern
+    low, up = load(table, at, LANES), load(table, at + LANES, LANES)
+    return low, up, load(table, at + 2 * LANES, LANES), load(table, at + 3 * LANES, LANES)
+
+
+@helper
+def _put(table: F64, pattern: int, moves: Moves) -> None:
+    for move in range(4):
+        store(table, (4 * pattern + move) * LANES, moves[move])
 
 
 @helper
@@ -127,41 +136,56 @@ def _extend(table: F64, known: int, offset: int, moves: Moves) -> None:
     """Follow each of the first `known` patterns by one step, and put the result at `offset`."""
     low, up, down, high = moves
     for pattern in range(known):
-        a, b, c, d = table[pattern, 0], table[pattern, 1], table[pattern, 2], table[pattern, 3]
-        out = table[np.uint64(pattern + offset)]
-        out[0], out[1] = a * low + b * down, a * up + b * high
-        out[2], out[3] = c * low + d * down, c * up + d * high
+        a, b, c, d = _get(table, pattern)
+        longer = a * low + b * down, a * up + b * high, c * low + d * down, c * up + d * high
+        _put(table, pattern + offset, longer)
 
 
 @helper
-def _moves(
-    data: Observed,
-    scratch: ForwardScratch,
-    step: int,
-    needs: tuple[int, int],
-    sign: int,
-    active: float,
-) -> Moves:
+def _moves(data: Observed, offset: int, step: int, own: int, sign: int, active: float) -> Moves:
     """The target's moves in one step, if the candidate is on with chance `active`."""
-    reaches, evidence = scratch.reaches, data.evidence
-    rises = (1 - active) * reaches[step, needs[0]] + active * reaches[step, needs[0] - sign]
-    stays = (1 - active) * reaches[step, needs[1]] + active * reaches[step, needs[1] - sign]
-    low, up = (1 - rises) * evidence[step, 0, 0], rises * evidence[step, 0, 1]
-    down, high = (1 - stays) * evidence[step, 1, 0], stays * evidence[step, 1, 1]
+    evidence = data.evidence
+    # With the first lane's basal input of 1, a sum of 0 switches the target on.
+    rises = _reach(data, offset, sign, active)
+    stays = _reach(data, offset - 1 + data.degrading - own, sign, active)
+    low, up = evidence[step, 0, 0] * (1.0 - rises), evidence[step, 0, 1] * rises
+    down, high = evidence[step, 1, 0] * (1.0 - stays), evidence[step, 1, 1] * stays
     if data.restarts[step]:  # The last series' final value says nothing about this one's first.
         return low + down, up + high, low + down, up + high
     return low, up, down, high
 
 
 @helper
-def _rescale(off: F64, on: F64, factors: F64, logs: F64) -> None:
-    """Each candidate has its own scale, as the best may be any number of times the worst."""
-    for column in range(len(off)):
-        total = off[column] + on[column]
-        inverse = 1 / total
-        off[column], on[column] = off[column] * inverse, on[column] * inverse
-        factors[column] *= total
-    for column in range(len(off)):
-        is_small = factors[column] < _SMALL
-        factors[column] *= 1 / _SMALL if is_small else 1.0
-        logs[column] += np.log(_SMALL) if is_small else 0.0
+def _reach(data: Observed, offset: int, sign: int, active: float) -> Lanes:
+    without, helped = load(data.reaches, offset, LANES), load(data.reaches, offset - sign, LANES)
+    return (1 - active) * without + active * helped
+
+
+@helper
+def _rescale(off: F64, on: F64, shrunk: F64, count: int) -> None:
+    """Each lane has its own scale, as the best may be any number of times the worst."""
+    for at in range(count):
+        total = off[at] + on[at]
+        once, twice = total < _SMALL, total < _SMALL**2
+        factor = (1 / _SMALL if once else 1.0) * (1 / _SMALL if twice else 1.0)
+        off[at], on[at] = off[at] * factor, on[at] * factor
+        shrunk[at] += (1.0 if once else 0.0) + (1.0 if twice else 0.0)
+
+
+@helper
+def _log_totals(data: Observed, scratch: ForwardScratch, count: int, out: F64) -> None:
+    """Sum over basal inputs and following no row, and put the logs in every other place."""
+    off, on, shrunk = scratch.forward[0], scratch.forward[1], scratch.shrunk
+    known = driven = -1.0
+    for column in range(count):
+        at = column * LANES
+        least, total = min(shrunk[at], shrunk[at + 1], shrunk[at + 2]), 0.0
+        for lane in range(3):
+            behind = shrunk[at + lane] - least
+            chance = 1 - data.basal if lane == 1 else data.basal / 2
+            chance *= 1.0 if behind == 0 else _SMALL if behind == 1 else 0.0
+            total += chance * (off[at + lane] + on[at + lane])
+        shift = least * np.log(_SMALL)
+        if least != known:
+            known, driven = least, np.exp(data.driven - shift)
+        out[2 * column] = shift + np.log(total + driven) if driven < np.inf else data.driven
