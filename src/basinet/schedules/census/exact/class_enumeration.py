@@ -1,12 +1,11 @@
 """Every core class of a network, in shards that can be listed independently."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
 
-from basinet.runtime.arrays import U32
+from basinet.runtime.arrays import I64, U32
 from basinet.schedules.census.exact.class_enumeration_kernels import (
     Pieces,
     SearchStack,
@@ -52,16 +51,17 @@ class ClassEnumerator:
         path, depth, number = self._start(), 0, 0
         no_rows = np.empty((0, self._width), np.uint32)
         while depth >= 0:
-            yield Shard(number, deepcopy(path), depth, stems, tail)
+            yield Shard(number, _copied(path), depth, stems, tail)
             depth, _ = walk(self._pieces, path, depth, stems, tail, no_rows)
             number += 1
 
     def rows(self, shard: Shard) -> U32:
-        """The classes of a shard, which is used up."""
+        """The classes of a shard."""
         if not self._graph.moving:
             return np.zeros((1, 1), np.uint32)
         rows = np.empty((shard.stems * schedule_count(shard.tail), self._width), np.uint32)
-        _, written = walk(self._pieces, shard.path, shard.depth, shard.stems, shard.tail, rows)
+        path = _copied(shard.path)
+        _, written = walk(self._pieces, path, shard.depth, shard.stems, shard.tail, rows)
         return rows[:written]
 
     def _start(self) -> SearchStack:
@@ -75,11 +75,15 @@ class ClassEnumerator:
         return path
 
 
-def fewest_blocks(graph: InteractionGraph, fine: U32) -> U32:
-    """For each row, the shortest schedule of its class."""
-    coarse = np.zeros_like(fine)
-    coarsen(fine, graph.regulators_of, graph.targets_of, coarse)
-    return coarse
+def _copied(path: SearchStack) -> SearchStack:
+    return SearchStack(*map(np.ndarray.copy, path))
+
+
+def fewest_blocks(graph: InteractionGraph, fine: U32) -> tuple[U32, I64]:
+    """For each row, the shortest schedule of its class, and its number of blocks."""
+    coarse, lengths = np.empty_like(fine), np.empty(len(fine), np.int64)
+    coarsen(fine, graph.regulators_of, graph.targets_of, coarse, lengths)
+    return coarse, lengths
 
 
 def _find_pieces(graph: InteractionGraph) -> Pieces:

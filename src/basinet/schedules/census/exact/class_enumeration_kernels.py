@@ -135,17 +135,24 @@ def _narrow(pieces: Pieces, path: SearchStack, depth: int) -> None:
 
 
 @kernel
-def coarsen(fine: U32, regulators_of: U32, targets_of: U32, coarse: U32) -> None:
-    """Move every piece to the earliest block that keeps the class. `coarse` starts as zeros."""
+def coarsen(fine: U32, regulators_of: U32, targets_of: U32, coarse: U32, lengths: I64) -> None:
+    """Move every piece to the earliest block that keeps the class, and count the blocks."""
     for row in range(len(fine)):
-        length = 0
-        for genes in fine[row]:
-            if not genes:
-                break
+        pieces, blocks, before = fine[row], coarse[row], max(row - 1, 0)
+        shared = placed = np.uint32(0)
+        while row and pieces[shared] and pieces[shared] == fine[before, shared]:
+            shared, placed = np.uint32(shared + 1), np.uint32(placed | pieces[shared])
+        length = np.uint64(0)
+        for block in range(len(blocks)):
+            blocks[block] = kept = coarse[before, block] & placed
+            length += np.uint64(kept != 0)
+        while pieces[shared]:
+            genes, earliest = pieces[shared], length
             regulators, targets = regulators_of[genes], targets_of[genes]
-            earliest = 0
-            for block in range(length):
-                earliest = block if coarse[row, block] & targets else earliest
-                earliest = block + 1 if coarse[row, block] & regulators else earliest
-            coarse[row, earliest] |= genes
-            length = max(length, earliest + 1)
+            while earliest and not blocks[earliest - np.uint64(1)] & regulators:
+                earliest -= np.uint64(1)
+                if blocks[earliest] & targets:
+                    break
+            blocks[earliest] |= genes
+            length, shared = max(length, earliest + np.uint64(1)), np.uint32(shared + 1)
+        lengths[row] = length

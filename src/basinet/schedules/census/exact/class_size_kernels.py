@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.runtime.arrays import I64, U32, U64
+from basinet.runtime.bits import ones
 from basinet.runtime.jit import helper, kernel
+
+_HALF = np.uint64(32)
 
 
 class PrefixSets(NamedTuple):
@@ -15,11 +18,10 @@ class PrefixSets(NamedTuple):
     so that a class keeps those of the prefix that it shares with the class before.
     """
 
-    sets: U32
-    forced: U32  # the pieces of the set that cannot be in its last block
-    counts: I64  # by place: how many sets use earlier pieces only
-    pieces: I64  # by place: its genes
-    below: I64  # by place: the pieces that cannot come after it, itself included
+    sets: U64  # the low half is the set, and the high its pieces that cannot be in its last block
+    counts: U32  # by place: how many sets use earlier pieces only
+    pieces: U32  # by place: its genes
+    least: U64  # by place: the smallest set that holds it
     moments: U64  # by lane and set; zero for sets that are not listed
 
 
@@ -35,7 +37,7 @@ def count_schedules(
 ) -> int:
     """The moments (see `counting`) of each class's schedules of the genes in `group`.
 
-    With no lanes, return instead how many terms a lane would sum.
+    Return how many terms a lane sums, which can be found with no lanes.
     """
     work = known = 0
     starts.counts[0] = 1
@@ -44,74 +46,74 @@ def count_schedules(
         for genes in fine[row]:
             if not genes & group:
                 continue
-            if place == known or genes != starts.pieces[place]:
-                _forget(starts, starts.counts[place], starts.counts[known])
-                work += _add_piece(starts, place, genes, regulators_of, targets_of, modulus)
+            at = np.uint32(place)
+            if place == known or genes != starts.pieces[at]:
+                _clear(starts, starts.counts[at], starts.counts[np.uint32(known)])
+                _place_piece(starts, at, genes, regulators_of[genes], targets_of[genes])
+                work += _count_sets(starts, starts.counts[at], _list_sets(starts, at), modulus)
                 known = place + 1
             place += 1
         for lane in range(len(starts.moments)):
-            moments[row, lane] = starts.moments[lane, (1 << place) - 1]
+            moments[row, lane] = starts.moments[lane, np.uint32((1 << place) - 1)]
     return work
 
 
 @helper
-def _forget(starts: PrefixSets, first: int, last: int) -> None:
+def _clear(starts: PrefixSets, first: np.uint32, last: np.uint32) -> None:
     for lane in range(len(starts.moments)):
         for index in range(first, last):
-            starts.moments[lane, starts.sets[index]] = 0
+            starts.moments[lane, np.uint32(starts.sets[index])] = 0
 
 
 @helper
-def _add_piece(
-    starts: PrefixSets, place: int, genes: int, regulators_of: U32, targets_of: U32, modulus: int
-) -> int:
-    """List and count the starting sets that hold the new piece."""
-    below = strictly_below = 0
-    regulators, targets = regulators_of[genes], targets_of[genes]
+def _place_piece(
+    starts: PrefixSets, place: np.uint32, genes: int, regulators: int, targets: int
+) -> None:
+    """A piece comes strictly after its earlier regulators, and not before its earlier targets."""
+    after = not_before = zero = np.uint64(0)
     for earlier in range(place):
-        strictly_below |= starts.below[earlier] if starts.pieces[earlier] & regulators else 0
-        below |= starts.below[earlier] if starts.pieces[earlier] & targets else 0
-    below |= strictly_below
-    starts.pieces[place], starts.below[place] = genes, below | 1 << place
+        piece, least = starts.pieces[earlier], starts.least[earlier]
+        after |= least if piece & regulators else zero
+        not_before |= least if piece & targets else zero
+    starts.pieces[place] = genes
+    starts.least[place] = after << _HALF | after | not_before | np.uint64(1 << place)
 
-    first = starts.counts[place]
-    last = np.uint32(first)
-    for index in range(first):
-        starts.sets[last] = starts.sets[index] | 1 << place
-        starts.forced[last] = starts.forced[index] | strictly_below
-        last = np.uint32(last + (starts.sets[index] & below == below))
-    starts.counts[place + 1] = last
 
+@helper
+def _list_sets(starts: PrefixSets, place: np.uint32) -> np.uint32:
+    """List the sets that hold the new piece, each after its subsets. Return where they end."""
+    first, sets = starts.counts[place], starts.sets
+    sets[first] = starts.least[place]
+    last, others = np.uint32(first + 1), np.uint32(~sets[first] & np.uint64((1 << place) - 1))
+    while others:
+        piece = np.uint32(others & -others)
+        least = starts.least[np.uint32(ones(np.uint64(piece - 1)))]
+        for index in range(first, last):
+            sets[last] = sets[index] | least
+            last = np.uint32(last + (np.uint32(least & ~sets[index]) == piece))
+        others = np.uint32(others ^ piece)
+    starts.counts[np.uint32(place + 1)] = last
+    return last
+
+
+@helper
+def _count_sets(starts: PrefixSets, first: np.uint32, last: np.uint32, modulus: int) -> int:
+    """A set's schedules are those of a smaller starting set, plus one block."""
     work = 0
     for index in range(first, last):
-        whole = starts.sets[index]
-        optional = np.uint32(whole & ~starts.forced[index])
-        _sum_last_blocks(starts.moments, whole, optional, modulus)
-        if len(starts.moments) == 0:
-            work += _subsets(int(optional))
+        whole = np.uint32(starts.sets[index])
+        optional = np.uint32(whole & ~np.uint32(starts.sets[index] >> _HALF))
+        work += 1 << ones(np.uint64(optional))
+        lane_before = np.uint64(0)
+        for lane in range(len(starts.moments)):
+            moments, total, block = starts.moments[lane], np.uint64(0), optional
+            while block:
+                total += moments[np.uint32(whole ^ block)]
+                block = np.uint32((block - 1) & optional)
+            moment = total + lane_before  # C(k + 1, j) = C(k, j) + C(k, j - 1)
+            moments[whole] = moment % np.uint64(modulus) if modulus else moment
+            lane_before = total
     return work
-
-
-@helper
-def _sum_last_blocks(moments: U64, whole: np.uint32, optional: np.uint32, modulus: int) -> None:
-    """A set's schedules are those of a smaller starting set, plus one block."""
-    lane_before = np.uint64(0)
-    for lane in range(len(moments)):
-        total, block = np.uint64(0), optional
-        while block:
-            total += moments[lane, np.uint32(whole ^ block)]
-            block = np.uint32((block - 1) & optional)
-        moment = total + lane_before  # C(k + 1, j) = C(k, j) + C(k, j - 1)
-        moments[lane, whole] = moment % np.uint64(modulus) if modulus else moment
-        lane_before = total
-
-
-@helper
-def _subsets(genes: int) -> int:
-    count = 1
-    while genes:
-        count, genes = 2 * count, genes & (genes - 1)
-    return count
 
 
 @kernel

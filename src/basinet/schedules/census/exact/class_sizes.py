@@ -9,7 +9,14 @@ from basinet.schedules.census.exact.class_size_kernels import (
     count_schedules,
 )
 from basinet.schedules.census.exact.tree_size_kernels import Trees, TreeScratch, count_placements
-from basinet.schedules.counting import Integers, interleave, lanes_needed, moduli, placements_from
+from basinet.schedules.counting import (
+    Integers,
+    from_residues,
+    interleave,
+    lanes_needed,
+    moduli,
+    placements_from,
+)
 from basinet.schedules.interaction_graph import InteractionGraph, bits_of
 
 FEWEST_HANGING = 10
@@ -23,6 +30,11 @@ def schedules_in(graph: InteractionGraph, fine: U32, genes: int) -> Integers:
 
     If the graph has them all, the one moment is the number of schedules.
     """
+    if graph.groups == [(1 << graph.size) - 1] and not _trees(graph, graph.moving):
+        # Nothing is left to interleave.
+        lanes, its_moduli = lanes_needed(graph.size, genes), moduli(graph.size, genes)
+        residues = [_moments(graph, fine, graph.moving, lanes, one)[0] for one in its_moduli]
+        return from_residues(residues, its_moduli)
     groups = [
         [_placements(graph, fine, group, genes, modulus) for modulus in moduli(graph.size, genes)]
         for group in graph.groups
@@ -51,10 +63,11 @@ def _moments(
     graph: InteractionGraph, fine: U32, group: int, lanes: int, modulus: int
 ) -> tuple[U64, int]:
     size = group.bit_count()
-    sets, forced = np.zeros((2, (1 << size) + 1), np.uint32)
-    counts, pieces, below = np.zeros((3, size + 1), np.int64)
     starts = PrefixSets(
-        sets, forced, counts, pieces, below, np.zeros((lanes, 1 << size), np.uint64)
+        np.zeros((1 << size) + 1, np.uint64),
+        *np.zeros((2, size + 1), np.uint32),
+        least=np.zeros(size, np.uint64),
+        moments=np.zeros((lanes, 1 << size), np.uint64),
     )
     starts.moments[:1, 0] = 1  # The empty set has one schedule, with no blocks.
     moments = np.empty((len(fine), lanes), np.uint64)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basinet.dynamics.exhaustive.basin_kernels import MOST_BLOCKS_UNPOOLED
+from basinet.dynamics.exhaustive.many_schedules_kernels import FEWEST_TO_POOL, MOST_BLOCKS_UNPOOLED
 from basinet.dynamics.limits import refuse_long_list
 from basinet.errors import TooLargeError
 from basinet.model.rules.influence import MOST_TABULATED
@@ -103,14 +103,16 @@ class CostPlan:
 
     def _try(self, solver: ClassSolver, pieces: list[int]) -> tuple[float, int]:
         """The cost of one class, and about how many states are held in memory for it."""
-        twice = np.array([[*pieces, 0]] * 2, np.uint32)  # The fork at its end measures its image.
-        solved = solver.solve(twice, twice)
-        refuse_long_list(len(solved.cycles.states) // 2, int(solved.firsts[1]))
+        # The fork at the end of these copies measures their image.
+        copies = np.array([[*pieces, 0]] * FEWEST_TO_POOL, np.uint32)
+        solved = solver.solve(copies, copies)
+        cycles, points = int(solved.firsts[1]), len(solved.points)
+        refuse_long_list(points + int(solved.cycles.bounds[cycles]), points + cycles)
         work = (
             _PER_CLASS
             + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
-            + _PER_TERM * counting_work(self.graph, twice, self._all_genes)
-            + _PER_ATTRACTOR * int(solved.firsts[1])
+            + _PER_TERM * counting_work(self.graph, copies, self._all_genes)
+            + _PER_ATTRACTOR * (points + cycles)
         )
         return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
 

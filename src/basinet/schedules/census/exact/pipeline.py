@@ -1,7 +1,6 @@
 """The exact census: solve every class of schedules once, and add up what each stands for."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
@@ -36,7 +35,7 @@ from basinet.schedules.census.exact.class_solver import ClassSolver
 from basinet.schedules.census.exact.fingerprints import DistributedFingerprints, FingerprintSet
 from basinet.schedules.census.exact.result import Census
 from basinet.schedules.census.exact.result_builder import CensusBuilder
-from basinet.schedules.census.exact.shard_summary import ShardSummary, summarise
+from basinet.schedules.census.exact.shard_summary import ShardSummary, example_keys, summarise
 from basinet.schedules.census.exact.totals import CensusTotals
 from basinet.schedules.census.exact.units import Limbs
 from basinet.schedules.interaction_graph import InteractionGraph
@@ -84,20 +83,21 @@ class _ShardSolver:
         graph, parts = self.graph, []
         for shard in shards:
             check_cancelled()
-            if len(fine := self.classes.rows(deepcopy(shard))):
-                coarse = fewest_blocks(graph, fine)
-                parts.append((shard.number, fine, coarse, self.dynamics.solve(fine, coarse)))
+            if len(fine := self.classes.rows(shard)):
+                coarse, blocks = fewest_blocks(graph, fine)
+                keys = example_keys(shard.number, blocks)
+                parts.append((fine, coarse, keys, self.dynamics.solve(fine, coarse)))
         maps = np.concatenate([np.empty((0, 2), np.uint64), *(p[-1].fingerprints for p in parts)])
         is_new = np.zeros(len(maps), np.bool_)
         if fingerprints:
             is_new = fingerprints.claim(shards[0].number, maps)
         summaries, first = [], 0
-        for number, fine, coarse, solved in parts:
+        for fine, coarse, keys, solved in parts:
             its_new = is_new[first : first + len(fine)]
             first += len(fine)
             moments = schedules_in(graph, fine, self.all_genes)
             weights = self.limbs.split(moments, classes_in(graph, fine), its_new)
-            summaries.append(summarise(number, solved, weights, coarse, self.labels))
+            summaries.append(summarise(solved, weights, coarse, keys, self.labels))
         return ShardResults(summaries, maps[is_new] if with_claims else maps[:0])
 
 

@@ -42,31 +42,30 @@ class ShardSummary(NamedTuple):
 
 
 def summarise(
-    shard: int,
     solved: ScheduleAttractors,
     weights: I64,
     schedules: U32,
+    keys: I64,
     labellers: Mapping[str, Labeller],
 ) -> ShardSummary:
-    """Sum `weights`, a row a class, by attractor, by number of limit cycles and by their labels."""
-    identities, distinct = _identify(solved.cycles)
-    sums = _empty_sums(distinct.number, weights.shape[1])
-    keys = _example_keys(shard, schedules)
-    sum_attractors(solved.firsts, identities, solved.basins, weights, keys, sums)
+    """Sum the classes' `weights` by attractor, by number of limit cycles and by their labels."""
+    identities, cycles = _identify(solved.cycles)
+    ends = np.arange(1, len(solved.points) + 1, dtype=np.uint32) + cycles.bounds[-1]
+    attractors = PackedCycles(*map(np.concatenate, zip(cycles, (solved.points, ends), strict=True)))
+    sums = _empty_sums(attractors.number, len(weights))
+    sum_attractors(
+        solved.firsts, identities, solved.basins, solved.point_basins, weights, keys, sums
+    )
 
-    lengths = distinct.lengths()
-    records = np.flatnonzero(solved.cycles.lengths() > 1)
-    cycles = identities[records]
-    every_row = np.arange(len(weights))
-    rows = np.repeat(every_row, np.diff(solved.firsts))[records]
-    cycle_counts = np.bincount(rows, minlength=len(weights))
+    every_row, cycle_counts = np.arange(len(keys)), np.diff(solved.firsts).astype(np.int64)
+    rows = np.repeat(every_row, cycle_counts)
     groups = {CYCLE_COUNT: _sum_groups(cycle_counts, every_row, every_row, weights)}
     for name, labeller in labellers.items():
-        groups[name] = _sum_groups(labeller(distinct), cycles, rows, weights)
-    pairs = np.unique_counts(cycle_counts[rows] << 32 | lengths[cycles]).values
+        groups[name] = _sum_groups(labeller(cycles), identities, rows, weights)
+    pairs = np.unique_counts(cycle_counts[rows] << 32 | cycles.lengths()[identities]).values
     return ShardSummary(
-        rows=len(weights),
-        attractors=distinct,
+        rows=len(keys),
+        attractors=attractors,
         sums=sums,
         examples=schedules[sums.example & (1 << _ROW_BITS) - 1],
         groups=groups,
@@ -82,10 +81,9 @@ def _identify(found: PackedCycles) -> tuple[U32, PackedCycles]:
     return identities, found.take(samples[: identify(*found, table, identities, samples)])
 
 
-def _example_keys(shard: int, schedules: U32) -> I64:
-    """Keys that put the fewest blocks first, and otherwise follow the walk over classes."""
-    blocks: I64 = schedules.argmin(axis=1)
-    return (blocks << _SHARD_BITS | shard) << _ROW_BITS | np.arange(len(schedules))
+def example_keys(shard: int, blocks: I64) -> I64:
+    """Keys that put the classes with the fewest `blocks` first, and otherwise follow the walk."""
+    return (blocks << _SHARD_BITS | shard) << _ROW_BITS | np.arange(len(blocks))
 
 
 def _empty_sums(attractors: int, lanes: int) -> AttractorSums:
@@ -98,6 +96,6 @@ def _sum_groups(labels: I64, members: I64 | U32, rows: I64, weights: I64) -> Sum
     """Class `rows[k]` has the label `labels[members[k]]`."""
     distinct = np.unique_counts(labels).values
     groups = np.searchsorted(distinct, labels)[members]
-    sums = np.zeros((len(distinct), weights.shape[1]), np.int64)
+    sums = np.zeros((len(distinct), len(weights)), np.int64)
     sum_groups(rows, groups, weights, np.full(len(distinct), -1), sums)
     return SumsByLabel(distinct.tolist(), sums)

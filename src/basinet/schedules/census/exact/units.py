@@ -39,11 +39,11 @@ class Limbs:
         self._weights = np.array(moment_weights(graph.size, genes), object)
 
     def split(self, moments: Integers, classes: Integers, is_new_map: Flags) -> I64:
-        """One row of digits for each class."""
+        """The digits, by lane and class."""
         columns = (*moments.T, classes, is_new_map.astype(np.uint64))
-        digits = np.empty((len(moments), len(self._lanes)), np.int64)
+        digits = np.empty((len(self._lanes), len(moments)), np.int64)
         for lane, (column, shift) in enumerate(self._lanes):
-            digits[:, lane] = columns[column] >> shift & (1 << self._width) - 1
+            digits[lane] = columns[column] >> shift & (1 << self._width) - 1
         return digits
 
     def join(self, sums: Integers) -> list[Counts]:
