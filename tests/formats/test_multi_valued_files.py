@@ -22,7 +22,7 @@ def table(network):
     for state in product(*map(network.possible_levels, network.genes)):
         bits = network.as_bits(dict(zip(network.genes, state, strict=True)))
         network.update(Bits(), bits, network.free)
-        following[state] = tuple(network.as_levels(bits).values())
+        following[state] = tuple(sum(map(bits.get, network.bits(g))) for g in network.genes)
     return following
 
 

@@ -66,7 +66,8 @@ def check_steps(path, states):
         bits = network.as_bits(levels)
         network.update(Bits(), bits, network.genes)
         expected = next_levels(qual, dict(zip(ids, levels.values(), strict=True)))
-        assert list(network.as_levels(bits).values()) == list(expected.values()), path.name
+        found = [sum(map(bits.get, network.bits(gene))) for gene in network.genes]
+        assert found == list(expected.values()), path.name
 
 
 def test_cases_and_written_files(tmp_path):

@@ -10,6 +10,7 @@ from basinet.model.attractor import Cycle, StateSet, from_smallest
 from basinet.model.network import Network
 from basinet.model.priorities import Priorities
 from basinet.model.rules.algebra import Bits
+from basinet.model.rules.levels import level_from
 from basinet.model.settings import Cuts, Settings, clamp
 from basinet.model.start import left_open, read_state
 from basinet.model.update_scheme import Schedule, SchemeLike, UpdateScheme, read_scheme
@@ -111,15 +112,32 @@ def _follow(
     network: Network, order: Schedule, levels: dict[str, int], steps: int, substeps: bool
 ) -> tuple[dict[str, tuple[str, ...]], Cycle | None]:
     """Each state with any `substeps` after it, and the cycle if one closed."""
-    state, bits = network.state(levels), network.as_bits(levels)
+    state, bits, logic = network.state(levels), network.as_bits(levels), Bits()
+    digits, stale = bytearray(state, "ascii"), set(network.genes)
+    readers = {gene: {gene} for gene in network.genes}
+    for gene, rule in network.rules.items():
+        for regulator in rule.regulators:
+            readers[regulator].add(gene)
 
-    def now() -> str:
-        return network.state(network.as_levels(bits) if network.max_levels else bits)
+    def update(block: tuple[str, ...]) -> bool:
+        """Whether any gene moved. One can only if it or a regulator has since its last turn."""
+        due = stale.intersection(block)
+        network.update(logic, bits, due)
+        stale.difference_update(due)
+        moved = False
+        for gene in due:
+            digit = ord("0") + level_from(gene, network.max_level(gene), bits)
+            if digits[place := network.place(gene)] != digit:
+                digits[place], moved = digit, True
+                stale.update(readers[gene])
+        return moved
 
     visited: dict[str, tuple[str, ...]] = {}
     while state not in visited and len(visited) < steps:
-        blocks = order.substeps(network, Bits(), bits)
-        visited[state] = tuple(now() for _ in blocks if substeps)
-        state = now()
+        within = [state]
+        for moved in map(update, order.blocks):
+            if substeps:
+                within.append(digits.decode() if moved else within[-1])
+        visited[state], state = tuple(within[1:]), digits.decode()
     states = tuple(visited)
     return visited, from_smallest(states[states.index(state) :]) if state in visited else None

@@ -8,6 +8,7 @@ from itertools import chain
 from basinet.formats.models.writers import in_ascii
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits, Logic
+from basinet.model.rules.levels import level_from
 from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
 from basinet.model.rules.satisfying_state import levels_where
 
@@ -133,7 +134,8 @@ def _levels_that_tell_apart(
 def _successor(network: Network, levels: Mapping[str, int]) -> str:
     bits = network.as_bits({gene: levels[gene] for gene in network.genes})
     network.with_clamps_as_rules().update(Bits(), bits, network.genes)
-    return _text({**levels, **network.as_levels(bits)})
+    following = {gene: level_from(gene, network.max_level(gene), bits) for gene in network.genes}
+    return _text({**levels, **following})
 
 
 def _text(values: Mapping[str, int]) -> str:

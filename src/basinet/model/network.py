@@ -14,7 +14,7 @@ from basinet.errors import InputError, TooLargeError, hint, listing
 from basinet.model.intervention import ArcCut, Clamp, Intervention, levels_in
 from basinet.model.rules.algebra import Logic
 from basinet.model.rules.influence import holds_value, influences
-from basinet.model.rules.levels import MOST_LEVEL, bit
+from basinet.model.rules.levels import MOST_LEVEL, bit, bits_up_to, settled_bits
 from basinet.model.rules.multi_valued import MultiValuedRule, level_influences
 from basinet.model.rules.rule import BooleanRule, LogicalRule, ThresholdRule
 from basinet.model.stored import Stored
@@ -248,26 +248,16 @@ class Network:
 
     def bits(self, gene: str) -> tuple[str, ...]:
         """The gene's bits, from level 1 up. See `rules.levels`."""
-        if gene not in self.max_levels:
-            return (gene,)
-        return tuple(bit(gene, level) for level in range(1, self.max_levels[gene] + 1))
+        return bits_up_to(gene, self.max_level(gene))
 
     def as_bits(self, clamps: Mapping[str, Clamp]) -> dict[str, int]:
         """The bits that these levels or ranges settle, with their values."""
         if not self.max_levels:
             return {gene: one for gene, one in clamps.items() if not isinstance(one, tuple)}
-        settled = {}
+        settled: dict[str, int] = {}
         for gene, clamp in clamps.items():
-            levels = levels_in(clamp)
-            for level, name in enumerate(self.bits(gene), start=1):
-                if level not in levels[1:]:
-                    settled[name] = int(level <= levels[0])
+            settled |= settled_bits(gene, self.max_level(gene), levels_in(clamp))
         return settled
-
-    def as_levels(self, bits: Mapping[str, int]) -> dict[str, int]:
-        """Every gene's level, from the values of all bits."""
-        levels = {gene: bits[gene] for gene in self.genes}
-        return levels | {g: sum(bits[name] for name in self.bits(g)) for g in self.max_levels}
 
     @cached_property
     def fixed_bits(self) -> Mapping[str, int]:

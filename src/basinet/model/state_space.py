@@ -1,4 +1,4 @@
-"""The one map from genes to bits, by which states become numbers and rows of words."""
+"""The place of each of a network's bits, by which states become numbers and rows of words."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -94,8 +94,7 @@ class StateSpace:
 
     def row(self, state: str) -> U32:
         """The state as a row of words."""
-        values = self.network.as_bits(self.network.levels(state))
-        return pack(np.array([[values[name] for name in self.lowest_first]]))
+        return self.rows([state])
 
     def rows(self, states: Sequence[str]) -> U32:
         """Many states as rows of words."""
