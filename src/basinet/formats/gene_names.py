@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from basinet.errors import InputError, listing
 from basinet.model.network import Note, Rule
@@ -25,6 +25,7 @@ NO_RULE = " has no rule and was read as an input."
 _VERBS = {1: "activate", -1: "inhibit", 0: "both activate and inhibit"}
 
 
+@lru_cache(1 << 12)  # A gene is named by many rules.
 def check_name(name: str) -> str:
     """Return the name, or refuse one that no gene can have."""
     if not name:
@@ -150,8 +151,10 @@ def likely_typos(rules: Mapping[str, BooleanRule], declared: Container[str] = ()
     unruled = [name for name in dict.fromkeys(named) if name not in rules and name not in declared]
     if not unruled:
         return
+    suspects = _roughly_alike(unruled, [*rules, *unruled])
+    unruled = [name for name in unruled if name in suspects]
     by_pattern: dict[str, list[str]] = {}
-    for gene in [*rules, *unruled]:
+    for gene in filter(suspects.__contains__, [*rules, *unruled]):
         for pattern in _patterns(gene):
             by_pattern.setdefault(pattern, []).append(gene)
     reported: set[str] = set()
@@ -168,6 +171,22 @@ def likely_typos(rules: Mapping[str, BooleanRule], declared: Container[str] = ()
                 f"{name}{NO_RULE} Is it a typo for {nearest}?",
                 suspicious=True,
             )
+
+
+def _roughly_alike(names: Iterable[str], genes: Iterable[str]) -> set[str]:
+    """Those names that may be one edit from another gene, and such genes. It spares `_patterns`."""
+
+    def halves(name: str, length: int) -> tuple[tuple[int, str], ...]:
+        """One edit to a name of this length leaves its start or its end as it was."""
+        start, end = (length - 1) // 2, length // 2
+        return (length, name[:start]), (-length, name[len(name) - end :]), (0, name.casefold())
+
+    sharing = {key: {name} for name in names for key in halves(name, len(name))}
+    for gene in genes:
+        for length in range(len(gene) - 1, len(gene) + 2):
+            for key in filter(sharing.__contains__, halves(gene, length)):
+                sharing[key].add(gene)
+    return set().union(*(alike for alike in sharing.values() if len(alike) > 1))
 
 
 def _patterns(name: str) -> Iterator[str]:

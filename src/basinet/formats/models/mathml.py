@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from itertools import chain, groupby, pairwise, product
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -173,18 +174,25 @@ def _comparison(
     number = max((side for side in sides if not isinstance(side, str)), default=0)
     if keys and keys[0] in names.unbounded and number > highest[0]:
         raise InputError(f"{genes[0]} is compared with {number:g}: give it a maxLevel")
-
-    def holds(levels: tuple[int, ...]) -> bool:
-        a, b = (levels[keys.index(side)] if isinstance(side, str) else side for side in sides)
-        return relation(a, b)
-
-    cases = list(product(*(range(most + 1) for most in highest)))
-    if all(map(holds, cases)):
-        return [TRUE]
     if len(keys) == 1:
-        runs = [list(run) for true, run in groupby(cases, holds) if true]
-        return any_of([within_levels(genes[0], run[0][0], run[-1][0], highest[0]) for run in runs])
-    parts = (
-        map(within_levels, genes, case, case, highest, strict=True) for case in filter(holds, cases)
-    )
-    return any_of([[*chain(*part), Operation("all", len(keys))] for part in parts])
+        a, b = (None if isinstance(side, str) else side for side in sides)
+        runs = _runs(relation, a, b, highest[0])
+        return any_of([within_levels(genes[0], low, high, highest[0]) for low, high in runs])
+    if not keys:
+        return [TRUE if relation(*map(float, sides)) else FALSE]
+    cases = [case for case in product(*(range(most + 1) for most in highest)) if relation(*case)]
+    parts = (map(within_levels, genes, case, case, highest, strict=True) for case in cases)
+    return any_of([[*chain(*part), Operation("all", 2)] for part in parts])
+
+
+@lru_cache
+def _runs(
+    relation: Callable[[float, float], bool], a: float | None, b: float | None, highest: int
+) -> list[tuple[int, int]]:
+    """The ranges of a species' levels in which a relation holds. None stands for the species."""
+
+    def holds(level: int) -> bool:
+        return relation(level if a is None else a, level if b is None else b)
+
+    runs = (list(run) for true, run in groupby(range(highest + 1), holds) if true)
+    return [(run[0], run[-1]) for run in runs]

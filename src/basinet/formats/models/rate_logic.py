@@ -11,7 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 from basinet.errors import InputError
-from basinet.model.rates import DOWN, LOGIC, UP, Call, Formula, calculate, fold
+from basinet.model.rates import DOWN, LOGIC, UP, Call, Formula, calculate, fold, value_of
 from basinet.model.rules.algebra import Bits, Circuit, Logic, truth_columns
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, TRUE, XOR, Operation, Token
 from basinet.model.rules.rule import LogicalRule
@@ -44,6 +44,9 @@ def implied_logic(
     node: str, formulas: Mapping[str, Formula], parameters: Mapping[str, float]
 ) -> Implied:
     """What the rates allow. One that can be negative or undefined is refused."""
+    written = _as_rule(formulas.get(LOGIC, ()))
+    if written and _follow_logic(formulas, parameters):
+        return Implied(written, two_way=False)
     named = (step for one in formulas.values() for step in one if isinstance(step, str))
     nodes = list(dict.fromkeys([*(name for name in named if name[0] not in "$@"), node]))
     states = _States(nodes)
@@ -56,7 +59,7 @@ def implied_logic(
     if rises == falls == circuit.false and LOGIC not in formulas:
         return Implied(None, two_way=False)
     following = states.choose(own, circuit.not_(falls), rises)
-    if written := _as_rule(formulas.get(LOGIC, ())):
+    if written:
         off, on = (
             written.evaluate(circuit, states.variables | {node: value}, value)
             for value in (circuit.false, circuit.true)
@@ -64,6 +67,18 @@ def implied_logic(
         if not states.can_hold(circuit.xor(states.choose(own, on, off), following)):
             return Implied(written, two_way)
     return Implied(LogicalRule.from_steps(states.steps(following)), two_way)
+
+
+def _follow_logic(formulas: Mapping[str, Formula], parameters: Mapping[str, float]) -> bool:
+    """Whether the rates, as most do, only let the node rise if `logic` holds, and else fall."""
+    named = {step for step in (*formulas[UP], *formulas[DOWN]) if isinstance(step, str)} - {LOGIC}
+    if any(name not in parameters for name in named):
+        return False
+    given = {name: parameters[name] for name in named}
+    idle_up, up, down, idle_down = (
+        value_of(formulas[name], {**given, LOGIC: logic}) for name in (UP, DOWN) for logic in (0, 1)
+    )
+    return up > 0 and down > 0 and idle_up == idle_down == 0
 
 
 def _as_rule(formula: Formula) -> LogicalRule | None:

@@ -70,7 +70,8 @@ def read_sbml(text: str, source: str) -> Network:
 
 def _species_and_transitions(file: XmlFile) -> tuple[dict[str, Part], list[Part]]:
     """The species are by their ids."""
-    if file.root.get("level") != "3" or file.root.find(f"*/*/{_SPECIES}") is None:
+    is_level_3 = file.root.get("level") == "3" and file.root.get("version") in ("1", "2")
+    if not is_level_3 or file.root.find(f"*/*/{_SPECIES}") is None:
         raise InputError(
             f"{file.source} has no qualitative species: it is SBML, but not SBML-qual. Reactions "
             "and kinetic laws give no Boolean rules"

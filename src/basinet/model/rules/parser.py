@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from basinet.errors import InputError, hint
@@ -82,6 +82,7 @@ AEON = Dialect(
 )
 
 
+@lru_cache(1 << 12)
 def is_name(text: str) -> bool:
     """Whether a rule can mention a gene of this name without quotes."""
     reserved = _NUMBER.fullmatch(text) or text.lower() in _CONSTANTS

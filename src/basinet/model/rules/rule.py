@@ -8,7 +8,15 @@ from math import lcm
 from typing import Literal, get_args
 
 from basinet.errors import InputError, hint
-from basinet.model.rules.algebra import Logic, at_least, sum_reaches
+from basinet.model.rules.algebra import (
+    Bits,
+    Circuit,
+    Logic,
+    at_least,
+    from_table,
+    sum_reaches,
+    truth_columns,
+)
 from basinet.model.rules.levels import LevelBit, bit, gene_of, level_of
 from basinet.model.rules.parser import AND, FALSE, NOT, OR, Operation, Token, parse
 from basinet.model.rules.printer import PLAIN_NAMES, flattened, in_pairs, infix
@@ -20,6 +28,7 @@ TIES: tuple[Tie, ...] = get_args(Tie)
 BOTH = 0
 """The sign of a regulator that both activates (1) and inhibits (-1)."""
 _MOST_UNSHARED = 1000  # steps of a rule
+_MOST_TABULATED, _STEPS_PER_BIT = 16, 8
 
 
 @dataclass(frozen=True, init=False)
@@ -71,7 +80,9 @@ class LogicalRule:
 
     def within(self, max_levels: Mapping[str, int]) -> LogicalRule:
         """The rule for genes with these highest levels, or 1. It may name no level beyond them."""
-        if all(level_of(one) <= max_levels.get(gene_of(one), 1) for one in self.bits):
+        if self.bits == self.regulators or all(
+            level_of(one) <= max_levels.get(gene_of(one), 1) for one in self.bits
+        ):
             return self
         steps = list(self.steps)
         for at, step in enumerate(steps):
@@ -112,9 +123,22 @@ class LogicalRule:
 
     def evaluate[T](self, logic: Logic[T], values: Mapping[str, T], own: T) -> T:
         """The next value, given the regulators' `values` and the gene's `own`."""
+        if isinstance(logic, Circuit) and self._is_long_winded:
+            return from_table(logic, self._table, [values[name] for name in self.bits])
         if len(self.steps) > _MOST_UNSHARED:
             return self._shared_terms.evaluate(logic, values)
         return self._step_by_step(logic, values)
+
+    @property
+    def _is_long_winded(self) -> bool:
+        """Whether it names a few bits again and again, as exported rules do."""
+        count = len(self.bits)
+        return count <= _MOST_TABULATED and len(self.steps) > max(_STEPS_PER_BIT * count, 30)
+
+    @cached_property
+    def _table(self) -> int:
+        columns = dict(zip(self.bits, reversed(truth_columns(len(self.bits))), strict=True))
+        return self.evaluate(Bits(1 << len(self.bits)), columns, 0)
 
     @cached_property
     def _shared_terms(self) -> SharedTerms:
