@@ -113,6 +113,29 @@ class Circuit:
         return self.gates.setdefault((kind, a, b), unused)
 
 
+def from_table[T](logic: Logic[T], table: int, values: Sequence[T]) -> T:
+    """The function with this truth table, in which the first value is the highest bit of a row.
+
+    It asks about each value in turn. One that only activates, or only inhibits, is used once.
+    """
+
+    @cache
+    def part(rows: int, asked: int) -> T:
+        if not rows or asked == len(values):
+            return logic.true if rows else logic.false
+        half = 1 << len(values) - asked - 1
+        off, on, value = rows & (1 << half) - 1, rows >> half, values[asked]
+        low, high = part(off, asked + 1), part(on, asked + 1)
+        if off == on:
+            return low
+        return logic.or_(
+            logic.and_(logic.not_(value), low) if off & ~on else low,
+            logic.and_(value, high) if on & ~off else high,
+        )
+
+    return part(table, 0)
+
+
 def at_least[T](logic: Logic[T], values: Sequence[T], needed: int) -> T:
     """Whether `needed` or more values are true. No gate negates, so signs stay readable."""
     if needed > len(values):
