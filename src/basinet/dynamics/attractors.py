@@ -1,10 +1,18 @@
 """Every attractor of one update scheme, with its basin where that can be counted or estimated."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from basinet.api import public
-from basinet.dynamics.asynchronous.listing import list_attractors, state_sets
+from basinet.dynamics.asynchronous.listing import Listing, list_attractors, state_sets
+from basinet.dynamics.attractor_count import (
+    AttractorCount,
+    count_asynchronous,
+    count_cycles,
+    count_lasting,
+)
 from basinet.dynamics.attractor_search import SearchResult
 from basinet.dynamics.attractors_result import Attractors
 from basinet.dynamics.basin_sampling import check_samples, hits_of, sample_ends
@@ -24,6 +32,8 @@ from basinet.model.settings import Cuts, Settings, clamp
 from basinet.model.start import count_starts, read_start, start_text
 from basinet.model.state_space import StateSpace
 from basinet.model.update_scheme import Asynchronous, Schedule, SchemeLike, read_scheme
+from basinet.runtime.arrays import U8
+from basinet.runtime.deadline import OutOfTimeError
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import Certainty, Run
 
@@ -106,7 +116,7 @@ def _cycles(
 ) -> Attractors:
     network, limit = asked.network, asked.limit
     found = SearchResult.empty("sat", len(network.free))
-    ends, settings = None, 1
+    ends, settings, count = None, 1, AttractorCount()
     with run:
         step, places = StepCircuit.of(network, schedule), StateSpace(network).position
         bits = network.as_bits(asked.start or {})
@@ -123,6 +133,12 @@ def _cycles(
                 with Progress(f"Following {samples:,} random states"):
                     ends = sample_ends(CircuitSimulator(step), samples, placer=placer)
         found = counted or starts.find(limit)
+        if found.total is None and found.cut_by != "time" and not starts.given:
+            count = count_cycles(step)
+            with suppress(TooLargeError):
+                count = (
+                    count if count.is_exact else max(count, count_lasting(RuleDiagrams.of(network)))
+                )
     if_whole: Certainty = "exact" if ends is None else "sampled"
     return Attractors(
         network=network,
@@ -132,8 +148,8 @@ def _cycles(
         scheme=schedule,
         start=asked.start,
         phenotypes=asked.phenotypes,
-        found=found,
-        at_least=max(found.total or found.cycles.number, settings),
+        found=found._replace(total=count.number) if count.is_exact else found,
+        at_least=max(found.total or found.cycles.number, settings, count.number),
         samples=None if ends is None else samples,
         hits=None if ends is None else hits_of(found.cycles, ends),
         unsettled=0 if ends is None else (samples or 0) - ends.total(),
@@ -154,12 +170,11 @@ def _sets(asked: _Asked, scheme: Asynchronous | Priorities, sizes: bool, run: Ru
     network, start = asked.network, asked.start
     settings = count_starts(network, start, network.free_inputs)
     most = asked.limit or (_MOST_SETS if settings <= _MOST_SETS else _MOST_SETS_IF_HOPELESS)
-    listing, sets, traps = None, [], []
+    listing, sets, traps, count = None, [], [], AttractorCount()
     with run, Progress("Searching for attractors (see --timeout)"):
         rules = RuleDiagrams.of(network, [one.rule for one in asked.phenotypes.values()])
         space = None if start is None else rules.subspace(start)
-        search = PrioritySearch(rules, scheme, space) if isinstance(scheme, Priorities) else None
-        listing = list_attractors(rules, space, most, search, sizes)
+        listing, count = _list_and_count(rules, scheme, space, most, asked.limit is None, sizes)
         sets = state_sets(rules, listing.attractors, list(asked.phenotypes))
         traps = sorted(map(pattern_between, *rules.bounds_of(listing.traps), strict=True))
     cut_by = listing.cut_by if listing else run.cut_by
@@ -171,9 +186,49 @@ def _sets(asked: _Asked, scheme: Asynchronous | Priorities, sizes: bool, run: Ru
         scheme=scheme,
         start=start,
         phenotypes=asked.phenotypes,
-        found=found._replace(total=None if cut_by else len(sets)),
-        at_least=max(len(sets) + len(traps), settings),
+        found=found._replace(total=count.number if count.is_exact else None),
+        at_least=max(len(sets) + len(traps), settings, count.number),
         state_sets=tuple(sorted(sets, key=lambda s: (s.size_rank, s.states or (), s.pattern))),
         has_all_fixed_points=bool(listing and listing.has_all_fixed_points),
         trap_spaces=tuple(traps),
     )
+
+
+class _TooManyError(Exception):
+    """A count shows that the list cannot be complete."""
+
+
+def _list_and_count(
+    rules: RuleDiagrams,
+    scheme: Asynchronous | Priorities,
+    start: U8 | None,
+    most: int,
+    may_shorten: bool,
+    sizes: bool,
+) -> tuple[Listing, AttractorCount]:
+    """Where a count shows that the list would be cut, a short one serves."""
+
+    @cache
+    def count() -> AttractorCount:
+        if start is not None:
+            return AttractorCount()
+        return (
+            count_lasting(rules)
+            if isinstance(scheme, Priorities)
+            else count_asynchronous(rules, most)
+        )
+
+    def stop_if_hopeless() -> None:
+        if may_shorten and limit > _MOST_SETS_IF_HOPELESS and count().number > limit:
+            raise _TooManyError
+
+    for limit in (most, _MOST_SETS_IF_HOPELESS):
+        search = PrioritySearch(rules, scheme, start) if isinstance(scheme, Priorities) else None
+        with suppress(_TooManyError):
+            listing = list_attractors(rules, start, limit, search, sizes, stop_if_hopeless)
+            break
+    if listing.cut_by is None:
+        return listing, AttractorCount(len(listing.attractors), is_exact=True)
+    with suppress(OutOfTimeError):
+        return listing, count()
+    return listing, AttractorCount()

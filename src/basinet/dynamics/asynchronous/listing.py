@@ -71,10 +71,12 @@ def list_attractors(
     most: int,
     search: Search | None = None,
     sizes: bool = False,
+    if_many: Callable[[], None] = lambda: None,
 ) -> Listing:
     """Up to so many attractors. It returns when time or work runs out.
 
-    Sizes that are not quick to count are only sought for `sizes`.
+    Sizes that are not quick to count are only sought for `sizes`. `if_many` is called early, if
+    the list will be long.
     """
     search, cut_by = search or AttractorSearch(rules, start, sizes=True), "work"
     trap, spaces, has_fixed_points = trap_around(rules, start), list[U8](), False
@@ -87,6 +89,7 @@ def list_attractors(
                 for batch in trap_space_batches(rules, few, work, only_states, trap):
                     spaces.extend(batch)
                 if len(spaces) >= few:
+                    if_many()
                     return
                 has_fixed_points |= only_states
 
