@@ -23,6 +23,7 @@ from basinet.options import flag
 from basinet.reporting import model_parts, series_parts
 from basinet.reporting.model_parts import ModelQuestion
 from basinet.reporting.parts import ReportParts
+from basinet.reporting.rehearsal import compiling_ahead
 from basinet.reporting.series_parts import SeriesQuestion
 from basinet.result import Result
 from basinet.runtime.run import Certainty, Run
@@ -125,8 +126,9 @@ def report(
     options = {name: value for one in questions for name, value in one.arguments().items()}
     expected = sum(len(one.names) for one in questions)
     parts = ReportParts(expected, timeout, {"jobs": jobs, "progress": progress})
-    for question in reversed(questions):  # Only the series' parts can still refuse.
-        question.answer(parts)
+    with compiling_ahead(jobs if model else 1):
+        for question in reversed(questions):  # Only the series' parts can still refuse.
+            question.answer(parts)
     tables: list[Any] = [claims, *map(for_series.get, series_parts.FILES)]
     return Report(
         certainty=_certainty(parts),

@@ -1,17 +1,20 @@
-"""The one place where kernels get their compiler options."""
+"""The decorators of compiled code, and its cache on disk."""
 
 import hashlib
 import logging
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
-import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+
+from basinet.runtime.compiler import Helper, Kernel
+
+_LONGEST_WAIT = 30
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -23,25 +26,53 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     # Numba watches only a kernel's own file, and reads its index before it checks even that. So
     # the cache's files are named after all code compiled in, and an upgrade never opens an old one.
     function.__qualname__ += f"_{_digest(Path(function.__code__.co_filename))}"
-    compiled = numba.njit(**_OPTIONS)(function)
     try:
-        compiled._cache = _Cache(function)
+        return cast(Function, _CachedKernel(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         _CompileNotice.advice = "To keep it, set NUMBA_CACHE_DIR to a folder that can be written."
-    return cast(Function, compiled)
+        return cast(Function, Kernel(function))
+
+
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
+    """A function that only kernels call, and that is always inlined."""
+    return cast(Function, Helper(function, inline=True))
 
 
 @cache
 def _digest(source: Path) -> str:
-    """A hash of the file, of the compiled code that it imports, and of the options here."""
+    """A hash of the file, of the compiled code that it imports, and of the compiler."""
     here, text = Path(__file__), source.read_text(encoding="utf-8")
     imported = re.findall(r"^from basinet\.(\S+(?:_kernels|\.bits)) import", text, re.MULTILINE)
     others = [_digest(here.parents[1] / f"{name.replace('.', '/')}.py") for name in imported]
-    return hashlib.sha256(here.read_bytes() + "".join([text, *others]).encode()).hexdigest()[:10]
+    compiler = here.with_name("compiler.py").read_bytes()
+    return hashlib.sha256(compiler + "".join([text, *others]).encode()).hexdigest()[:10]
+
+
+class _CachedKernel(Kernel):
+    """Of the processes that need it at once, one compiles it, and the others wait and load it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache = _Cache(function)
+
+    def compile(self, signature: Any) -> Any:
+        with ExitStack() as held:
+            if not self._cache.has(signature, self.targetctx):
+                from filelock import FileLock
+
+                path = Path(self._cache.cache_path, f"{self.__qualname__}.lock")
+                with suppress(OSError, NotImplementedError):  # Then both compile it.
+                    held.enter_context(FileLock(path, _LONGEST_WAIT, fallback_to_soft=False))
+            return super().compile(signature)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, in which a damaged file or a full disk costs only the time to compile."""
+
+    def has(self, signature: Any, context: Any) -> bool:
+        with suppress(Exception):
+            return self._index_key(signature, context.codegen()) in self._cache_file._load_index()
+        return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):
@@ -53,16 +84,6 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):
             super().save_overload(signature, compiled)
-
-
-def helper[Function: Callable[..., Any]](function: Function) -> Function:
-    """A function that only kernels call."""
-    return cast(
-        Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    )
-
-
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
