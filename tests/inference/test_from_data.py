@@ -15,7 +15,7 @@ from click.testing import CliRunner
 import basinet
 from basinet.cli.commands import cli
 from basinet.inference import experiments
-from basinet.inference.result import Connection
+from basinet.inference.connection import Connection
 from basinet.inference.runnable import drawn, held_out, rule_chain, rule_kernels
 from basinet.inference.runnable.rule_kernels import BIASES, Noise, Prior, Rules, Scratch, Steps
 from basinet.model.experiment import Series
@@ -164,6 +164,16 @@ def test_noise_gives_no_arc_and_the_networks_carry_a_warning():
     assert sum(arc.share for arc in found.arcs) < 3
     assert found.networks.notes[0].suspicious
     assert "these data give no gene a regulator" in str(replace(result, drawn=found))
+
+
+def test_genes_that_only_follow_the_clock_do_not_pass():
+    rng = np.random.default_rng(0)
+    times = np.cumsum(rng.uniform(0.7, 1.3, 40))
+    waves = np.sin(2 * np.pi * (times[:, None] / 9 + rng.random(12))) > 0
+    series = Series(tuple("ABCDEFGHIJKL"), waves, (tuple(range(40)),), times=tuple(times))
+    test = unsolved(series).draw(2).held_out
+    assert test.clock.brier < test.networks.brier < 0.8 * test.own_past.brier
+    assert not test.better
 
 
 @pytest.mark.parametrize(("method", "courses"), [("graded", 1), ("noisy", 4)])

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from basinet.errors import InputError, listing, python_errors
+from basinet.errors import InputError, python_errors
 from basinet.formats.models.weights_folder import save_networks
 from basinet.inference.calls import Check, correlations
+from basinet.inference.connection import Connection, connection_of
 from basinet.inference.contradictions import Contradiction
 from basinet.inference.methods.dispatch import CAPS, resumed
-from basinet.inference.methods.gene_findings import GeneFindings, Measurement
+from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.pairs import (
     Association,
     RankedPair,
@@ -28,60 +29,19 @@ from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, NONE, VALUES
 from basinet.inference.problem import Problem, Transition
 from basinet.inference.ranking import Ranked, descending
 from basinet.inference.robustness_filter import Selection
-from basinet.inference.runnable.drawn import USUAL_SIZE, DrawnNetworks, check_request, draw_networks
-from basinet.inference.runnable.training import Training, candidates_of
+from basinet.inference.runnable.drawn import USUAL_SIZE, DrawnNetworks, draw_networks
+from basinet.inference.runnable.thresholds import threshold_networks
+from basinet.inference.runnable.training import Training
 from basinet.inference.truth_scores import Score, Truth, score
 from basinet.json_values import Json, as_json, attributes_as_json
 from basinet.model.experiment import Series
 from basinet.model.network import Network
-from basinet.model.networks import ThresholdNetworks
 from basinet.runtime.arrays import F64, Flags
 from basinet.statistics import CONVERGED
 
-Status = Literal["determined", "partial", "undetermined"]
-_STATUSES: dict[int, Status] = {1: "determined", 2: "partial", 3: "undetermined"}
 _BASIS = ("method", "notes", "estimates", "dynamics", "contradictions")
 _SHORTFALLS = ("conflicts", "not_minimal", "unconverged", "unsolved", "not_scored")
 _WIDE_FAILURE = 1 / 3
-
-
-class Connection(NamedTuple):
-    """What is known of one regulator's effect on one target.
-
-    It has three frequencies, each within `error` if sampled, and the prior's own chance of an edge.
-    `possible` lists the values, of -1, 0 and 1, that some consistent row has. `called` is whether
-    it is reported as a directed edge, and `q` its false-discovery rate, as estimated from decoys.
-    It is `disputed` if one Markov chain finds a value likelier than not, and another does not.
-    """
-
-    regulator: str
-    target: str
-    inhibit: float | None
-    none: float | None
-    activate: float | None
-    baseline: float
-    status: Status | None = None
-    fragile: bool | None = None
-    error: float | None = None
-    possible: tuple[int, ...] | None = None
-    explanation: tuple[Transition, ...] | None = None
-    undone_by: Measurement | None = None
-    q: float | None = None
-    called: bool = False
-    disputed: bool = False
-
-    @property
-    def leaning(self) -> int:
-        """The likelier sign."""
-        return 1 if (self.activate or 0) > (self.inhibit or 0) else -1
-
-    def to_dict(self) -> Json:
-        fields = self._asdict()
-        if self.possible is not None:
-            fields["possible"] = list(self.possible)
-        if self.explanation is not None:
-            fields |= attributes_as_json(self, ("explanation", "undone_by"))
-        return fields
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -242,33 +202,10 @@ class Inference(Ranked):
         return resumed(self.method, problem, allowed, self.learned, cell[:1]).solve(cell[0])
 
     def _connection(self, target: int, regulator: int) -> Connection:
-        found, genes = self.findings[target], self.problem.genes
-        names, baseline = (genes[regulator], genes[target]), float(found.baseline[regulator])
-        if found.frequencies is None:
-            return Connection(*names, None, None, None, baseline)
-        inhibit, none, activate = found.frequencies.shares[regulator].tolist()
-        errors, possible = found.frequencies.errors, None
-        if found.possible is not None and not found.possible.undecided[regulator].any():
-            possible = tuple(VALUES[found.possible.found[regulator]].tolist())
-        explanation, _, fragile, undone_by = found.determinations.get(regulator) or [None] * 4
-        if possible and explanation is None:
-            fragile = False
-        return Connection(
-            *names,
-            inhibit,
-            none,
-            activate,
-            baseline,
-            _STATUSES[len(possible)] if possible else None,
-            fragile,
-            None if errors is None else float(errors[regulator]),
-            possible,
-            explanation,
-            undone_by,
-            self.check.q.item(target, regulator) if self.check and target != regulator else None,
-            self._called.item(target, regulator),
-            self._disputed.item(target, regulator),
-        )
+        names = self.problem.genes[regulator], self.problem.genes[target]
+        q = self.check.q.item(target, regulator) if self.check and target != regulator else None
+        called = self._called.item(target, regulator)
+        return connection_of(names, self.findings[target], regulator, q, called=called)
 
     @cached_property
     def _affinity(self) -> F64 | None:
@@ -382,40 +319,17 @@ class Inference(Ranked):
         `samples`, they are instead the exact method's threshold networks, uniform like their rows.
         """
         if self.options["samples"] or self.dynamics:
-            return iter(self._threshold_networks())
+            return iter(threshold_networks(self.genes, self.problem, self.findings))
         return iter((self.drawn or self._drawn_on_request).networks)
 
     @python_errors()
     def draw(self, size: int = USUAL_SIZE) -> DrawnNetworks:
         """Draw networks with nested canalising rules, and test them on held-out transitions."""
-        genes = len(self.genes)
-        check_request(size, genes, in_parts=self.problem.pool or len(self.findings) < genes)
-        if self.method != "graded":
-            return draw_networks(self.training, None, size)
-        if self.check is None:
-            raise InputError("time ran out before regulators were found, so there is no network")
-        candidates = candidates_of(self.problem, self.findings, self.check)
-        return draw_networks(self.training, candidates, size)
+        return draw_networks(self.training, self.findings, self.check, size)
 
     @cached_property
     def _drawn_on_request(self) -> DrawnNetworks:
         return self.draw()
-
-    def _threshold_networks(self) -> ThresholdNetworks:
-        draws = {gene: found.draws for gene, found in self._by_gene() if found.draws is not None}
-        if missing := [gene for gene in self.genes if gene not in draws]:
-            raise InputError(
-                f"no row was drawn for {listing(missing)}. The networks of --samples need a "
-                "consistent row for every gene, and neither --pool nor --target"
-            )
-        genes, degrading = self.problem.genes, self.problem.degrading
-        return ThresholdNetworks(
-            genes=self.genes,
-            targets=tuple(draws),
-            regulators=genes,
-            weights=VALUES.astype(np.int8)[np.stack(list(draws.values()), axis=1)],
-            ties={gene: "off" if degrading[at] else "keep" for at, gene in enumerate(genes)},
-        )
 
     def save_networks(self, folder: str | os.PathLike[str]) -> None:
         """Write `networks`, a file each, into a folder that is new or empty."""

@@ -1,7 +1,7 @@
 """Runnable networks drawn from data, and what they have in common."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import groupby
@@ -10,16 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from basinet.errors import InputError, TooLargeError
+from basinet.inference.calls import Check
+from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.runnable.held_out import HeldOut, best_training
 from basinet.inference.runnable.rule_chain import Draw, draw_rules
 from basinet.inference.runnable.rule_kernels import Rules
-from basinet.inference.runnable.training import Training
+from basinet.inference.runnable.training import Training, candidates_of
 from basinet.json_values import Json, attributes_as_json
 from basinet.model.network import Network, Note
 from basinet.model.networks import RewiredNetworks
 from basinet.model.rules.rule import LogicalRule
 from basinet.model.update_scheme import Schedule
-from basinet.runtime.arrays import F64
 from basinet.runtime.progress import Progress
 from basinet.statistics import CHAINS
 from basinet.wiring.canalising.family import NestedRule
@@ -112,8 +113,16 @@ def check_request(size: int, genes: int, *, in_parts: bool) -> None:
         )
 
 
-def draw_networks(training: Training, candidates: F64 | None, size: int) -> DrawnNetworks:
+def draw_networks(
+    training: Training, findings: Mapping[int, GeneFindings], check: Check | None, size: int
+) -> DrawnNetworks:
     """Draw networks from all the data, and test others that are drawn in the same way."""
+    problem, candidates = training.problem, None
+    check_request(size, problem.size, in_parts=problem.pool or len(findings) < problem.size)
+    if training.method == "graded":
+        if check is None:
+            raise InputError("time ran out before regulators were found, so there is no network")
+        candidates = candidates_of(problem, findings, check)
     training, test = best_training(training)
     evidence = training.evidence(training.without(()), candidates)
     counts = [len(part) for part in np.array_split(range(size), min(CHAINS, size))]

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basinet.inference import cutoffs
+from basinet.inference.runnable import guesses
 from basinet.inference.runnable.rule_chain import draw_rules, forecasts, steps_of
-from basinet.inference.runnable.rule_kernels import MISSING, Steps
+from basinet.inference.runnable.rule_kernels import MISSING
 from basinet.inference.runnable.training import Training
 from basinet.inference.truth_scores import SIGNIFICANT
 from basinet.runtime.arrays import F64, Flags
@@ -18,7 +20,6 @@ FOLDS = 4
 _ENOUGH_BITS, _ENOUGH_TRANSITIONS = 1500, 20
 _COUNTS = [8, 8]
 _SHUFFLES = 1999
-_SHRINKAGES = (0.5, 2, 8, 32, 1e6)
 
 Pair = tuple[int, int]
 
@@ -36,10 +37,11 @@ class Accuracy(NamedTuple):
 
 
 class HeldOut(NamedTuple):
-    """The networks' predictions of one step, beside three that need no regulator.
+    """The networks' predictions of one step, beside four that need no regulator.
 
-    They are `better` if their Brier score beats all three, by a paired test over `transitions`.
+    They are `better` if their Brier score beats all four, by a paired test over `transitions`.
     `own_past` knows how often each gene stays on and stays off, and `chance` how often it is on.
+    `clock` knows only the time, and takes each gene for a wave.
     """
 
     better: bool
@@ -50,6 +52,7 @@ class HeldOut(NamedTuple):
     nothing_changes: Accuracy
     own_past: Accuracy
     chance: Accuracy
+    clock: Accuracy
 
 
 class _Tested(NamedTuple):
@@ -60,7 +63,8 @@ class _Tested(NamedTuple):
     scored: Flags
     networks: F64
     chance: F64
-    own_past: F64  # and then by shrinkage
+    own_past: F64  # and then by setting
+    clock: F64  # likewise
 
 
 def best_training(training: Training) -> tuple[Training, HeldOut | None]:
@@ -94,9 +98,12 @@ def _cross_validated(training: Training, *, whole_courses: bool) -> _Tested | No
 
 
 def _summary(tested: _Tested, *, whole_courses: bool) -> HeldOut:
-    # The rival is given the shrinkage that suits it best, so that pooling alone wins nothing.
-    own_past = min(np.moveaxis(tested.own_past, 2, 0), key=lambda one: _errors(tested, one).sum())
-    rivals = tested.before, own_past, tested.chance
+    # A guess is given the setting that suits it best, so that tuning alone wins nothing.
+    own_past, clock = (
+        min(np.moveaxis(guess, 2, 0), key=lambda one: _errors(tested, one).sum())
+        for guess in (tested.own_past, tested.clock)
+    )
+    rivals = tested.before, own_past, tested.chance, clock
     ours = _errors(tested, tested.networks)
     p_value = max(sign_flip_test(_errors(tested, rival) - ours) for rival in rivals)
     accuracies = (_accuracy(tested, one) for one in (tested.networks, *rivals))
@@ -131,39 +138,28 @@ def _enough(training: Training, folds: Iterator[list[Pair]]) -> Iterator[list[Pa
 
 def _test(training: Training, pairs: list[Pair], fold: int) -> _Tested | None:
     """Fit networks without the ends of these transitions, and predict each from its start."""
-    seen = training.without(end for _, end in pairs)
+    hidden = [end for _, end in pairs]
+    seen = training.without(hidden)
     if not seen.runs:
         return None
     evidence = training.evidence(seen)
     draws = draw_rules(evidence, _COUNTS, [training.problem.seed, fold])
     apart = replace(training.data, runs=tuple(pairs), steady=())
-    steps = steps_of(training.as_problem(apart, training.limits(seen)))
+    limits = training.limits(seen)
+    known, steps = steps_of(evidence.problem), steps_of(training.as_problem(apart, limits))
+    bits = replace(training.data, levels=cutoffs.bits(training.data.levels, limits))
     blind = steps._replace(bits=steps.bits.copy(), follows=steps.follows & False)
     blind.bits[1][~steps.clamped[1]] = MISSING  # Under a schedule, later blocks would read them.
     before, after = steps.bits.astype(np.float64)
     return _Tested(
         before,
         after,
-        _scored(steps),
+        guesses.scored(steps),
         np.mean([forecasts(blind, draw) for draw in draws], axis=0),
-        *_without_regulators(steps_of(evidence.problem), steps),
+        guesses.by_chance(known, steps),
+        guesses.by_own_past(known, steps),
+        guesses.by_clock(bits, hidden),
     )
-
-
-def _scored(steps: Steps) -> Flags:
-    return np.asarray((steps.bits != MISSING).all(axis=0) & ~steps.clamped[1])
-
-
-def _without_regulators(seen: Steps, tested: Steps) -> tuple[F64, F64]:
-    """The predictions by chance, and from each gene's own past, shrunk towards all genes'."""
-    scored, ends_on = _scored(seen), seen.bits[1] == 1
-    chance = ((scored & ends_on).sum(axis=0) + 0.5) / (scored.sum(axis=0) + 1)
-    starts = np.array([scored & ~seen.steady[:, None] & (seen.bits[0] == bit) for bit in (0, 1)])
-    trials, hits = starts.sum(axis=1)[..., None], (starts & ends_on).sum(axis=1)[..., None]
-    usual = (hits.sum(axis=1, keepdims=True) + 0.5) / (trials.sum(axis=1, keepdims=True) + 1)
-    if_off, if_on = (hits + usual * _SHRINKAGES) / (trials + _SHRINKAGES)
-    own_past = np.where(tested.bits[0, :, :, None] == 1, if_on, if_off)
-    return np.broadcast_to(chance, tested.bits[0].shape), own_past
 
 
 def _errors(tested: _Tested, predicted: F64) -> F64:

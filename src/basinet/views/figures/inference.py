@@ -11,9 +11,10 @@ from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
 from basinet.inference.calls import MOST_FALSE
+from basinet.inference.connection import Connection
 from basinet.inference.methods.gene_findings import GeneFindings
 from basinet.inference.prior_knowledge import ACTIVATE, INHIBIT, VALUES
-from basinet.inference.result import Connection, Inference
+from basinet.inference.result import Inference
 from basinet.inference.suggest import Suggestions
 from basinet.inference.truth_scores import Score
 from basinet.runtime.arrays import F64, Flags

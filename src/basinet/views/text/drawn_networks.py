@@ -36,7 +36,7 @@ def worth(drawn: DrawnNetworks) -> str:
             f"(p = {test.p_value:.2g}), so take nothing that they say as a finding. {figures}"
         )
     text = f"{drew} They predict better than guesses that use no regulator (p = {test.p_value:.2g})"
-    rivals = test.nothing_changes, test.own_past, test.chance
+    rivals = test.nothing_changes, test.own_past, test.chance, test.clock
     if test.networks.right < max(one.right for one in rivals) + 0.01:
         text += ", but only in how likely each change is"
     return f"{text}. {figures}"
@@ -94,6 +94,7 @@ def _predictions(test: HeldOut | None) -> Table | str:
         "The networks": test.networks,
         "Nothing changes": test.nothing_changes,
         "Each gene's own past": test.own_past,
+        "A wave in time": test.clock,
         "Chance": test.chance,
     }
     rows = [

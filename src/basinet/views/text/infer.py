@@ -7,14 +7,15 @@ import numpy as np
 
 from basinet.errors import listing
 from basinet.inference.calls import LEAST_Q_ALONE, MOST_FALSE
+from basinet.inference.connection import Connection
 from basinet.inference.problem import Transition
 from basinet.inference.ranking import SHORT_LIST, Ranked
-from basinet.inference.result import Connection, Inference
+from basinet.inference.result import Inference
 from basinet.inference.robustness_filter import Selection
-from basinet.inference.truth_scores import SIGNIFICANT, Score
 from basinet.statistics import CONVERGED
 from basinet.views.text.drawn_networks import with_networks
 from basinet.views.text.finding_and_tables import Page, Table, short_table
+from basinet.views.text.known_edges import scores_table, verdict
 from basinet.views.text.words import count, only_if, share
 
 EFFECTS = {-1: "inhibits", 0: "no effect", 1: "activates"}
@@ -42,7 +43,7 @@ def describe(result: Inference) -> Page:
             _likeliest(result),
             _pairs(result),
             _rows(result),
-            _scores(result),
+            scores_table(result),
         ],
     )
     return with_networks(page, result)
@@ -148,22 +149,6 @@ def _against_prior(result: Inference) -> Iterator[str]:
     verbs = {**EFFECTS, 0: "has no effect on"}
     if found := [f"{c.regulator} {verbs[c.value]} {c.target}" for c in result.contradictions]:
         yield f"The data contradict the prior: without it, they say that {listing(found, most=4)}."
-
-
-def verdict(result: Inference) -> str:
-    """The sentence that says whether the ranking finds the known edges better than chance."""
-    score = next(iter((result.scores or {}).values()), None)
-    if score is None or score.p_value is None or np.isnan(result.presence).all():
-        return ""
-    outcome = "beats" if score.p_value <= SIGNIFICANT else "does not beat"
-    plain = ""
-    if score.correlation:
-        plain = f" and plain correlation {score.correlation.average_precision:.2f}"
-    return (
-        f"Against the known edges, the ranking {outcome} chance (p = {score.p_value:.2g}): its "
-        f"average precision is {score.average_precision:.2f}, where chance gives "
-        f"{score.chance:.2f}{plain}."
-    )
 
 
 def _called(result: Inference) -> Table:
@@ -371,33 +356,3 @@ def _rows(result: Inference) -> Table:
     )
     header = ("Gene", "Rows", only_if(conflicts or left_out, "Samples in conflict"))
     return short_table("Consistent rows", header, "<><", rows, len(counts), most=_MOST_GENES)
-
-
-def _measures(score: Score) -> dict[str, float]:
-    values = {f"True in top {top}": rate for top, rate in score.true_positive_rate.items()}
-    values["Average precision"] = score.average_precision
-    return values if score.auroc is None else values | {"AUROC": score.auroc}
-
-
-def _scores(result: Inference) -> Table:
-    scores = result.scores or {}
-    measures: dict[str, list[str]] = {}
-    for score in scores.values():
-        ours, plain = _measures(score), _measures(score.correlation or score)
-        for name in measures or ours:
-            chance = 0.5 if name == "AUROC" else score.chance
-            values = (ours[name], plain[name], chance) if name in ours else ()
-            measures.setdefault(name, []).extend(f"{value:.2f}" for value in values)
-    if scores:
-        p_values = ((f"{one.p_value:.2g}", "", "") for one in scores.values())
-        measures["p, by shuffling genes"] = [cell for cells in p_values for cell in cells]
-    header = (
-        "",
-        *(name for kind in scores for name in (kind.capitalize(), "Correlation", "Chance")),
-    )
-    rows = [
-        (name, *cells, *[""] * (len(header) - 1 - len(cells))) for name, cells in measures.items()
-    ]
-    unscored = result.truth.unscored if result.truth else ()
-    note = f"Not scored: {listing(map(' and '.join, unscored), 4)}." if unscored else ""
-    return Table("Against the known edges", header, "<" + ">" * (len(header) - 1), rows, note)
