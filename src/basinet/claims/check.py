@@ -118,7 +118,7 @@ def check(
         run.connect("check", network.digest, identity)
         if not listed:
             conditions = phenotypes or output_phenotypes(network)
-            checker.claims = claims_of_parallel(network, conditions, first)
+            checker.take_proven(claims_of_parallel(network, conditions, first), "parallel")
         # Neither the model nor the networks should wait for the other's hard cases.
         for easy_only in (True, False) if across else (False,):
             if has_model:
@@ -191,6 +191,10 @@ class _Checker:
         self._shares: dict[int, ScheduleShare | None] = {}
         self._arcs: dict[int, ArcFindings] = {}
         self._deciders: list[Decider] = []
+
+    def take_proven(self, claims: Sequence[Claim], mode: str) -> None:
+        self.claims = claims
+        self._verdicts = {(at, mode): Verdict(True) for at in range(len(claims))}
 
     def decide(self, *, easy_only: bool) -> None:
         each = self._deciders = deciders(self._network, self.claims)

@@ -98,6 +98,16 @@ class RuleDiagrams:
         places = np.arange(len(self.bits), dtype=np.int32)
         return replace(self, arrays=_restricted(both, self.subspace(), kept, places))
 
+    def with_conditions_of(self, others: Sequence[RuleDiagrams]) -> RuleDiagrams:
+        """These diagrams, and then the conditions of `others`, which have the same bits."""
+        arrays, places = self.arrays, np.arange(len(self.bits), dtype=np.int32)
+        for other in others:
+            own = len(arrays.roots)
+            both = joined(arrays, other.arrays)
+            kept = np.r_[:own, own + len(places) : len(both.roots)].astype(np.int32)
+            arrays = _restricted(both, self.subspace(), kept, places)
+        return replace(self, arrays=arrays)
+
     def values_in(self, space: U8) -> U8:
         """The code of the values that each rule and condition takes in a subspace."""
         values = np.empty(len(self.arrays.roots), np.uint8)

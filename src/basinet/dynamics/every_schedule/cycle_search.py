@@ -85,21 +85,26 @@ class _SearchFromAnywhere(Search):
         self.kind = kind
 
     def doubts(self) -> list[list[int]]:
-        return [[self._looks_like_one(1 if self.kind == "ever_false" else self.unrolling.depth)]]
+        return [[looks_like(self.unrolling, self.kind)]]
 
-    def _looks_like_one(self, states: int) -> int:
-        """A literal by which the last states of the path could be from such a cycle."""
-        unrolling = self.unrolling
-        if self.kind == "moving":
-            return unrolling.moves()
-        true = self._condition(states)
-        false = [-literal for literal in true]
-        if self.kind == "ever_false":
-            return unrolling.any_of([literal] for literal in false)
-        return unrolling.any_of([true, false] if self.kind == "constant" else [true])
 
-    def _condition(self, states: int) -> list[int]:
-        return [int(frame[-1]) for frame in self.unrolling.frames[:states]]
+def looks_like(unrolling: Unrolling, kind: Kind, rule: int = -1, states: int | None = None) -> int:
+    """A literal by which a condition's last `states` could be from a cycle of this kind.
+
+    By default, that is as many as a proof about all cycles needs.
+    """
+    if kind == "moving":
+        return unrolling.moves()
+    states = states or (1 if kind == "ever_false" else unrolling.depth)
+    true = _condition(unrolling, states, rule)
+    false = [-literal for literal in true]
+    if kind == "ever_false":
+        return unrolling.any_of([literal] for literal in false)
+    return unrolling.any_of([true, false] if kind == "constant" else [true])
+
+
+def _condition(unrolling: Unrolling, states: int, rule: int = -1) -> list[int]:
+    return [int(frame[rule]) for frame in unrolling.frames[:states]]
 
 
 class _SearchFromStart(_SearchFromAnywhere):
@@ -112,10 +117,10 @@ class _SearchFromStart(_SearchFromAnywhere):
     def doubts(self) -> list[list[int]]:
         unrolling, start = self.unrolling, self.simulator.start
         half = (unrolling.depth + 1) // 2
-        base = [*unrolling.starts_in(start), self._looks_like_one(half)]
+        base = [*unrolling.starts_in(start), looks_like(unrolling, self.kind, states=half)]
         if self.kind == "moving":  # A state that has stopped stays so.
             return [base]
-        *late, early = self._condition(half + 1)
+        *late, early = _condition(unrolling, half + 1)
         if self.kind == "ever_false":
             turns = [[early, *late[1:], -late[0]]]
         else:

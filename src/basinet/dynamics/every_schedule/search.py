@@ -7,7 +7,6 @@ from basinet.dynamics.every_schedule.lemmas import Lemmas
 from basinet.dynamics.every_schedule.simulation import Simulator, Witness
 from basinet.dynamics.every_schedule.unrolling import Unrolling
 
-_DEEP = 9
 _FIRST_CONFLICTS, _CONFLICTS_FOR_CYCLES = 600, 2000
 
 
@@ -19,6 +18,8 @@ class Search(ABC):
 
     prepares_from = 4
     """The depth from which the question is hard enough to be worth lemmas."""
+    exhausts_from: float = 9
+    """The depth from which a small network's schedules are tried in full."""
 
     def __init__(self, unrolling: Unrolling, simulator: Simulator) -> None:
         self.unrolling, self.simulator = unrolling, simulator
@@ -48,8 +49,8 @@ class Search(ABC):
             unrolling.deepen(depth)
             if depth >= self.prepares_from:
                 yield from self.prepare()
-            enough = 2 * budget.spent if depth >= _DEEP else 0
-            while solved := self._any_doubt():
+            enough = 2 * budget.spent if depth >= self.exhausts_from else 0
+            while solved := self.any_doubt():
                 path = unrolling.path()
                 yield simulator.replay(path)
                 if budget.spent + simulator.table_work > enough:
@@ -65,6 +66,7 @@ class Search(ABC):
     def _anything_new(self) -> int:
         return self.unrolling.any_of([*self.doubts(), [self.lemmas.any_open()]])
 
-    def _any_doubt(self) -> bool | None:
+    def any_doubt(self) -> bool | None:
+        """Whether some path casts doubt, or None if the conflicts allowed did not tell."""
         answers = (self.unrolling.solve(doubt, self.conflicts) for doubt in self.doubts())
         return next((solved for solved in answers if solved is not False), False)

@@ -1,6 +1,6 @@
 """Decide a claim under any clamps and any mode of updating, by the cheapest argument that does."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 
@@ -98,6 +98,11 @@ class Decider:
         other.question = self.question._replace(rules=diagrams)
         return other
 
+    @property
+    def wiring(self) -> Hashable:
+        """What is equal for deciders of one network whose genes have the same rules."""
+        return self.rules.bits, repr({gene: one.content() for gene, one in self._changed.items()})
+
     def clamps(self, more: Mapping[str, Clamp] | None = None) -> U8:
         """The clamps of the network, the claim and `more`, as a subspace. The last prevail."""
         return self.rules.subspace({**self._fix, **(more or {})})
@@ -105,6 +110,10 @@ class Decider:
     def verdict(self, mode: Mode, clamps: U8, most_work: float, *, explained: bool) -> Verdict:
         """Whether the claim holds. A refutation that is `explained` has its counterexample."""
         answer = next(self.answers(mode, clamps[None], most_work))
+        return self.verdict_from(answer, mode, clamps, explained=explained)
+
+    def verdict_from(self, answer: Answer, mode: Mode, clamps: U8, *, explained: bool) -> Verdict:
+        """The verdict that an answer in terms of all the bits gives."""
         if answer.holds is not False or not explained:
             return Verdict(answer.holds)
         return Verdict(False, counterexample(self.clamped(clamps), clamps, mode, answer))
