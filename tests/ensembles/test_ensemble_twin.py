@@ -10,6 +10,9 @@ from math import prod
 import pytest
 
 import basinet
+from basinet.runtime.run import Run
+from basinet.wiring.ensemble import extra_attractors
+from basinet.wiring.ensemble.family_rows import SearchSpace
 from basinet.wiring.sampling import network_sampler
 
 import oracles
@@ -107,6 +110,35 @@ def test_everything_that_is_proven(seed):
         else:
             lacking = result.counterexample(edge.regulator, edge.target)
             assert edge.regulator not in lacking.rules[edge.target].regulators
+
+
+def in_every_network(twin):
+    """The extra attractors that no change of one row breaks, nor therefore any of several."""
+    first = [kinds[0][0] for kinds in twin.kinds]
+    common = set(twin.attractors(first)) - set(twin.targets)
+    for at, kinds in enumerate(twin.kinds):
+        for row, *_ in kinds:
+            common &= set(twin.attractors([*first[:at], row, *first[at + 1 :]]))
+    return common
+
+
+def test_extra_attractors_are_removed_or_shown_to_be_unavoidable(monkeypatch):
+    monkeypatch.setattr(extra_attractors, "_COMPARED", 2)  # The rows must then do the rest.
+    monkeypatch.setattr(extra_attractors, "_MOST_IDLE_MOVES", 10)
+    outcomes = set()
+    for network, options, twin in map(case, SEEDS):
+        if options["allow_extra"] or not all(twin.kinds):
+            continue
+        family = basinet.ensemble(network, size=1, **options | {"allow_extra": True}).family
+        with Run(jobs=1):
+            space = SearchSpace(family, 1, allow_extra=False)
+            extra = extra_attractors.ExtraAttractors(space, space.filter, 1)
+            cycle, rows = extra.unavoidable(), extra.removed(space.random_network(), 0)
+        assert (cycle and cycle.states) in (in_every_network(twin) or {None})
+        assert (rows is not None) == bool(twin.valid)
+        assert rows is None or twin.attractors(rows.tolist()) == twin.targets
+        outcomes.add((cycle is None, rows is None))
+    assert outcomes >= {(True, False), (False, True)}
 
 
 def tables_within_bounds(twin, gene):

@@ -62,12 +62,12 @@ class RowProver:
         if self._work <= 0:
             raise OutOfWorkError
 
-    def find(self, system: RowSystem) -> U8:
-        """Some rows that fit, or none if there are none."""
+    def find(self, system: RowSystem, draws: int = _ROWS_DRAWN) -> U8:
+        """Some rows that fit, or none if there are none. Counted rows give so many `draws`."""
         if not SupportCount.suits(system):
             return self.rows[system.fits(self.rows)] if self.has_row(system) else self.rows[:0]
         counted = self._count(system)
-        return counted.draw(_ROWS_DRAWN, self._random) if counted.total else self.rows[:0]
+        return counted.draw(draws, self._random) if counted.total else self.rows[:0]
 
     def _count(self, system: RowSystem) -> SupportCount:
         self.spend(SupportCount.work(system))

@@ -19,6 +19,7 @@ from basinet.runtime.arrays import I64, U8, U64, Flags
 
 _MOST_PATTERNS, _MOST_SUPPORTS, _MOST_TESTS = 6_000_000, 1_000_000, 64
 _WORK_PER_COUNT, _WORK_PER_SUPPORT = 4e-4, 5e-7
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 _BUILDING = threading.Lock()
 
 
@@ -27,7 +28,7 @@ class SupportCount:
 
     def __init__(self, system: RowSystem) -> None:
         """The system must `suit`."""
-        self._system = system
+        self._system = system = system.keeping(_scattered(len(system.needs)))
         entries, weights = _open_entries(system), _weights(system)
         passes, levels = _as_tests(system)
         distinct, level_numbers = np.unique(levels, return_inverse=True)
@@ -88,6 +89,14 @@ class SupportCount:
                 fitting = np.empty_like(patterns.classes)
                 pick_rows(patterns, tests, supports, fitting, ends, its_keys, part)
         return rows
+
+
+def _scattered(count: int) -> I64:
+    """An order of inequalities in which those that contradict each other on a support meet soon.
+
+    The last comes first, as it is often the one that is being asked about.
+    """
+    return np.argsort(np.arange(count)[::-1] * _GOLDEN_RATIO % 1)
 
 
 def _open_entries(system: RowSystem) -> I64:

@@ -48,9 +48,9 @@ class SearchSpace:
         found = dict(current_run().each(lambda at: RowSource(family.systems[at], effort), genes))
         self.sources = [found[gene] for gene in genes]
 
-    def random_network(self) -> I8:
+    def random_network(self, *stream: int) -> I8:
         """A network that makes the transitions."""
-        random = np.random.default_rng(current_run().seed)
+        random = np.random.default_rng([current_run().seed, *stream])
         return np.concatenate([source.draw(1, random) for source in self.sources])
 
     def first_passing(self, networks: I8) -> I8 | None:

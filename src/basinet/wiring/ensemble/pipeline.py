@@ -16,6 +16,7 @@ from basinet.statistics import Share
 from basinet.wiring.ensemble.bees import BeeOptions, BeeRun, BeeRuns, BeesAlgorithm
 from basinet.wiring.ensemble.bounds import Bounds
 from basinet.wiring.ensemble.edges import Edge, edge_counts
+from basinet.wiring.ensemble.extra_attractors import ExtraAttractors
 from basinet.wiring.ensemble.family_rows import GeneConflict, SearchSpace
 from basinet.wiring.ensemble.mandatory_edges import MandatoryEdgeSearch
 from basinet.wiring.ensemble.model_membership import Membership, compare_rules
@@ -23,10 +24,27 @@ from basinet.wiring.ensemble.network_family import NetworkFamily
 from basinet.wiring.ensemble.network_solver import NetworkSolver, UnavoidableAttractors
 from basinet.wiring.ensemble.result import Ensemble
 from basinet.wiring.ensemble.sparsest import SparsestSearch
+from basinet.wiring.sampling.attractor_filter import AttractorFilter
 from basinet.wiring.sampling.network_sampler import NetworkSample, NetworkSampler
 
-_QUICK_WORK, _EXISTENCE_WORK = 0.5, 10
+_QUICK_WORK, _START_WORK, _EXISTENCE_WORK = 0.5, 6, 10
+_STARTING = 42  # its stream of random numbers
 _COUNTING_EFFORT, _EFFORT_FOR_BEES = 0.1, 0.002  # The bees need counts only to see a gene fail.
+
+
+def _decide(
+    search: SearchSpace, attractor_filter: AttractorFilter, work: float
+) -> I8 | UnavoidableAttractors:
+    """A network, or a proof that there is none. Raises `OutOfWorkError` if there is neither."""
+    if cycle := ExtraAttractors(search, attractor_filter, _EXISTENCE_WORK).unavoidable():
+        return UnavoidableAttractors((cycle,))
+    return NetworkSolver(search.family, attractor_filter, work).solve(search.random_network())
+
+
+def _start(search: SearchSpace, attractor_filter: AttractorFilter, chain: int) -> I8 | None:
+    """A chain's first network. Each has its own, so that R-hat shows it if they do not mix."""
+    rows = search.random_network(_STARTING, chain)
+    return ExtraAttractors(search, attractor_filter, _START_WORK).removed(rows, chain)
 
 
 class EnsemblePipeline:
@@ -85,6 +103,12 @@ class EnsemblePipeline:
         bees.run(self._size)
         if not self._sample.parts:
             current_run().call(partial(self._any_network, search))
+        if search.filter and not (self._sample.parts or self._is_decided):
+            self._example = current_run().call(partial(_start, search, search.filter, 0))
+
+    @property
+    def _is_decided(self) -> bool:
+        return self._example is not None or self._unavoidable is not None
 
     def _draw(self, search: SearchSpace) -> None:
         sampler = NetworkSampler(search.sources, search.filter)
@@ -95,7 +119,8 @@ class EnsemblePipeline:
         else:
             current_run().call(partial(self._any_network, search, _QUICK_WORK))
         if self._unavoidable is None:
-            sampler.run(self._size, rescue=partial(self._any_network, search))
+            find_start = partial(_start, search, search.filter) if search.filter else None
+            sampler.run(self._size, find_start, partial(self._any_network, search))
 
     def _any_network(self, search: SearchSpace, work: float = _EXISTENCE_WORK) -> I8 | None:
         """Find an example, or prove that there is none, if so much work can."""
@@ -103,10 +128,8 @@ class EnsemblePipeline:
             self._example = search.model_itself() if search.filter else search.random_network()
         if self._example is None and search.filter:
             with suppress(OutOfWorkError):
-                solver = NetworkSolver(self.family, search.filter, work)
-                if isinstance(
-                    found := solver.solve(search.random_network()), UnavoidableAttractors
-                ):
+                found = _decide(search, search.filter, work)
+                if isinstance(found, UnavoidableAttractors):
                     self._unavoidable = found.cycles
                 else:
                     self._example = found

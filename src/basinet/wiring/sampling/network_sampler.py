@@ -113,15 +113,23 @@ class NetworkSampler:
             self._reject(size, shown)
         return self.sample.accepted > 0
 
-    def run(self, size: int, rescue: Callable[[], I8 | None] = lambda: None) -> None:
-        """Draw at least `size` networks, unless none is found, even by `rescue`."""
+    def run(
+        self,
+        size: int,
+        find_start: Callable[[int], I8 | None] | None = None,
+        rescue: Callable[[], I8 | None] = lambda: None,
+    ) -> None:
+        """Draw at least `size` networks, unless none is found, even by `rescue`.
+
+        `find_start` looks for a chain's first network, by its number. The default is a descent.
+        """
         with Progress("Drawing networks", size) as shown:
             shown.advance(self.sample.accepted)
             while self.sample.accepted < size and not self._starving(size):
                 self._reject(size, shown)
         if self._filter and self.sample.accepted < size:
             new_chain = partial(NetworkChain, self._sources, self._filter)
-            if starts := self._starts(new_chain, rescue):
+            if starts := self._starts(find_start or partial(_descend, new_chain), rescue):
                 self._run_chains(new_chain, size, starts)
 
     def _starving(self, size: int) -> bool:
@@ -159,11 +167,12 @@ class NetworkSampler:
         batches = 2 * ceil(wanted / largest / 2)
         return [ceil(wanted / batches)] * batches
 
-    def _starts(self, new_chain: _NewChain, rescue: Callable[[], I8 | None]) -> list[I8]:
+    def _starts(
+        self, find: Callable[[int], I8 | None], rescue: Callable[[], I8 | None]
+    ) -> list[I8]:
         starts = [rows for part in self.sample.first(CHAINS) for rows in part.swapaxes(0, 1)]
         with Progress("Searching for networks to start from"):
-            descend = partial(_descend, new_chain)
-            found = sorted(current_run().distribute("starts", descend, range(len(starts), CHAINS)))
+            found = sorted(current_run().distribute("starts", find, range(len(starts), CHAINS)))
             starts += [rows for _, rows in found if rows is not None]
             if not starts and (rescued := current_run().call(rescue)) is not None:
                 starts = [rescued]
