@@ -109,13 +109,14 @@ def ensemble(
         **{name: value for (name, default), value in bees if value != default},
     )
     for_rules = _given(claims=claims, only_claims=only_claims)
-    model = None if network is None else clamp(network, fix, inputs, cut)
+    model = _clamped(network, fix, inputs, cut)
     if _family(arcs, model, for_thresholds, for_rules) == "any":
         order = cast("ScheduleLike | None", schedule)
-        shared: dict[str, Any] = {"fix": fix, "cut": cut, "inputs": inputs, "keep": keep}
+        # Without a model, only the list of attractors names the genes to clamp.
+        clamps = fix if model is None else None
         try:
             return threshold_ensemble(
-                network, run, size=size, schedule=order, **shared, **for_thresholds
+                model, run, size=size, schedule=order, fix=clamps, keep=keep, **for_thresholds
             )
         except TooManyStatesError:
             if arcs or for_thresholds or spread or schedule is not None:
@@ -133,6 +134,18 @@ def ensemble(
 
 def _given(**options: object) -> dict[str, Any]:
     return {name: one for name, one in options.items() if one is not None and one is not False}
+
+
+def _clamped(
+    network: Network | None, fix: Settings | None, inputs: int | None, cut: Cuts | None
+) -> Network | None:
+    if network is not None:
+        return clamp(network, fix, inputs, cut)
+    if inputs is not None:
+        raise InputError("--inputs needs a model, which says what the inputs are. Use --fix")
+    if cut:
+        raise InputError("--cut needs a model, which says what the arcs are")
+    return None
 
 
 def _family(

@@ -11,7 +11,7 @@ from basinet.errors import InputError, TooLargeError, check_choice
 from basinet.formats.tables.attractor_lists import States
 from basinet.model.attractor import Cycle
 from basinet.model.network import Network
-from basinet.model.settings import Cuts, Settings, clamp, split_names
+from basinet.model.settings import Settings, clamp, split_names
 from basinet.model.state_space import StateSpace
 from basinet.model.ties import AS_IN_MODEL, choose_ties, ties_of
 from basinet.model.update_scheme import Schedule, ScheduleLike
@@ -40,8 +40,6 @@ def threshold_ensemble(
     size: int,
     schedule: ScheduleLike | None,
     fix: Settings | None,
-    cut: Cuts | None,
-    inputs: int | None,
     keep: str | Iterable[str],
     method: str = "uniform",
     attractors: States | None = None,
@@ -53,9 +51,12 @@ def threshold_ensemble(
     sparsest: bool = False,
     **bees: int,
 ) -> Ensemble:
-    """Threshold networks with the attractors of this one, or with those listed."""
+    """Threshold networks with the attractors of this one, or with those listed.
+
+    The `network` is clamped already, and `fix` is for a list that comes without one.
+    """
     bee_options = _bee_options(method, bees)
-    targets = _listed_targets(network, attractors, fix, inputs, cut, allow_extra=allow_extra)
+    targets = _listed_targets(network, attractors, fix, allow_extra=allow_extra)
     model = targets.network
     order = schedule_for(targets, schedule)
     kept = kept_genes(model, keep, has_rules=network is not None)
@@ -102,17 +103,10 @@ def _bee_options(method: str, given: Mapping[str, int]) -> BeeOptions | None:
 
 
 def _listed_targets(
-    network: Network | None,
-    attractors: States | None,
-    fix: Settings | None,
-    inputs: int | None,
-    cut: Cuts | None,
-    *,
-    allow_extra: bool,
+    network: Network | None, attractors: States | None, fix: Settings | None, *, allow_extra: bool
 ) -> Targets:
     """The targets that are listed. Without a list, the model's attractors are still to be found."""
     if network is not None:
-        network = clamp(network, fix, inputs, cut)
         network.require_boolean("an ensemble of threshold networks")
     if attractors is None:
         if network is None:
@@ -120,10 +114,6 @@ def _listed_targets(
         return Targets(network, (), network.name, network.sources, ties_of(network))
     targets = read_targets(attractors, network, allow_extra=allow_extra)
     if network is None:
-        if inputs is not None:
-            raise InputError("--inputs needs a model, which says what the inputs are. Use --fix")
-        if cut:
-            raise InputError("--cut needs a model, which says what the arcs are")
         targets = replace(targets, network=clamp(targets.network, fix, None))
     check_clamps(targets)
     return targets
