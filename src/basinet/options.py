@@ -322,8 +322,9 @@ COMMANDS = {
                 "Stop each run at this time, and not once it is inside an attractor.", float, "T"
             ),
             "schedule": Option(
-                "async (the default), or priority classes: a name that the file stores, or such "
-                "as 'A,B over {C,D} over *'.",
+                "async, or priority classes: a name that the file stores, or such as "
+                "'A,B over {C,D} over *'. Default: async, or the classes that networks were "
+                "fitted under.",
                 metavar="S",
             ),
             **_CLAMPS,

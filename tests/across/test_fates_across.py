@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from basinet import InputError, Network, fates
+from basinet import InputError, Network, ensemble, fates
 from basinet.model.networks import RewiredNetworks
 from basinet.statistics import mean_of_shares
 
@@ -30,6 +30,19 @@ def test_each_network_has_the_probabilities_of_its_twin(seed):
     assert result.genes_on[gene].share == pytest.approx(result.phenotypes["on"].share)
     if until:
         assert result.over_time.phenotypes["on"].at(-1) == pytest.approx(result.phenotypes["on"])
+
+
+def test_networks_run_under_the_priority_classes_that_they_were_fitted_under(tmp_path):
+    race = Network({"A": "1", "B": "B | (X & !A)", "X": "1"})
+    claims = [("", "", "X=1", "never", "B")]
+    found = ensemble(race, claims=claims, only_claims=True, schedule="A over *", size=20)
+    found.save_networks(tmp_path / "found")
+    asked = {"start": "X=1", "phenotype": "on:B=1", "runs": 50}
+    for networks in (found, tmp_path / "found"):
+        result = fates(networks, **asked)
+        assert (result.options["schedule"], result.phenotypes["on"].share) == ("A over *", 0)
+    assert fates(found, schedule="async", **asked).phenotypes["on"].share > 0
+    assert fates(found, fix="A=0", **asked).phenotypes["on"].share > 0
 
 
 def test_chance_within_networks_is_told_from_disagreement_between_them():

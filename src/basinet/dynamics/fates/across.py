@@ -41,6 +41,17 @@ class RunPlan:
         distribution = StartDistribution.of(rules, self.start)
         return Sample(MarkovChain.of(rules, self.priorities), distribution, seed)
 
+    def grid(self, sample: Sample) -> Grid:
+        """The times at which to record the course of a network's runs."""
+        return sample.default_grid() if self.until is None else Grid.up_to(sample.chain, self.until)
+
+    def follow(self, sample: Sample, grid: Grid, work: float) -> None:
+        """Make the runs: up to `until`, or else into attractors with about so much work."""
+        if self.until is None:
+            sample.run_to_attractors(self.runs, work_limit(work), grid)
+        else:
+            sample.run_until(self.runs, grid)
+
 
 class NetworkRuns(NamedTuple):
     """The runs of each network that was done.
@@ -64,10 +75,7 @@ class RunsAcross:
     def run(self) -> None:
         plan, size = self._plan, len(self._networks)
         pilots = [plan.sample(one, current_run().seed) for one in self._networks[:_PILOT_NETWORKS]]
-        if plan.until is None:
-            grid = max((one.default_grid() for one in pilots), key=lambda one: one.stop)
-        else:
-            grid = Grid.up_to(pilots[0].chain, plan.until)
+        grid = max(map(plan.grid, pilots), key=lambda one: one.stop)
         self._squares = np.zeros((len(grid.times), pilots[0].chain.width))
         course = self._squares.astype(np.int64)
         self._sums = Counts(pilots[0].chain.rules.bits, self._sums.tally, grid.times, course)
@@ -90,9 +98,6 @@ def _runs_of(networks: Networks, plan: RunPlan, grid: Grid, number: int) -> tupl
     """Each network has its own random numbers, so that their noise averages out."""
     (seed,) = np.random.SeedSequence([current_run().seed, number]).generate_state(1, np.uint64)
     sample = plan.sample(networks[number], int(seed))
-    if plan.until is None:
-        sample.run_to_attractors(plan.runs, work_limit(_WORK_PER_NETWORK), grid)
-    else:
-        sample.run_until(plan.runs, plan.until)
+    plan.follow(sample, grid, _WORK_PER_NETWORK)
     counts = sample.counts()
     return counts.tally, counts.course

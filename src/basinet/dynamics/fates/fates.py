@@ -17,11 +17,10 @@ from basinet.model.clamped_networks import clamp_all
 from basinet.model.condition import Condition, Phenotypes, read_phenotypes
 from basinet.model.network import Network
 from basinet.model.outputs import named_phenotypes, phenotypes_of
-from basinet.model.priorities import Priorities
+from basinet.model.priorities import Priorities, looks_like_priorities
 from basinet.model.settings import Cuts, Settings, clamp
 from basinet.model.start import held_down, read_start
 from basinet.model.update_scheme import Schedule, SchemeLike, read_scheme
-from basinet.runtime.deadline import work_limit
 from basinet.runtime.run import Folder, Run
 
 _WORK, _RUNS, _RUNS_PER_NETWORK = 8.0, 10_000, 1000
@@ -36,7 +35,7 @@ def fates(
     phenotype: Phenotypes | None = None,
     runs: int | None = None,
     until: float | None = None,
-    schedule: SchemeLike = "async",
+    schedule: SchemeLike | None = None,
     fix: Settings | None = None,
     cut: Cuts | None = None,
     inputs: int | None = None,
@@ -55,6 +54,7 @@ def fates(
     attractor, and what oscillates there counts for the share of the time that it holds.
 
     Given many networks, each share is the mean over them, and `spread` tells how they differ.
+    They run under the priority classes that they were fitted under, if any.
 
     Returns
     -------
@@ -82,6 +82,9 @@ def fates(
     check_at_least("runs", runs, 1 if many is None else 2)  # One run cannot show its noise.
     if until is not None and not (isinstance(until, Real) and _SHORTEST < until < _LONGEST):
         raise InputError(f"until must be a positive time, not {until!r}")
+    if schedule is None:
+        fitted = (many and many.schedule) or ""
+        schedule = fitted if looks_like_priorities(fitted) else "async"
     if isinstance(scheme := read_scheme(network, schedule), Schedule):
         raise InputError(
             "fates is for random updating: async, or priority classes. Under a fixed schedule a "
@@ -137,10 +140,7 @@ def _runs_of_one(network: Network, plan: RunPlan, run: Run) -> Counts:
     sample = None
     with run:
         sample = plan.sample(network, run.seed)
-        if plan.until is None:
-            sample.run_to_attractors(plan.runs, work_limit(_WORK), sample.default_grid())
-        else:
-            sample.run_until(plan.runs, plan.until)
+        plan.follow(sample, plan.grid(sample), _WORK)
     return sample.counts() if sample else Counts.empty()
 
 

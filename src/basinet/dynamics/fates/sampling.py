@@ -11,6 +11,7 @@ from basinet.dynamics.fates.run_kernels import AT_REST, Runs
 from basinet.dynamics.fates.settling import Minimality, Settling, Tally
 from basinet.dynamics.fates.starts import StartDistribution
 from basinet.runtime.arrays import F64, I64
+from basinet.runtime.budget import Budget
 from basinet.runtime.executor import in_order
 from basinet.runtime.progress import Progress
 from basinet.runtime.run import current_run
@@ -72,16 +73,16 @@ class Sample:
         self.times, self._changes = np.zeros(0), np.zeros((0, chain.width), np.int64)
         self._held: list[Runs] = []
         self._settling: Settling | None = None
-        self._minimal = Minimality()
+        self._minimal, self.spent = Minimality(), 0.0
 
     def counts(self) -> Counts:
         """What there is so far. After a deadline, the runs in hand count as they are."""
         self._count_runs_in_hand()
         return Counts(self.chain.rules.bits, self.tally, self.times, self._changes.cumsum(axis=0))
 
-    def run_until(self, runs: int, end: float) -> None:
-        """Follow each run up to a time, and count its state then."""
-        for batch, changes in self._batches(runs, Grid.up_to(self.chain, end)):
+    def run_until(self, runs: int, grid: Grid) -> None:
+        """Follow each run to the end of the grid, and count its state then."""
+        for batch, changes in self._batches(runs, grid):
             at_rest = int(np.count_nonzero(batch.steps_left == AT_REST))
             self.tally.fixed_point += at_rest
             self.tally.unsettled += len(batch.clocks) - at_rest
@@ -105,6 +106,7 @@ class Sample:
             self._settling = Settling(self.chain, joined(self._held), 0, self._minimal)
         if self._settling is not None:
             self._settling.add_to(self.tally)
+            self.spent += self._settling.spent
         self._held, self._settling = [], None
 
     def default_grid(self) -> Grid:
@@ -158,14 +160,22 @@ class Sample:
 
 
 def end_fates(
-    chain: MarkovChain, start: StartDistribution, runs: int, seed: int, work: float = 1.0
+    chain: MarkovChain,
+    start: StartDistribution,
+    runs: int,
+    seed: int,
+    work: float = 1.0,
+    budget: Budget | None = None,
 ) -> Tally:
     """How so many runs end, with no time course. Mutants of one seed share their starts.
 
-    A unit of `work` is about a second of steps, and only runs that do not settle use it up.
+    A unit of `work` is about a second of steps, and only runs that do not settle use it up. Any
+    `budget` is told what was done.
     """
     sample = Sample(chain, start, seed)
     sample.run_to_attractors(runs, work, None)
+    if budget:
+        budget.record(sample.spent)
     return sample.tally
 
 
