@@ -44,6 +44,7 @@ def random_cut(network, seed):
 def test_attractors_under_a_cut_are_the_twins(pair, seed):
     network, model = pair
     regulator, target, level = cut = random_cut(network, seed)
+    assume(target not in network.fixed)
     found = basinet.attractors(network, cut={(regulator, target): level}).attractors
     twin = cut_twin(model, *cut)
     assert {one.states: one.basin for one in found} == basins(step_map(twin, [twin.free]))
@@ -97,6 +98,14 @@ def test_a_replay_and_a_saved_table_keep_the_cut(mammalian, tmp_path, capsys):
     result.save(tmp_path / "again.csv")
     assert check(mammalian, tmp_path / "again.csv", cut="Rb:E2F=0").claims == result.claims
     assert result.provenance["options"]["cut"] == {"Rb:E2F": 0}
+
+
+def test_a_cut_into_a_clamped_gene_is_refused_and_left_out_of_replays(mammalian):
+    with pytest.raises(InputError, match="Rb:E2F has no effect: E2F is clamped"):
+        basinet.attractors(mammalian, fix="E2F=1", cut="Rb:E2F=0")
+    claim = {"fix": "E2F=1", "expect": "never", "phenotype": "E2F"}
+    replay = basinet.check(mammalian, [claim], cut="Rb:E2F=0").claims[0].replays["parallel"]
+    assert main(shlex.split(replay)[1:]) == 0
 
 
 def test_a_gene_that_a_cut_leaves_holding_its_level_is_not_clamped_as_an_input():

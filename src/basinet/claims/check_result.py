@@ -102,9 +102,10 @@ class Check(ModelResult):
 def replay_command(network: Network, claim: Claim, mode: Mode, example: Counterexample) -> str:
     """The command that shows a counterexample, when it is run beside the model's file."""
     schedule = example.schedule or mode
+    clamped, cuts = network.fix(claim.fix), (*network.cuts, *claim.cuts)
     options = {
         "fix": dict(network.check_clamps({**network.clamps, **claim.fix})),
-        "cut": cut_levels([*network.cuts, *claim.cuts]),
+        "cut": cut_levels(cut for cut in cuts if cut.target not in clamped.fixed),
         "schedule": schedule.brief if isinstance(schedule, Schedule) else str(schedule),
         "start": example.start or example.states[0],
     }

@@ -137,6 +137,12 @@ def clamp(
         levels = {gene: inputs for gene in network.free_inputs if gene not in network.clamps}
     fixed, cuts = read_mutant(network, fix, cut)
     clamped = with_cuts(network.fix(levels | fixed) if levels or fixed else network, cuts)
+    for regulator, target, _ in _read_cuts(network, cut or {}):
+        if target in clamped.fixed:
+            raise InputError(
+                f"--cut {regulator}:{target} has no effect: {target} is clamped, so its rule "
+                "is not used. Leave out the cut, or the clamp"
+            )
     if needs_rules:
         clamped.require_rules()
     return clamped
