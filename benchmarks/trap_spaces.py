@@ -7,6 +7,7 @@ Needs `pip install mpbn`. Times are CPU seconds of one warm call on a freshly re
 """
 
 import argparse
+import gc
 import multiprocessing
 import time
 import warnings
@@ -102,4 +103,5 @@ if __name__ == "__main__":
     parser.add_argument("--limit", type=float, default=10, help="seconds for a model")
     given = parser.parse_args()
     basinet.trapspaces(basinet.load("mammalian"), limit=1)
+    gc.freeze()  # Or one sweep of Numba's objects, of 0.1 s, is charged to whichever case it hits.
     (compare_lists if given.what == "lists" else time_counts)(given.models, given.limit)

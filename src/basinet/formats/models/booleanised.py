@@ -75,7 +75,7 @@ def with_levels(network: Network, groups: Groups) -> Network:
     usable = _usable(network, groups)
     while True:  # A group that fails makes more states possible, in which the others must hold.
         bits = {old: bit(g, at + 1) for g, group in usable.items() for at, old in enumerate(group)}
-        rules = {gene: _joined(gene, group, network, bits) for gene, group in usable.items()}
+        rules = {gene: _joined(group, network, bits) for gene, group in usable.items()}
         if all(rules.values()):
             break
         usable = {gene: group for gene, group in usable.items() if rules[gene]}
@@ -133,7 +133,7 @@ def _rule_of(name: str, network: Network) -> LogicalRule:
 
 
 def _joined(
-    gene: str, group: Sequence[str], network: Network, bits: Mapping[str, str]
+    group: Sequence[str], network: Network, bits: Mapping[str, str]
 ) -> MultiValuedRule | None:
     """The rule that moves the gene as its bits move, or None if they can skip or break a level.
 
@@ -142,37 +142,39 @@ def _joined(
     """
     written = [_rule_of(name, network) for name in group]
     for near in (True, False):
-        conditions = {}
-        for at, rule in enumerate(written):
-            own = dict.fromkeys(group[:at], TRUE) | dict.fromkeys(group[at + 1 :], FALSE)
-            new: dict[str, Token] = {old: bits[old] for old in rule.bits if old in bits}
-            conditions[at + 1] = _substituted(rule, {**new, **own} if near else new)
-        if _moves_alike(gene, conditions, written, bits):
+        if _moves_alike(group, written, bits, near=near):
+            conditions = {}
+            for at, rule in enumerate(written):
+                own = dict.fromkeys(group[:at], TRUE) | dict.fromkeys(group[at + 1 :], FALSE)
+                new: dict[str, Token] = {old: bits[old] for old in rule.bits if old in bits}
+                conditions[at + 1] = _substituted(rule, {**new, **own} if near else new)
             return MultiValuedRule(conditions)
     return None
 
 
 def _moves_alike(
-    gene: str,
-    conditions: Mapping[int, LogicalRule],
-    written: Sequence[LogicalRule],
-    bits: Mapping[str, str],
+    group: Sequence[str], written: Sequence[LogicalRule], bits: Mapping[str, str], *, near: bool
 ) -> bool:
-    read = {old: bits.get(old, old) for rule in written for old in rule.bits}
-    own = [bit(gene, level) for level in conditions]
+    """Whether a step toward the target that those conditions give is the step of the bits."""
+    others = {old: bits.get(old, old) for rule in written for old in rule.bits if old not in group}
 
     def differs(logic: Logic[int], values: Mapping[str, int]) -> int:
-        as_written = {old: values[name] for old, name in read.items()}
-        ladder = [logic.true, *(values[name] for name in own), logic.false]
-        reaches = difference = logic.false
-        for level in reversed(range(1, len(own) + 1)):
-            reaches = logic.or_(reaches, conditions[level].evaluate(logic, values, logic.false))
-            moved = logic.or_(logic.and_(reaches, ladder[level - 1]), ladder[level + 1])
-            wanted = written[level - 1].evaluate(logic, as_written, logic.false)
-            difference = logic.or_(difference, logic.xor(moved, wanted))
+        read = {old: values[name] for old, name in others.items()}
+        following = []  # each bit's next value, by the gene's level
+        for level in range(len(group) + 1):
+            read |= {old: logic.true if at < level else logic.false for at, old in enumerate(group)}
+            following.append([rule.evaluate(logic, read, logic.false) for rule in written])
+        difference = logic.false
+        for level, wanted in enumerate(following):
+            reaches = logic.false
+            for at in reversed(range(len(group))):
+                taken = min(max(level, at), at + 1) if near else level
+                reaches = logic.or_(reaches, following[taken][at])
+                moved = logic.false if level < at else logic.true if level > at + 1 else reaches
+                difference = logic.or_(difference, logic.xor(moved, wanted[at]))
         return difference
 
-    return not is_ever_true(differs, [*own, *read.values()])
+    return not is_ever_true(differs, others.values())
 
 
 def _shows_levels(group: Sequence[str], network: Network) -> bool:

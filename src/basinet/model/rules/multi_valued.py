@@ -90,15 +90,15 @@ class MultiValuedRule:
 
     def holds_level(self, gene: str, max_level: int) -> bool:
         """Whether the target is always the gene's own level."""
-        targets = [self.reaches(level) for level in range(1, max_level + 1)]
-        if gene not in self.regulators or level_influences(targets, {}).keys() != {gene}:
+        if gene not in self.regulators:
             return False
+        targets = [self.reaches(level) for level in range(1, max_level + 1)]
         own = {bit(gene, level): -1 << level for level in range(1, max_level + 1)}
-        cases = Bits(max_level + 1)  # one for each of its levels
-        return all(
-            not (rule.evaluate(cases, dict.fromkeys(rule.bits, 0) | own, 0) ^ wanted) & cases.true
-            for rule, wanted in zip(targets, own.values(), strict=True)
-        )
+        cases = Bits(max_level + 1)  # one for each of its levels, with all other genes at 0
+        for rule, wanted in zip(targets, own.values(), strict=True):
+            if (rule.evaluate(cases, dict.fromkeys(rule.bits, 0) | own, 0) ^ wanted) & cases.true:
+                return False
+        return level_influences(targets, {}).keys() == {gene}
 
 
 def level_influences(rules: Iterable[LogicalRule], fixed: Mapping[str, int]) -> dict[str, int]:
