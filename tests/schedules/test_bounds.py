@@ -80,7 +80,7 @@ def test_survival_is_that_of_brute_force_when_only_searches_by_inputs_finish(
 
 
 def test_what_stays_undecided_is_a_bound(monkeypatch):
-    for name in ("_LIMITS", "_LIMITS_IF_HOPELESS"):
+    for name in ("_LIMITS", "BRIEF_LIMITS"):
         monkeypatch.setattr(versus_parallel, name, versus_parallel._LIMITS._replace(attractors=1))
     network = Network({"a": "b", "b": "a", "m": "m & n", "n": "n & m"})
     result = basinet.census(network, samples=30)
@@ -119,9 +119,8 @@ def test_survival_among_many_inputs_is_that_with_the_inputs_clamped():
         step, versus_parallel.PARALLEL_LIMITS._replace(attractors=40_000)
     )
     cycles = StateSpace(network).texts(parallel.cycles.limit_cycles())
-    outcome = versus_parallel.ScheduleComparer(network, (), parallel.cycles.limit_cycles()).solve(
-        schedule
-    )
+    comparer = versus_parallel.ScheduleComparer(network, (), parallel.cycles.limit_cycles(), False)
+    outcome = comparer.solve(schedule, versus_parallel.BRIEF_LIMITS)
     assert not outcome.complete
     assert not outcome.undecided(outcome.same_genes, len(cycles)).any()
     for at in range(0, len(cycles), len(cycles) // 40):

@@ -4,15 +4,23 @@ from functools import cache
 from math import comb
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
 import basinet
 from basinet import Network, TooLargeError
 from basinet.dynamics import limits
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
+from basinet.model.state_space import StateSpace
 from basinet.runtime.deadline import OutOfTimeError
 from basinet.schedules.census.exact import class_sizes, cost_plan
+from basinet.schedules.census.exact.class_solver import ClassSolver
 from basinet.schedules.census.exact.totals import CensusTotals
+from basinet.schedules.census.sampled.pipeline import SampledPipeline
+from basinet.schedules.interaction_graph import InteractionGraph
+
+from strategies import random_multi_valued, random_network
 
 RING = {"a": "!c", "b": "!a", "c": "!b"}
 
@@ -81,6 +89,26 @@ def test_too_many_attractors_are_refused(monkeypatch, mammalian):
     monkeypatch.setattr(limits, "MOST_STATES_LISTED", 1000)
     with pytest.raises(TooLargeError, match="too many to list"):
         basinet.census(mammalian, exact=True)
+
+
+def test_too_many_cycles_are_foreseen_before_any_shard_is_solved(monkeypatch):
+    monkeypatch.setattr(CensusTotals, "add", None)
+    ring = Network({f"g{at}": f"g{(at + 1) % 16}" for at in range(16)})  # 3 ** 16 states
+    monkeypatch.setattr(SampledPipeline, "count", lambda self, brief: None)
+    assert "a list is limited to 8,388,608" in basinet.census(ring).reason
+
+
+@pytest.mark.parametrize(("draw", "genes"), [(random_network, 6), (random_multi_valued, 4)])
+def test_no_cycle_has_more_classes_than_its_bound(draw, genes):
+    slack = []
+    for network in (draw(seed, genes)[0] for seed in range(30)):
+        space, graph = StateSpace(network), InteractionGraph(network)
+        for cycle in () if graph.held else basinet.census(network, jobs=1).limit_cycles:
+            states = np.array(list(map(space.number, cycle.states)), np.uint32)
+            cycles = PackedCycles(states, np.array([0, len(states)], np.uint32))
+            (most,) = ClassSolver(space, graph, 0).most_classes_with(cycles)
+            slack.append(most - cycle.counts.classes)
+    assert min(slack) == 0
 
 
 def test_a_census_cut_short_says_what_it_covers(monkeypatch, mammalian):

@@ -259,7 +259,7 @@ def test_a_sample_that_misses_a_rare_cycle_does_not_deny_it():
 @pytest.mark.slow
 @pytest.mark.parametrize("number", ["148", "276"])
 def test_published_models_with_rare_cycles(number, monkeypatch):
-    monkeypatch.setattr(sampled.SampledPipeline, "count", sampled.SampledPipeline.draw)
+    monkeypatch.setattr(sampled.SampledPipeline, "count", lambda self, brief: self.draw())
     with warnings.catch_warnings(action="ignore"):
         network = basinet.load(reference(f"data/collection/{number}.bnet"))
     result = basinet.census(network, inputs=1, samples=2)

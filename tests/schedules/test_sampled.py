@@ -16,7 +16,13 @@ from basinet.statistics import Share
 from basinet.views.text.sampled_census import best_survival
 
 import oracles
-from strategies import multi_valued_networks, networks, random_network, random_schedule
+from strategies import (
+    multi_valued_networks,
+    networks,
+    random_multi_valued,
+    random_network,
+    random_schedule,
+)
 from support import titled
 
 
@@ -85,6 +91,33 @@ def test_the_schedules_near_the_parallel_one_are_reported_apart(mammalian):
         assert move.identical == sum(c.states == result.survival[0].states for c in cycles)
 
 
+@pytest.mark.parametrize(("draw", "genes"), [(random_network, 6), (random_multi_valued, 4)])
+def test_moves_that_share_a_search_are_those_of_the_twin(draw, genes):
+    for seed in range(25):
+        network, model = draw(seed, genes)
+        result = basinet.census(network, samples=1, jobs=1)
+        for move in result.one_gene_moved:
+            blocks = [[move.gene], [gene for gene in model.free if gene != move.gene]]
+            step = oracles.step_map(model, blocks[:: 1 if move.moved == "first" else -1])
+            cycles = [cycle for cycle in oracles.basins(step) if len(cycle) > 1]
+            assert move.cycle_count == len(cycles)
+            assert move.lengths == tuple(sorted(set(map(len, cycles))))
+            assert move.identical == sum(one.states in cycles for one in result.survival)
+
+
+def test_searches_that_cannot_finish_are_brief_and_say_so(monkeypatch):
+    limits, search = [], versus_parallel.search
+    monkeypatch.setattr(versus_parallel, "search", lambda *a: limits.append(a[1]) or search(*a))
+    monkeypatch.setattr(
+        pipeline, "PARALLEL_LIMITS", pipeline.PARALLEL_LIMITS._replace(attractors=900)
+    )
+    result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(14)}), samples=8, jobs=1)
+    assert limits.count(versus_parallel.BRIEF_LIMITS) == 8 + 14
+    assert (result.incomplete, len(result.survival), result.parallel.lower_bound) == (8, 500, True)
+    assert all(cycle.identical.share == 1 for cycle in result.survival)
+    assert "at least 500 limit cycles" in str(result)
+
+
 def test_a_large_model_is_sampled_and_says_why(monkeypatch):
     monkeypatch.setattr(pipeline, "_SAMPLES_IF_LARGE", 20)
     fan = {f"f{i}": "a" for i in range(40)}
@@ -110,7 +143,8 @@ def test_the_best_survival_is_the_best_at_each_strength():
 
 
 def test_an_incomplete_search_is_a_lower_bound(monkeypatch):
-    monkeypatch.setattr(versus_parallel, "_LIMITS", versus_parallel._LIMITS._replace(attractors=3))
+    for name in ("_LIMITS", "BRIEF_LIMITS"):
+        monkeypatch.setattr(versus_parallel, name, versus_parallel._LIMITS._replace(attractors=3))
     result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(5)}), samples=10)
     assert (result.to_dict()["lower_bound"], result.incomplete) == (True, 10)
     assert result.survival[0].identical.share == 1

@@ -29,7 +29,8 @@ from basinet.mutants.screen import screen
 from basinet.reporting.parts import ReportParts
 from basinet.reporting.readouts import MOST_GOALS, default_phenotypes, goals
 from basinet.result import Result
-from basinet.schedules.census.census import census, is_within, read_markers
+from basinet.runtime.run import Run
+from basinet.schedules.census.census import is_within, read_markers, take_census
 from basinet.schedules.census.exact.cost_plan import MOST_GENES
 from basinet.schedules.census.sampled.result import SampledCensus
 from basinet.schedules.orders.orders import orders
@@ -220,11 +221,10 @@ class ModelQuestion:
         parts.run("orders", order, _reason_to_skip_orders(lengths), share=_SMALL_SHARE)
 
     def _census(self, network: Network, parts: ReportParts, **shared: Any) -> Result:
-        markers = [
-            gene for gene in read_markers(self.network, self.markers) if gene in network.free
-        ]
-        is_large = not is_within(network, _CENSUS_WORK)
-        found = census(network, markers=markers, core=is_large, seed=self.seed, **shared)
+        markers = tuple(g for g in read_markers(self.network, self.markers) if g in network.free)
+        is_large, run = not is_within(network, _CENSUS_WORK), Run(seed=self.seed, **shared)
+        brief = not run.deadline.is_chosen
+        found = take_census(network, markers, run, only_core=is_large, brief=brief)
         if isinstance(found, SampledCensus):
             remark = "The census is sampled, as an exact one would take too long."
         elif found.core:

@@ -76,6 +76,10 @@ class PackedCycles(NamedTuple):
         gather_turned(self.states.ravel(), *offsets, out.ravel())
         return PackedCycles(out, bounds)
 
+    def following(self) -> U32:
+        """The state after each, on limit cycles."""
+        return self.take(np.arange(self.number), self.bounds[:-1] + np.int64(1)).states
+
     def limit_cycles(self) -> PackedCycles:
         return self.take(np.flatnonzero(self.lengths() > 1))
 

@@ -70,11 +70,25 @@ def census(
     if samples and (exact or core):
         other = "--exact" if exact else "--core"
         raise InputError(f"a census is either {other} or from --samples, not both")
-    pipeline = CensusPipeline(network, marker_genes, run, samples, forced=exact, only_core=core)
+    return take_census(network, marker_genes, run, samples, forced=exact, only_core=core)
+
+
+def take_census(
+    network: Network,
+    markers: tuple[str, ...],
+    run: Run,
+    samples: int | None = None,
+    *,
+    forced: bool = False,
+    only_core: bool = False,
+    brief: bool = False,
+) -> Census | SampledCensus:
+    """The work of `census`. If `brief`, a large sample leaves out the moves of one gene."""
+    pipeline = CensusPipeline(network, markers, run, samples, forced=forced, only_core=only_core)
     with run:
-        run.connect("census", network.digest, {"markers": marker_genes, "samples": samples})
-        pipeline.count()
-    with Run(progress=progress).as_current():  # What was found is listed even if time is up.
+        run.connect("census", network.digest, {"markers": markers, "samples": samples})
+        pipeline.count(brief=brief)
+    with Run(progress=run.shows_progress).as_current():  # Results are listed even if time is up.
         return pipeline.result()
 
 

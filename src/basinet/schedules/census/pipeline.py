@@ -52,12 +52,12 @@ class CensusPipeline:
         self._fates = FateFinder(network, run.deadline.seconds_left)
         self._proofs = UNDECIDED
         self._stages: _Stages | None = None
+        self._refusal: TooLargeError | None = None
         self._stand_in: _Stages | None = None  # the core's census, should time run out on the whole
 
-    def count(self) -> None:
-        """Do the first kind of census that is within its limits."""
+    def count(self, *, brief: bool) -> None:
+        """Do the first kind of census that is within its limits. A sample may be `brief`."""
         exact = [self._count_core] if self._only_core else [self._count_whole, self._count_core]
-        reason = None
         for attempt in () if self._samples else exact:
             try:
                 return attempt()
@@ -65,12 +65,13 @@ class CensusPipeline:
                 # Memory depends on the machine, and so may not change the kind of result.
                 if isinstance(error, LowMemoryError) or (self._forced and attempt == exact[-1]):
                     raise
-                self._stages, reason = None, str(error)
+                self._stages, self._refusal = None, error
         self._prove()
+        reason = str(self._refusal) if self._refusal else None
         self._stages = SampledPipeline(
             self._network, self._markers, self._samples, reason, self._run
         )
-        return self._stages.count()
+        return self._stages.count(brief=brief)
 
     def _count_whole(self) -> None:
         budget = CensusBudget(self._forced, holds_maps=self._run.cluster is None)
@@ -107,6 +108,8 @@ class CensusPipeline:
                 core = Core.of(rules, _level_ranges(proofs), markers)
                 if core.network != network:
                     return CorePipeline(core, proofs, markers, run, budget)
+            if self._refusal:
+                raise self._refusal  # With no smaller core, that would only be found out again.
             return ExactPipeline(network, markers, run, budget._replace(holds_maps=not run.cluster))
 
     def _prove(self) -> Possibilities:

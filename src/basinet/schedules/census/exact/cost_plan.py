@@ -1,13 +1,16 @@
 """Decide, from the model alone, whether a census can finish and how to split it."""
 
 import math
+from collections.abc import Sequence
 from decimal import Decimal
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from basinet.dynamics import limits
+from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.exhaustive.many_schedules_kernels import FEWEST_TO_POOL, MOST_BLOCKS_UNPOOLED
-from basinet.dynamics.limits import refuse_long_list
 from basinet.errors import TooLargeError
 from basinet.model.rules.influence import MOST_TABULATED
 from basinet.model.state_space import StateSpace
@@ -88,10 +91,12 @@ class CostPlan:
         """Try a few schedules, refuse if the rest would cost too much, and size shards by them."""
         states, classes = self._space.network.state_count, self.classes
         require_memory(_BYTES_PER_STATE * (self._space.size + states * jobs), "the census")
-        costs, image_states = zip(*(self._try(solver, c) for c in classes.typical), strict=True)
+        trials = (self._try(solver, pieces) for pieces in classes.typical)
+        costs, image_states, cycles = zip(*trials, strict=True)
         work = float(np.mean(costs))
         thread_bytes = _BYTES_PER_IMAGE_STATE * max(image_states) + _BYTES_PER_STATE * states
         self._check_cost(work, jobs * thread_bytes)
+        self._check_list(solver, cycles)
         # A shard starts from the whole state space, and should run long enough to repay that.
         target = min(max(_SHORTEST_SHARD, 20 * _PER_IMAGE_STATE * states), _LONGEST_SHARD)
         per_class = work + _PER_LABELLING * classes.all / classes.core
@@ -101,20 +106,37 @@ class CostPlan:
         per_task = min(_LONGEST_TASK / per_class, classes.core / _FEWEST_TASKS)
         return Sharding(size, max(1, int(per_task / size)), per_class * classes.core)
 
-    def _try(self, solver: ClassSolver, pieces: list[int]) -> tuple[float, int]:
-        """The cost of one class, and about how many states are held in memory for it."""
+    def _try(self, solver: ClassSolver, pieces: list[int]) -> tuple[float, int, PackedCycles]:
+        """One class's cost, about how many states it holds in memory, and its limit cycles."""
         # The fork at the end of these copies measures their image.
         copies = np.array([[*pieces, 0]] * FEWEST_TO_POOL, np.uint32)
         solved = solver.solve(copies, copies)
-        cycles, points = int(solved.firsts[1]), len(solved.points)
-        refuse_long_list(points + int(solved.cycles.bounds[cycles]), points + cycles)
+        cycles, points = solved.cycles.take(np.arange(solved.firsts[1])), len(solved.points)
+        limits.refuse_long_list(points + len(cycles.states), points + cycles.number)
         work = (
             _PER_CLASS
             + _PER_IMAGE_STATE * int(solved.image_sizes[len(pieces)])
             + _PER_TERM * counting_work(self.graph, copies, self._all_genes)
-            + _PER_ATTRACTOR * (points + cycles)
+            + _PER_ATTRACTOR * (points + cycles.number)
         )
-        return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum())
+        return work, MOST_BLOCKS_UNPOOLED * int(solved.image_sizes.sum()), cycles
+
+    def _check_list(self, solver: ClassSolver, typical: Sequence[PackedCycles]) -> None:
+        """Refuse now if the cycles of a few classes show that those of all are too many to list.
+
+        Each cycle is divided among the classes that may have it, so that it counts once. The median
+        errs low, as a few classes have most states. A forced census goes on until it is sure.
+        """
+        classes, most = self.classes.core, limits.MOST_STATES_LISTED
+        if self._budget.forced or classes * median(len(one.states) for one in typical) <= most:
+            return
+        shares = (float((one.lengths() / solver.most_classes_with(one)).sum()) for one in typical)
+        if (states := classes * median(shares)) > most:
+            raise TooLargeError(
+                f"{self._size}. Their cycles would hold about {_roughly(math.log10(states))} "
+                f"states, and a list is limited to {most:,}. "
+                "Clamp some genes with --fix or --inputs"
+            )
 
     def _check_genes(self, most: int) -> None:
         if (bits := len(self._space.lowest_first)) > most:

@@ -47,8 +47,8 @@ class CensusBuilder:
         unsorted = PackedCycles.from_keys(table.rows)
         self._order = unsorted.sorting()
         self._cycles = unsorted.take(self._order)
-        self._counts = totals.limbs.join(table["occurrences"][self._order])
-        self._basin_sums = totals.limbs.join(table["basins"][self._order])
+        self._counts = totals.counts(table["occurrences"][self._order])
+        self._basin_sums = totals.counts(table["basins"][self._order])
         self._attractors = _listed(self._occurrences(), "attractors", self._cycles.number)
 
     def census(

@@ -74,7 +74,7 @@ def summarise(
 
 
 def _identify(found: PackedCycles) -> tuple[U32, PackedCycles]:
-    """Which distinct attractor each record is, and those attractors."""
+    """Which distinct cycle each record is, and those cycles."""
     records = found.number
     identities, samples = np.empty((2, records), np.uint32)
     table = np.zeros(2 << records.bit_length(), np.uint32)

@@ -40,10 +40,10 @@ class KeyedArrays[Key: Hashable]:
 
 
 class CensusTotals:
-    """The sums over the shards added so far, as Python integers in the digits of `limbs`."""
+    """The sums over the shards added so far, in the digits of `limbs`."""
 
     def __init__(self, limbs: Limbs) -> None:
-        self.limbs = limbs
+        self._limbs = limbs
         self.attractors: KeyedArrays[bytes] = KeyedArrays()
         self.groups: defaultdict[str, KeyedArrays[int]] = defaultdict(KeyedArrays)
         self.cycle_counts_and_lengths: set[tuple[int, int]] = set()
@@ -53,18 +53,23 @@ class CensusTotals:
         self._add_attractors(summary)
         self.cycle_counts_and_lengths |= summary.cycle_counts_and_lengths
         for name, groups in summary.groups.items():
-            table, sums = self.groups[name], groups.sums.astype(object)
+            table, sums = self.groups[name], _halves(groups.sums)
             again, rows = table.enter(groups.labels, sums=sums)
             table["sums"][rows] += sums[again]
 
     def counts_by(self, name: str) -> dict[int, Counts]:
         """The totals of each label of one grouping, in order."""
         table = self.groups[name]
-        return dict(sorted(zip(table.rows, self.limbs.join(table["sums"]), strict=True)))
+        return dict(sorted(zip(table.rows, self.counts(table["sums"]), strict=True)))
+
+    def counts(self, sums: I64) -> list[Counts]:
+        """The counts that rows of a table's sums stand for."""
+        low, high = np.hsplit(sums.astype(object), 2) if len(sums) else (sums, sums)
+        return self._limbs.join(low + (high << 32))
 
     def _add_attractors(self, summary: ShardSummary) -> None:
         table, new = self.attractors, summary.sums
-        occurrences, basins = new.occurrences.astype(object), new.basins.astype(object)
+        occurrences, basins = _halves(new.occurrences), _halves(new.basins)
         again, rows = table.enter(
             summary.attractors.keys(),
             occurrences=occurrences,
@@ -84,3 +89,8 @@ class CensusTotals:
         lengths = summary.attractors.lengths()
         self._states_listed += int(lengths.sum() - lengths[again].sum())
         refuse_long_list(self._states_listed, len(table.rows))
+
+
+def _halves(sums: I64) -> I64:
+    """Each row's low halves and then its high ones, so that sums over shards cannot overflow."""
+    return np.concatenate([sums & 0xFFFFFFFF, sums >> 32], axis=1)

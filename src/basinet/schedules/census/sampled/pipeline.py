@@ -1,7 +1,7 @@
 """The sampled census: a complete search under each of many uniformly drawn schedules."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, repeat
 from typing import Any
@@ -10,9 +10,10 @@ import numpy as np
 
 from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.step_circuit import StepCircuit
+from basinet.dynamics.limits import SearchLimits
 from basinet.model.network import Network
 from basinet.model.state_space import StateSpace
-from basinet.model.update_scheme import read_schedule
+from basinet.model.update_scheme import Schedule, read_schedule
 from basinet.runtime.arrays import I64
 from basinet.runtime.deadline import OutOfWorkError, work_limit
 from basinet.runtime.executor import in_order
@@ -28,12 +29,15 @@ from basinet.schedules.census.sampled.result import (
 )
 from basinet.schedules.census.sampled.versus_parallel import (
     PARALLEL_LIMITS,
+    SHORT_LIST,
     ScheduleComparer,
     ScheduleCycles,
     search,
+    usual_limits,
 )
 from basinet.schedules.counting import schedule_count_if_small
 from basinet.schedules.cycles_among_fixed_points import limit_cycles_of
+from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share, wilson
 
 _SAMPLES, _SAMPLES_IF_LARGE, _FEWEST_SAMPLES, _LARGE = 1000, 200, 50, 40
@@ -41,7 +45,7 @@ _GENES_PER_TASK = 400
 MOST_WORK_DRAWN, MOST_WORK_MOVED = 60, 25
 
 
-def usual_samples(network: Network) -> int:
+def _usual_samples(network: Network) -> int:
     """The number of schedules that are drawn unless the user says otherwise."""
     usual = _SAMPLES if len(network.free) <= _LARGE else _SAMPLES_IF_LARGE
     return int(min(usual, max(work_limit(usual), _FEWEST_SAMPLES)))  # Fewer only in a report.
@@ -63,23 +67,29 @@ class SampledPipeline:
     ) -> None:
         self._network, self._markers, self._run = network, markers, run
         self._asked, self._reason = samples, reason
-        self._wanted = samples or usual_samples(network)
+        self._wanted = samples or _usual_samples(network)
         self._cycles = PackedCycles.joined([], len(StateSpace(network).lowest_first))
         self._parallel: NearParallelSchedule | None = None
         self._fixed_points: int | None = None
         self._drawn: list[list[ScheduleCycles]] = []
         self._moved: list[list[ScheduleCycles]] = []
         self._movable: list[str] = []
+        self._usual_limits: SearchLimits | None = None
+        self._stage_suffix = ""
 
-    def count(self) -> None:
-        """Solve the parallel schedule, the random ones, and those that move one gene."""
+    def count(self, *, brief: bool = False) -> None:
+        """Solve the parallel schedule, the random ones, and those that move one gene.
+
+        If `brief`, a large network's genes are not moved.
+        """
         network, comparer = self._network, self.draw()
         inputs = set(network.inputs)  # Their place changes nothing.
-        is_brief = work_limit(1) < 1 and len(network.free) > _LARGE  # Only a report is.
-        if len(network.free) > 1 and not is_brief:
+        if len(network.free) > 1 and not (brief and len(network.free) > _LARGE):
             self._movable = [gene for gene in network.free if gene not in inputs]
         genes = self._movable
-        moved = self._solved("moved", comparer.solve_moved, genes, work_limit(MOST_WORK_MOVED))
+        limits = self._limits(comparer, (read_schedule(network, [gene, "*"]) for gene in genes))
+        solve = partial(comparer.solve_moved, limits)
+        moved = self._solved("moved", solve, genes, work_limit(MOST_WORK_MOVED))
         self._moved.extend(tracked(moved, "Moving one gene", len(genes)))
         if self.samples < self._wanted or len(self._moved) < len(genes):
             raise OutOfWorkError
@@ -91,27 +101,40 @@ class SampledPipeline:
 
     def draw(self) -> ScheduleComparer:
         """Solve the parallel schedule and the random ones. Return what compares with the first."""
-        network = self._network
-        step = StepCircuit.of(network, read_schedule(network, "parallel"))
-        most = int(min(PARALLEL_LIMITS.attractors, work_limit(PARALLEL_LIMITS.attractors)))
-        complete_search = partial(search, limits=PARALLEL_LIMITS._replace(attractors=most))
-        with Progress("The parallel schedule"):
-            ((_, parallel),) = self._run.distribute("parallel", complete_search, [step])
-            self._cycles = limit_cycles_of(step, parallel)
-        comparer = ScheduleComparer(network, self._markers, self._cycles)
-        cycles, lengths = self._cycles.number, tuple(sorted(set(self._cycles.lengths().tolist())))
-        self._parallel = NearParallelSchedule(
-            None, None, cycles, lengths, cycles, cycles, bool(parallel.cut_by), undecided=0
-        )
-        if not parallel.cut_by:
-            self._fixed_points = parallel.cycles.number - cycles
+        network, seed = self._network, self._run.seed
+        comparer = ScheduleComparer(network, self._markers, *self._solve_parallel())
         size = max(_GENES_PER_TASK // max(len(network.free), 1), 1)
         numbers = range(self._wanted)
         batches = [numbers[first : first + size] for first in numbers[::size]]
         most_work = np.inf if self._asked else work_limit(MOST_WORK_DRAWN)
-        drawn = self._solved(f"drawn-{size}", comparer.solve_drawn, batches, most_work)
+        limits = self._limits(comparer, (draw_schedule(network.free, seed, at) for at in numbers))
+        solve = partial(comparer.solve_drawn, limits)
+        drawn = self._solved(f"drawn-{size}", solve, batches, most_work)
         self._drawn.extend(tracked(drawn, "Random schedules", len(batches)))
         return comparer
+
+    def _solve_parallel(self) -> tuple[PackedCycles, bool]:
+        """Its limit cycles, and whether they are all. If not, a short list of them serves."""
+        step = StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
+        most = int(min(PARALLEL_LIMITS.attractors, work_limit(PARALLEL_LIMITS.attractors)))
+        complete_search = partial(search, limits=PARALLEL_LIMITS._replace(attractors=most))
+        with Progress("The parallel schedule"):
+            ((_, found),) = self._run.distribute("parallel", complete_search, [step])
+            cycles = limit_cycles_of(step, found)
+        if found.cut_by and cycles.number > SHORT_LIST:
+            cycles = cycles.take(np.linspace(0, cycles.number - 1, SHORT_LIST, dtype=np.int64))
+            self._stage_suffix = "-short"  # Stored results name cycles by their place in the list.
+        number, lengths = cycles.number, tuple(sorted(set(cycles.lengths().tolist())))
+        self._cycles, self._usual_limits = cycles, usual_limits(found)
+        self._parallel = NearParallelSchedule(
+            None, None, number, lengths, number, number, bool(found.cut_by), undecided=0
+        )
+        if not found.cut_by:
+            self._fixed_points = found.cycles.number - number
+        return cycles, not found.cut_by
+
+    def _limits(self, comparer: ScheduleComparer, schedules: Iterable[Schedule]) -> SearchLimits:
+        return self._usual_limits or self._run.call(partial(comparer.limits_for, schedules))
 
     def _solved(
         self,
@@ -124,7 +147,9 @@ class SampledPipeline:
 
         They come in order, since those that finish first may be the easy ones.
         """
-        results = self._run.distribute(stage, solve, tasks, restore=_is_current)
+        results = self._run.distribute(
+            stage + self._stage_suffix, solve, tasks, restore=_is_current
+        )
         for outcomes in in_order(results):
             yield outcomes
             if (work := work - sum(outcome.work for outcome in outcomes)) < 0:

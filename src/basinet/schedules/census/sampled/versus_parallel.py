@@ -1,19 +1,20 @@
 """Compare the limit cycles of one schedule with those of the parallel schedule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from basinet.dynamics.attractor_search import SearchResult, extended, find_attractors, search_core
-from basinet.dynamics.circuit.core import core_for_attractors
+from basinet.dynamics.circuit.core import Core, core_for_attractors
 from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.dynamics.circuit.simulator import CircuitSimulator
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.limits import SearchLimits
 from basinet.model.network import Network
-from basinet.model.state_space import StateSpace
+from basinet.model.state_space import StateSpace, pack
 from basinet.model.update_scheme import Schedule, read_schedule
 from basinet.runtime.arrays import I64, U32, Flags
 from basinet.runtime.deadline import OutOfTimeError, check_cancelled
@@ -30,10 +31,15 @@ from basinet.schedules.census.cycle_signatures import (
 from basinet.schedules.census.sampled.equivalent_inputs import InputClass, input_classes
 from basinet.schedules.random_schedules import draw_schedule
 
-_LIMITS = SearchLimits(attractors=5000, states=500_000, work=0.5, cycle_length=1 << 14)
-PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, work=10)
-_LIMITS_IF_HOPELESS = _LIMITS._replace(attractors=500)
-_WORK_PER_GATE, _WORK_PER_CYCLE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 2e-6, 5e-4, 6e-7
+_MOST_WORK = 0.5
+_LIMITS = SearchLimits(attractors=5000, states=500_000, work=_MOST_WORK, cycle_length=1 << 14)
+PARALLEL_LIMITS = _LIMITS._replace(attractors=100_000, work=4)
+SHORT_LIST = 500
+"""So many attractors serve where a list cannot be complete."""
+
+BRIEF_LIMITS = SearchLimits(attractors=SHORT_LIST, states=20_000, work=0.01, cycle_length=1 << 10)
+_TRIALS = 3
+_WORK_PER_GATE, _WORK_PER_STATE, _WORK_PER_CORE, _WORK_PER_CORE_GATE = 8e-6, 1e-6, 5e-4, 6e-7
 _MOST_CORES = 4096  # searched under one schedule, for the inputs of the parallel cycles
 
 _Present = dict[str, set[int]]
@@ -65,13 +71,17 @@ class ScheduleCycles(NamedTuple):
 
 
 class ScheduleComparer:
-    """Solves schedules, and compares each with the limit `cycles` of the parallel one."""
+    """Solves schedules, and compares each with the limit `cycles` of the parallel one.
 
-    def __init__(self, network: Network, markers: Sequence[str], cycles: PackedCycles) -> None:
-        self._network, self._cycles = network, cycles
-        second_states = cycles.bounds[:-1] + np.int64(1)
-        self._following = cycles.take(np.arange(cycles.number), second_states).states
-        space = StateSpace(network)
+    It spends fewer searches if it knows that those are `all_cycles`.
+    """
+
+    def __init__(
+        self, network: Network, markers: Sequence[str], cycles: PackedCycles, all_cycles: bool
+    ) -> None:
+        self._network, self._cycles, self._all_cycles = network, cycles, all_cycles
+        self._following = cycles.following()
+        self._space = space = StateSpace(network)
         self._inputs, self._labels = space.inputs, labellers(space, markers)
         del self._labels[LENGTH]
         self._own = {name: label(cycles).tolist() for name, label in self._labels.items()}
@@ -79,10 +89,17 @@ class ScheduleComparer:
         if markers:
             self._wanted[SAME_ORDER] = in_order_labels(cycles, space.inputs).tolist()
 
-    def solve(self, schedule: Schedule) -> ScheduleCycles:
+    def limits_for(self, schedules: Iterable[Schedule]) -> SearchLimits:
+        """The limits for schedules like these: brief, if full ones fail the first few."""
+        steps = (StepCircuit.of(self._network, one) for one in islice(schedules, _TRIALS))
+        return BRIEF_LIMITS if all(search(step, _LIMITS).cut_by for step in steps) else _LIMITS
+
+    def solve(self, schedule: Schedule, limits: SearchLimits) -> ScheduleCycles:
         """Search for the schedule's limit cycles, and tell which parallel ones survive."""
         step = StepCircuit.of(self._network, schedule)
-        found = search(step, _LIMITS)
+        return self._compare(step, search(step, limits))
+
+    def _compare(self, step: StepCircuit, found: SearchResult) -> ScheduleCycles:
         simulator = CircuitSimulator(step)
         cycles, kept = found.cycles.limit_cycles(), np.zeros(0, np.int64)
         present: _Present = {name: set() for name in self._labels}
@@ -99,7 +116,8 @@ class ScheduleComparer:
             alike = self._alike_in_class(present)
         else:
             alike, searched, work = _alike(present, self._wanted), [], 0.0
-        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_CYCLE * self._cycles.number
+        states = len(self._cycles.states) + len(found.cycles.states)
+        built = _WORK_PER_GATE * len(step.gates) + _WORK_PER_STATE * states
         return ScheduleCycles(
             complete=not found.cut_by,
             cycle_count=cycles.number,
@@ -120,9 +138,16 @@ class ScheduleComparer:
         return {name: own[name] | by_class[name] for name in present}
 
     @cached_property
+    def _parallel(self) -> StepCircuit:
+        return StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
+
+    @cached_property
+    def _core(self) -> Core:
+        return core_for_attractors(self._parallel)
+
+    @cached_property
     def _classes(self) -> list[InputClass]:
-        step = StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
-        return input_classes(step, self._inputs, self._cycles.firsts())
+        return input_classes(self._parallel, self._inputs, self._cycles.firsts())
 
     @cached_property
     def _wanted_by_class(self) -> dict[str, list[int]]:
@@ -177,21 +202,44 @@ class ScheduleComparer:
         self._record(present, cycles := PackedCycles.joined(parts, step.variables))
         return cycles, searched, work + sum(found.work for found in by_core.values())
 
-    def solve_drawn(self, numbers: range) -> list[ScheduleCycles]:
+    def solve_drawn(self, limits: SearchLimits, numbers: range) -> list[ScheduleCycles]:
         """Solve the random schedules with these numbers."""
         genes, seed = self._network.free, current_run().seed
-        return [self.solve(draw_schedule(genes, seed, number)) for number in numbers]
+        return [self.solve(draw_schedule(genes, seed, number), limits) for number in numbers]
 
-    def solve_moved(self, gene: str) -> list[ScheduleCycles]:
-        """Solve the parallel schedule with this gene moved first, and then last."""
-        moves = [gene, "*"], ["*", gene]
-        return [self.solve(read_schedule(self._network, blocks)) for blocks in moves]
+    def solve_moved(self, limits: SearchLimits, gene: str) -> list[ScheduleCycles]:
+        """Solve the parallel schedule with this gene moved first, and then last.
+
+        Both repeat the same two blocks, and so have the same cycles, seen at different moments.
+        """
+        first, last = (
+            StepCircuit.of(self._network, read_schedule(self._network, blocks))
+            for blocks in ([gene, "*"], ["*", gene])
+        )
+        places = list(self._space.positions(gene))
+        if self._all_cycles and set(places).isdisjoint(self._core.kept):  # Only followers differ.
+            states = CircuitSimulator(first).advance(self._cycles.states, self._core.depth + 1)
+            found = SearchResult("sat", self._cycles._replace(states=states).canonical()[0])
+        else:
+            found = search(first, limits)
+        cycles = found.cycles.limit_cycles()
+        mask = pack(np.isin([range(first.variables)], places))
+        states = cycles.states & ~mask | cycles.following() & mask
+        turned = found._replace(cycles=cycles._replace(states=states).canonical()[0], work=0)
+        return [self._compare(first, found), self._compare(last, turned)]
+
+
+def usual_limits(parallel: SearchResult) -> SearchLimits | None:
+    """The limits for other schedules, unless even the parallel one was beyond them."""
+    cycles = parallel.cycles
+    is_long = cycles.number > _LIMITS.attractors or len(cycles.states) > _LIMITS.states
+    return None if parallel.cut_by or is_long or parallel.work > _MOST_WORK else _LIMITS
 
 
 def search(step: StepCircuit, limits: SearchLimits) -> SearchResult:
     """Find the attractors, with a short list if the inputs alone would overfill a long one."""
     if step.settings > limits.attractors:
-        limits = _LIMITS_IF_HOPELESS
+        limits = limits._replace(attractors=min(limits.attractors, SHORT_LIST))
     return _in_time(find_attractors(step, limits))
 
 
