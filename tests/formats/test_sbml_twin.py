@@ -87,6 +87,8 @@ def test_a_chain_of_comparisons_an_implication_and_a_remark(write):
     text = (CASES / "dialects" / "threshold_id.sbml").read_text()
     for math, rule in (
         ("<apply><lt/><cn>0</cn><ci>a</ci><cn>1.5</cn></apply>", "a"),
+        ('<apply><gt/><ci>a</ci><cn type="rational"> 1 <sep/> 2 </cn></apply>', "a"),
+        ('<apply><lt/><ci>a</ci><cn type="e-notation">10<sep/>-1</cn></apply>', "!a"),
         ("<apply><geq/><ci>a</ci><ci>x</ci><true/></apply>", "a & x"),
         ("<apply><implies/><ci>a</ci><ci>x</ci></apply>", "!a | x"),
         ("<semantics><ci>a</ci><annotation>why</annotation></semantics>", "a"),

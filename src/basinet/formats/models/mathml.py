@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, groupby, pairwise, product
 from typing import NamedTuple
@@ -15,7 +16,9 @@ from basinet.model.rules.levels import bit
 from basinet.model.rules.parser import FALSE, NOT, OR, TRUE, XOR, Operation, Token, operation
 
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
-_APPLY, _CI, _CN, _SEMANTICS = (_MATHML + name for name in ("apply", "ci", "cn", "semantics"))
+_APPLY, _CI, _CN, _SEP, _SEMANTICS = (
+    _MATHML + name for name in ("apply", "ci", "cn", "sep", "semantics")
+)
 _RELATIONS: dict[str, Callable[[float, float], bool]] = {
     f"{_MATHML}eq": operator.eq,
     f"{_MATHML}neq": operator.ne,
@@ -26,9 +29,15 @@ _RELATIONS: dict[str, Callable[[float, float], bool]] = {
 }
 _CHAINS = {f"{_MATHML}and": "all", f"{_MATHML}or": "any"}
 _CONSTANTS = {f"{_MATHML}true": 1, f"{_MATHML}false": 0}
-_REAL = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
-_NUMBERS = {"integer": re.compile(r"[-+]?[0-9]+"), "real": _REAL}
-_TEXT, _TAIL = operator.attrgetter("text"), operator.attrgetter("tail")
+_INTEGER, _DECIMAL = r"[-+]?[0-9]{1,99}", r"[-+]?([0-9]{1,99}(\.[0-9]*)?|\.[0-9]+)"
+_NUMBERS = {
+    "integer": (_INTEGER, ""),
+    "real": (rf"{_DECIMAL}([eE][-+]?[0-9]{{1,2}})?", ""),
+    "e-notation": (rf"{_DECIMAL}e[-+]?[0-9]{{1,2}}", "e"),
+    "rational": (rf"{_INTEGER}/[1-9][0-9]{{0,98}}", "/"),
+}
+"""The form of each type of number, with what its `<sep/>` stands for."""
+_TAG, _TEXT, _TAIL = map(operator.attrgetter, ("tag", "text", "tail"))
 
 
 class SpeciesNames(NamedTuple):
@@ -58,6 +67,7 @@ def condition_steps(math: Element, names: SpeciesNames) -> list[Token]:
         raise InputError(f"a rule has {what} where one condition should stand")
     steps = _postfix(math[0], names)
     texts = {math.text, *map(_TEXT, math.iter(_APPLY)), *map(_TAIL, math[0].iter())}
+    texts -= {*map(_TAIL, math.iter(_SEP))}
     if stray := {text.strip() for text in texts if text} - {""}:
         raise InputError(f"{min(stray)[:60]!r} is text outside any <ci> or <cn>")
     return steps
@@ -76,10 +86,12 @@ def _postfix(formula: Element, names: SpeciesNames) -> list[Token]:
             steps.append(_lone_value(node, names))
         elif len(node) == 3 and (relation := node[0].tag) in _RELATIONS:
             a, b = node[1], node[2]
-            key = relation, a.tag, a.text, a.get("type"), b.tag, b.text, b.get("type")
-            if len(a) or len(b) or (found := known.get(key)) is None:
-                found = known[key] = _comparison(_RELATIONS[relation], (a, b), names)
-            steps += found
+            key: object = relation, a.tag, a.text, a.get("type"), b.tag, b.text, b.get("type")
+            if len(a) or len(b):  # Their text does not tell what they hold.
+                key = node
+            if key not in known:
+                known[key] = _comparison(_RELATIONS[relation], (a, b), names)
+            steps += known[key]
         else:
             pending += reversed(_operands_and_operations(node))
     return steps
@@ -147,10 +159,11 @@ def _level(node: Element, names: SpeciesNames) -> str | float:
 
 
 def _number(node: Element) -> float:
-    text, form = (node.text or "").strip(), _NUMBERS.get(node.get("type", "real"))
-    if len(node) or not form or not form.fullmatch(text):
-        raise InputError(f"the <cn> {text[:60]!r} is not a number of this type, integer or real")
-    return float(text)
+    form, separator = _NUMBERS.get(node.get("type", "real"), ("(?!)", ""))
+    text = separator.join((part or "").strip() for part in (node.text, *map(_TAIL, node)))
+    if [*map(_TAG, node)] != [_SEP] * len(separator) or not re.fullmatch(form, text):
+        raise InputError(f"the <cn> {text[:60]!r} is not a number of this type")
+    return float(Fraction(text))
 
 
 def _misplaced(node: Element) -> InputError:
