@@ -4,7 +4,7 @@ import pytest
 
 import basinet
 from basinet import Network
-from basinet.mutants import pipeline, proofs, set_solver
+from basinet.mutants import pipeline, proofs
 from basinet.mutants.score import Score
 from basinet.runtime.deadline import OutOfTimeError
 
@@ -87,9 +87,12 @@ def test_a_start_with_many_open_inputs_has_fates_alone():
 
 def test_hard_asynchronous_mutants_wait_and_are_marked_if_work_runs_out(monkeypatch, mammalian):
     expected = basinet.screen(mammalian, schedule="async")
-    monkeypatch.setattr(set_solver, "FIRST_WORK", 0)
+    monkeypatch.setattr(pipeline, "FIRST_WORK", 0)
     assert basinet.screen(mammalian, schedule="async").mutants == expected.mutants
-    monkeypatch.setattr(pipeline, "MOST_WORK_IF_HARD", 0)
+    monkeypatch.setattr(pipeline, "SECOND_WORK", 0)
+    monkeypatch.setattr(
+        pipeline, "work_limit", {pipeline.MOST_WORK: 9, pipeline.WORK_IF_HARD: 0}.get
+    )
     cut = basinet.screen(mammalian, schedule="async", phenotype="P:Rb")
     assert (cut.certainty, cut.mutants[-1].lost) == ("partial", None)
     assert "that is not known" in cut.page().finding
@@ -104,7 +107,7 @@ def test_what_a_timeout_leaves_open_is_marked_as_that(monkeypatch, mammalian):
     assert found.certainty == "partial"
     assert found.mutant(Rb=0).robustness["reaches_P"].survives is None
     assert "Undecided" in found.page().finding
-    monkeypatch.setattr(set_solver, "FIRST_WORK", 0)
+    monkeypatch.setattr(pipeline, "FIRST_WORK", 0)
     monkeypatch.setattr(pipeline, "in_order", out_of_time)
     found = basinet.screen(mammalian, schedule="async", genes="Rb")
     assert [one.cut_by for one in (found.wild_type, *found.mutants)] == [None, "time", "time"]

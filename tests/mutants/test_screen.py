@@ -10,7 +10,7 @@ from basinet import InputError, Network, TooLargeError
 from basinet.cli.main import main
 from basinet.dynamics import attractor_search
 from basinet.model.intervention import Intervention
-from basinet.mutants import cycle_solver
+from basinet.mutants import cycle_solver, pipeline
 from basinet.mutants.result import Agreement
 from basinet.schedules.random_schedules import draw_schedule
 
@@ -105,7 +105,7 @@ def test_without_counting_the_attractors_are_the_same_and_shares_are_covered(mon
 def test_hard_mutants_are_finished_in_a_second_pass(monkeypatch, mammalian):
     expected = basinet.screen(mammalian)
     monkeypatch.setattr(cycle_solver, "_COUNTED_ANYWAY", 0)
-    monkeypatch.setattr(cycle_solver, "_FIRST_WORK", 0)
+    monkeypatch.setattr(pipeline, "FIRST_WORK", 0)
     monkeypatch.setattr(attractor_search, "_QUICKER_THAN_SAT", 0)
     result = basinet.screen(mammalian)
     assert result.certainty == "exact"

@@ -31,7 +31,7 @@ from basinet.model.update_scheme import Schedule
 from basinet.mutants.mutation import Mutation
 from basinet.mutants.readouts import Readouts
 from basinet.mutants.result import Fate
-from basinet.mutants.solution import Solution
+from basinet.mutants.solution import SHORT_LIST, Solution
 from basinet.runtime.arrays import I64
 from basinet.runtime.deadline import OutOfTimeError, check_cancelled
 from basinet.runtime.task_codec import stored_as
@@ -39,7 +39,7 @@ from basinet.runtime.task_codec import stored_as
 MOST_STATES = 20_000_000
 _COUNTED_ANYWAY, _COUNTED_FOR_READOUTS = 1 << 25, 1 << 34  # states of all mutants together
 _SAMPLES, _SAMPLES_PER_SETTING = 4096, 64
-_FIRST_WORK = 0.5
+_SHORT_CYCLE = 1 << 12
 _MUTANTS_PER_TASK, _STATES_PER_TASK = 32, 1 << 28
 
 
@@ -59,7 +59,7 @@ def plan_for(
     """Plan to count basins if that is cheap or, where read-outs need them, affordable."""
     step = StepCircuit.of(network, schedule)
     core, states = core_for_basins(step), MOST_STATES // (mutants + 1)
-    limits = SearchLimits(min(states, LIMITS.attractors), states, _FIRST_WORK)
+    limits = SearchLimits(min(states, LIMITS.attractors), states)
     most = _COUNTED_FOR_READOUTS if readouts.genes and not samples else _COUNTED_ANYWAY
     if can_count(core) and mutants << core.step.variables <= most:
         return CyclePlan(schedule, limits, counting=True)
@@ -91,7 +91,7 @@ class CycleSolver:
         self, network: Network, released: Network, readouts: Readouts, plan: CyclePlan
     ) -> None:
         self._network, self._readouts, self.plan = network, readouts, plan
-        self._space, self._circuits = StateSpace(released), dict[bool, _SwitchedCircuit]()
+        self._space, self._circuits = StateSpace(released), dict[float, _SwitchedCircuit]()
         self.per_task, self.samples = _MUTANTS_PER_TASK, plan.samples
         if plan.counting:
             self.per_task = min(self.per_task, max(_STATES_PER_TASK // StateSpace(network).size, 4))
@@ -101,18 +101,21 @@ class CycleSolver:
         plan = self.plan._replace(schedule=schedule, counting=False, samples=0)
         return CycleSolver(self._network, self._space.network, self._readouts, plan)
 
-    def solve_all(
-        self, mutations: Sequence[Mutation], hard: bool = False
-    ) -> list[MutantAttractors]:
-        """The attractors of each mutant, in order. The `hard` ones get more work."""
-        plan, released, solved = self.plan, self._space.network, []
-        if hard:
-            plan = plan._replace(limits=plan.limits._replace(work=None))
+    def with_short_lists(self) -> CycleSolver:
+        """The solver that soon gives up on many attractors, or long ones."""
+        limits = self.plan.limits._replace(attractors=SHORT_LIST, cycle_length=_SHORT_CYCLE)
+        plan = self.plan._replace(limits=limits)
+        return CycleSolver(self._network, self._space.network, self._readouts, plan)
+
+    def solve_all(self, mutations: Sequence[Mutation], work: float) -> list[MutantAttractors]:
+        """The attractors of each mutant, in order, with so much work for each proof."""
+        released, solved = self._space.network, []
+        plan = self.plan._replace(limits=self.plan.limits._replace(work=work))
         for cuts, group in groupby(mutations, attrgetter("cuts")):
-            if cuts or (circuit := self._circuits.get(hard)) is None:
+            if cuts or (circuit := self._circuits.get(work)) is None:
                 circuit = _SwitchedCircuit(self._network, with_cuts(released, cuts), plan)
             if not cuts:
-                self._circuits[hard] = circuit
+                self._circuits[work] = circuit
             solved += circuit.solve_all([one.fix for one in group])
         return solved
 

@@ -11,6 +11,12 @@ from basinet.model.intervention import Clamp
 from basinet.model.priorities import Priorities
 from basinet.model.settings import Settings
 from basinet.model.update_scheme import Asynchronous
+from basinet.runtime.budget import Budget
+from basinet.runtime.deadline import work_limit
+from basinet.runtime.run import current_run
+
+_MOST_WORK, _WORK_IF_SHARED = 1.0, 5.0
+"""For one mutant's runs that do not settle. A share of the usual work is taken of the second."""
 
 
 class MutantRuns:
@@ -25,7 +31,8 @@ class MutantRuns:
         self._chain = MarkovChain.of(rules, scheme if isinstance(scheme, Priorities) else None)
         self.start = StartDistribution.of(rules, start)
 
-    def tally(self, clamps: Mapping[str, Clamp], runs: int, seed: int, work: float = 1) -> Tally:
+    def tally(self, clamps: Mapping[str, Clamp], runs: int, budget: Budget) -> Tally:
         """How so many runs end under these clamps. `on` has each bit, and then each condition."""
         chain = self._chain.clamped(self._chain.rules.subspace(clamps))
-        return end_fates(chain, self.start, runs, seed, work)
+        work = min(work_limit(_WORK_IF_SHARED), _MOST_WORK)
+        return end_fates(chain, self.start, runs, current_run().seed, work, budget)

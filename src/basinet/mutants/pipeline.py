@@ -1,6 +1,6 @@
 """The stages of a screen. What is solved outlasts a timeout."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise, starmap
@@ -17,15 +17,18 @@ from basinet.mutants.result import Mutant
 from basinet.mutants.schedule_robustness import agreements, compare_under_drawn
 from basinet.mutants.solution import Solver, Stored
 from basinet.mutants.wild_type_comparison import WildTypeComparer
+from basinet.runtime.budget import Budget
 from basinet.runtime.deadline import check_cancelled, work_limit
 from basinet.runtime.executor import in_order
 from basinet.runtime.memory import collector_paused
 from basinet.runtime.progress import tracked
 from basinet.runtime.run import current_run
 
-MOST_WORK_IF_HARD = 120
+MOST_WORK = 120
+FIRST_WORK, SECOND_WORK, WORK_IF_HARD = 0.1, 3.0, 15.0  # for one mutant
+_PER_TASK_IF_RATIONED = 4
 _SECONDS_TO_RANK = 5e-5  # for each mutant
-_WANTING_WORK = ("conflicts", "work")
+_WANTING_WORK, _WANTING_ROOM = ("conflicts", "work"), ("attractors", "states", "cycle_length")
 
 
 class ScreenPipeline:
@@ -37,34 +40,62 @@ class ScreenPipeline:
         self._network, self._readouts = network, readouts
         self._mutations, self._names = [Mutation(), *mutants], mutants
         self._solved: dict[int, Stored] = {}
+        self._done: dict[str, set[int]] = {}  # the tasks of each stage
         self._comparer: WildTypeComparer | None = None
         self._compared: dict[int, Mutant] = {}
         self._proofs: PredictionProofs | None = None
         self.trials: list[list[dict[str, bool]]] = []
 
     def solve(self, solver: Solver[Any]) -> None:
-        """Solve every mutant. The hard ones wait for the others, and then have a wider limit."""
-        numbers, size = range(len(self._mutations)), solver.per_task
-        # The first tasks are short, so that even a run that is soon cut short has an answer.
-        early = {first for first in (1, 2, 4, 8, 16) if first < min(size, len(numbers))}
-        firsts = sorted(early.union(numbers[::size]))
-        runs = list(starmap(range, pairwise([*firsts, len(numbers)])))
-        for task, solved in self._pass(solver, f"mutants-{size}", runs, hard=False):
-            self._record(solver, runs[task], solved)
-        hard = [[at] for at in numbers if self._solved[at].cut_by in _WANTING_WORK]
-        work = work_limit(MOST_WORK_IF_HARD)
-        results = self._pass(solver, "hard" if work == inf else "hard-limited", hard, hard=True)
-        for task, solved in results if work == inf else enumerate(in_order(results)):
-            self._record(solver, hard[task], solved)
-            if (work := work - solved[0].work) < 0:
-                break
+        """Solve every mutant. The hard ones wait for the others, and then have wider limits.
+
+        Only a screen with a share of the usual work, as in a report, may leave some untried.
+        """
+        is_rationed = current_run().deadline.work_share < 1
+        budget = Budget(work_limit(MOST_WORK))
+        size = min(solver.per_task, _PER_TASK_IF_RATIONED) if is_rationed else solver.per_task
+        stage, runs = f"mutants-{size}", _runs(len(self._mutations), size)
+        self._pass(solver, stage, runs[:1], min(WORK_IF_HARD, budget.left / 4))
+        # With no complete wild type to compare with, long lists and proofs would tell little.
+        if (wild_cut_by := self._solved[0].cut_by) in _WANTING_ROOM:
+            solver = solver.with_short_lists()
+        self._pass(solver, stage, runs, FIRST_WORK, budget if is_rationed else None)
+        if wild_cut_by in _WANTING_WORK and budget.limit < inf:
+            return
+        last = work_limit(WORK_IF_HARD)
+        rounds = {"harder": SECOND_WORK} if last > SECOND_WORK else {}
+        rounds["hardest" if last == inf else "hardest-limited"] = last
+        for stage, work in rounds.items():
+            hard = [[at] for at in sorted(self._solved) if self._solved[at].cut_by in _WANTING_WORK]
+            self._pass(solver, stage, hard, work, budget if budget.limit < inf else None)
 
     def _pass(
-        self, solver: Solver[Any], stage: str, runs: Sequence[Sequence[int]], *, hard: bool
-    ) -> Iterator[tuple[int, list[Stored]]]:
-        tasks = ([self._mutations[number] for number in run] for run in runs)
-        results = current_run().distribute(stage, partial(solver.solve_all, hard=hard), tasks)
-        return tracked(results, "The hardest mutants" if hard else "Mutants", len(runs))
+        self,
+        solver: Solver[Any],
+        stage: str,
+        runs: Sequence[Sequence[int]],
+        work: float,
+        budget: Budget | None = None,
+    ) -> None:
+        """Solve runs of mutants with so much work each, or as many as any budget allows."""
+        if budget and budget.left <= 0:
+            return
+        done = self._done.setdefault(stage, set())
+        tasks = [
+            [] if at in done else [self._mutations[n] for n in run] for at, run in enumerate(runs)
+        ]
+        results = current_run().distribute(stage, partial(solver.solve_all, work=work), tasks)
+        results = tracked(
+            results, "The hardest mutants" if "hard" in stage else "Mutants", len(runs)
+        )
+        for task, solved in enumerate(in_order(results)) if budget else results:
+            if task not in done and task < len(runs):
+                done.add(task)
+                self._record(solver, runs[task], solved)
+            if budget:
+                budget.record(sum(one.work for one in solved))
+                if budget.left <= 0:
+                    return
 
     def _record(
         self, solver: Solver[Any], numbers: Collection[int], solved: Sequence[Stored]
@@ -117,6 +148,12 @@ class ScreenPipeline:
         return [replace(one, robustness=agreements(one, verdicts)) for one, verdicts in by_mutant]
 
     def unsolved(self) -> tuple[Intervention, ...]:
-        """The clamps and cuts of the mutants that time did not reach."""
+        """The clamps and cuts of the mutants that time or work did not reach."""
         numbered = enumerate(self._mutations)
         return tuple(one.levels for at, one in numbered if at and at not in self._compared)
+
+
+def _runs(count: int, size: int) -> list[range]:
+    """The mutants of each task. The first are few, so that even a short run has an answer."""
+    early = {first for first in (1, 2, 4, 8, 16) if first < min(size, count)}
+    return list(starmap(range, pairwise([*sorted(early.union(range(0, count, size))), count])))

@@ -301,7 +301,7 @@ def _predictions(case: InputCase) -> Iterator[tuple[str, str]]:
 class Screen(ModelResult):
     """The mutants of a network beside its wild type.
 
-    Time did not reach the `unsolved`. Predictions were made again under so many `schedules`, or
+    A limit left some `unsolved`. Predictions were made again under so many `schedules`, or
     decided under `all`. A stored start may leave genes open, which a schedule has `assumed_off`.
     """
 

@@ -11,6 +11,8 @@ from basinet.mutants.wild_type_comparison import WildTypeComparer
 from basinet.runtime.run import current_run
 from basinet.schedules.random_schedules import draw_schedule
 
+_WORK_PER_MUTANT = 1.0
+
 
 def compare_under_drawn(
     network: Network,
@@ -26,7 +28,7 @@ def compare_under_drawn(
     scheduled = {gene for block in usual.plan.schedule.blocks for gene in block}
     genes = [gene for gene in network.genes if gene in scheduled]
     solver = usual.under(draw_schedule(genes, current_run().seed, number))
-    solutions = list(map(solver.solution, solver.solve_all(list(expected))))
+    solutions = list(map(solver.solution, solver.solve_all(list(expected), _WORK_PER_MUTANT)))
     comparer, verdicts = WildTypeComparer(network, readouts, solutions[0]), []
     for mutant in map(comparer.mutant, expected, solutions, strict=True):
         ours, theirs = expected[mutant.mutation], mutant.predictions

@@ -149,17 +149,18 @@ def screen(
         pipeline.blame_time()
     found, listing = pipeline.findings(), file_of(network, mutants)
     samples = solver.samples if solver else 0
+    unsolved, is_sampled = pipeline.unsolved(), bool(samples or runs or pipeline.trials)
     flags = {"each_gene": each_gene, "arcs": arcs}
     return Screen(
         network=network,
-        certainty=run.certainty(_certainty(found, first, bool(samples or runs or pipeline.trials))),
+        certainty="partial" if unsolved else run.certainty(_certainty(found, first, is_sampled)),
         options=options | {name: True for name, given in flags.items() if given},
         seed=seed,
         schedule=scheme,
         readouts=readouts,
         wild_type=found[0] if found else None,
         mutants=tuple(Ranker(network, readouts).with_effects(found[0], found[1:]) if found else ()),
-        unsolved=pipeline.unsolved(),
+        unsolved=unsolved,
         samples=samples or None,
         runs=runs or None,
         schedules="all" if others == "all" else len(pipeline.trials),

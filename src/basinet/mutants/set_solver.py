@@ -29,15 +29,12 @@ from basinet.mutants.mutation import Mutation
 from basinet.mutants.readouts import Readouts
 from basinet.mutants.result import Mean, RandomFates
 from basinet.mutants.score import Score
-from basinet.mutants.solution import Solution
+from basinet.mutants.solution import SHORT_LIST, Solution
 from basinet.runtime.arrays import U8
 from basinet.runtime.budget import Budget
-from basinet.runtime.deadline import work_limit
-from basinet.runtime.run import current_run
 from basinet.runtime.task_codec import stored_as
 
 MOST_SETTINGS_WITH_FATES = 64
-FIRST_WORK, _WORK_IF_HARD = 0.1, 15.0
 _MUTANTS_PER_TASK = 32
 
 stored_as("StateSet")(StateSet)
@@ -54,7 +51,7 @@ class SetPlan(NamedTuple):
 
 @stored_as("SolvedSets")
 class MutantSets(NamedTuple):
-    """One mutant's attractors, how its runs end, and the work that the search took."""
+    """One mutant's attractors, how its runs end, and the work that both took."""
 
     attractors: list[StateSet]
     cut_by: str | None
@@ -93,20 +90,22 @@ class SetSolver:
     def _runs_of(self, rules: RuleDiagrams) -> MutantRuns | None:
         return MutantRuns(rules, self._plan.scheme, self._plan.start) if self._plan.runs else None
 
-    def solve_all(self, mutations: Sequence[Mutation], hard: bool = False) -> list[MutantSets]:
-        """Each mutant's attractors and fates, in order. The `hard` ones get more work."""
-        work = work_limit(_WORK_IF_HARD) if hard else FIRST_WORK
+    def with_short_lists(self) -> SetSolver:
+        """The solver that soon gives up on many attractors."""
+        plan = self._plan._replace(limit=min(self._plan.limit, SHORT_LIST))
+        return SetSolver(self._network, self._rules.network, self._readouts, plan)
+
+    def solve_all(self, mutations: Sequence[Mutation], work: float) -> list[MutantSets]:
+        """Each mutant's attractors and fates, in order, with so much work for each search."""
         shared: Oscillators = {}  # Within one task only, so that the work never depends on --jobs.
         solved = []
         for cuts, group in groupby(mutations, attrgetter("cuts")):
             rules = self._with_cuts(cuts) if cuts else self._rules
             runs = self._runs_of(rules) if cuts else self._runs
             for mutation in group:
-                # Every comparison needs the wild type, so that does not wait among the hard ones.
-                budget = Budget(max(work, _WORK_IF_HARD) if mutation == Mutation() else work)
-                clamps = {**self._network.clamps, **mutation.fix}
+                budget, clamps = Budget(work), {**self._network.clamps, **mutation.fix}
                 sets, cut_by = self._search(rules, self._held(clamps, cuts), budget, shared)
-                tally = runs.tally(clamps, self._plan.runs, current_run().seed) if runs else None
+                tally = runs.tally(clamps, self._plan.runs, budget) if runs else None
                 solved.append(MutantSets(sets, cut_by, budget.spent, tally))
         return solved
 

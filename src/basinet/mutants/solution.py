@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 from basinet.mutants.mutation import Mutation
 from basinet.mutants.result import Fate, MutantAttractor, RandomFates
 
+SHORT_LIST = 100
+
 
 class Solution(NamedTuple):
     """One mutant's attractors, with the states that end in each if those `are_counted` or sampled.
@@ -37,5 +39,6 @@ class Solver[Solved: Stored](Protocol):
     per_task: int
     samples: int
 
-    def solve_all(self, mutations: Sequence[Mutation], hard: bool = False) -> list[Solved]: ...
+    def solve_all(self, mutations: Sequence[Mutation], work: float) -> list[Solved]: ...
+    def with_short_lists(self) -> Solver[Solved]: ...
     def solution(self, solved: Solved) -> Solution: ...

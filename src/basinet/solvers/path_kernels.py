@@ -5,8 +5,6 @@ Variable v has the literals 2v and, negated, 2v + 1. A row of literals is padded
 
 from typing import NamedTuple
 
-import numpy as np
-
 from basinet.runtime.arrays import F64, I32, I64, U8
 from basinet.runtime.jit import helper, kernel
 
@@ -175,7 +173,7 @@ def sweep(search: Search, old: I32) -> None:
     while clause < len(old):
         end = clause + HEADER + old[clause + SIZE]
         if old[clause + LIFE]:
-            add(search, old[clause + HEADER : end], np.int64(0), old[clause + LIFE] - 1)
+            add(search, old[clause + HEADER : end], 0, old[clause + LIFE] - 1)
         clause = end
 
 
@@ -288,7 +286,7 @@ def _learn(search: Search, conflict: int, lesson: I32) -> int:
     for at in range(len(lesson)):
         lesson[at] = draft[at] if at < size <= len(lesson) else NONE
     _backtrack(search, level)
-    clause = store(search, size, np.int64(1))
+    clause = store(search, size, 1)
     if clause:
         _assign(search, draft[0], clause)
     activity[-1] /= _DECAY

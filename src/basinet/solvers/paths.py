@@ -93,9 +93,10 @@ class PathSolver:
             clauses[: counters[USED]] = search.clauses[: counters[USED]]
             self._search = search._replace(clauses=clauses)
         is_cramped = counters[STATUS] == kernels.CRAMPED
-        if is_cramped or counters[kernels.WATCHED] > len(search.watches) // 2:
-            watches = np.empty((2 * len(search.watches), 2), np.int32)
-            watches[: counters[kernels.WATCHED]] = search.watches[: counters[kernels.WATCHED]]
+        watched = counters[kernels.WATCHED]
+        if is_cramped or 2 * (watched + needed) > len(search.watches):
+            watches = np.empty((2 * (len(search.watches) + needed), 2), np.int32)
+            watches[:watched] = search.watches[:watched]
             self._search = self._search._replace(watches=watches)
         if is_cramped or self._conflicts >= _CONFLICTS_PER_SWEEP:
             self._sweep()

@@ -15,6 +15,7 @@ from basinet.runtime.jit import helper, kernel
 
 STEPS, LUCK = range(2)
 _USUAL_RATE, _SWEEPS_PER_AIM = 160, 24
+_SWEEPS_PER_VALUE, _MOST_AIMED = 4, 60
 _STUCK, _MOVING, _NARROWED = range(3)
 
 
@@ -22,7 +23,8 @@ class Walker(NamedTuple):
     """What walks need. The rules that read bit b are `targets[firsts[b] : firsts[b + 1]]`.
 
     `values` has each rule's code where the walk stands, or 0 if that is stale. In a sweep, bit b
-    moves to code c with the chance `rates[b, c]` in 255. `codes` is scratch, two a node.
+    moves to code c with the chance `rates[b, c]` in 255. `codes`, two a node, and `queue`
+    are scratch.
     """
 
     counts: I64
@@ -32,6 +34,7 @@ class Walker(NamedTuple):
     rates: U8
     codes: U8
     trap: U8
+    queue: I32
 
 
 @kernel
@@ -189,22 +192,38 @@ def observe(rules: DiagramArrays, walker: Walker, state: U8, unseen: U8, sweeps:
                     missing = rule
         if missing < 0:
             return
-        if sweep and sweep % _SWEEPS_PER_AIM == 0:
+        if sweep >= _SWEEPS_PER_AIM and sweep % _SWEEPS_PER_VALUE == 0:
             _vary_rates(walker)
-            _aim(rules, walker, missing, unseen[missing])
+            _aim(rules, walker, state, missing, unseen[missing])
         _sweep(rules, walker, state)
 
 
 @helper
-def _aim(rules: DiagramArrays, walker: Walker, rule: int, code: int) -> None:
-    """Let the bits on a random path to the rule's value move only that way."""
-    node, unwanted = rules.roots[rule], code == OFF
-    while node > 1:
-        side = OFF + draw(walker.counts, 2)
-        if rules.nodes[node, side] == unwanted:
-            side = FREE - side
-        bit, node = rules.nodes[node, 0], rules.nodes[node, side]
-        walker.rates[bit, side], walker.rates[bit, FREE - side] = 255, 0
+def _aim(rules: DiagramArrays, walker: Walker, state: U8, rule: int, code: int) -> None:
+    """Let the bits on a random path to the rule's value move only that way.
+
+    The same goes for the rules of those that have yet to move, and so on, up to a random number.
+    """
+    rates, aimed, waiting = walker.rates, 0, 0
+    for _ in range(1 + draw(walker.counts, _MOST_AIMED)):
+        node, unwanted = rules.roots[rule], code == OFF
+        while node > 1:
+            bit, side = rules.nodes[node, 0], OFF + draw(walker.counts, 2)
+            is_aimed = not (rates[bit, OFF] and rates[bit, ON])
+            if is_aimed:
+                side = OFF if rates[bit, OFF] else ON
+            if rules.nodes[node, side] == unwanted:
+                side = FREE - side
+            if not is_aimed:
+                rates[bit, side], rates[bit, FREE - side] = 255, 0
+                walker.queue[waiting] = bit
+                waiting += state[bit] != side
+            node = rules.nodes[node, side]
+        if aimed == waiting:
+            break
+        rule, code = walker.queue[aimed], FREE - state[walker.queue[aimed]]
+        aimed += 1
+    walker.counts[STEPS] += 4 * len(state) + 16 * aimed
 
 
 @kernel

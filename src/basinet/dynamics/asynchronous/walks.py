@@ -35,6 +35,7 @@ class Walks:
             np.empty((bits, FREE), np.uint8),
             np.empty(2 * nodes, np.uint8),
             np.empty(bits, np.uint8),
+            np.empty(bits, np.int32),
         )
         walk_kernels.list_targets(rules.arrays, self.walker, np.empty(bits, np.int32))
 

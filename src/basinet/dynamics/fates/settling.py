@@ -21,6 +21,7 @@ _LEAST_LISTED, _LISTED_PER_RUN = 1 << 11, 1 << 8
 _ALWAYS_SOLVED, _MOST_SOLVED, _SOLVING_PER_RUN = 256, 1024, 1 << 22
 _MIXING_WAITS, _DRIFT_IN_ERRORS = 16, 4
 _RUNS_PER_TASK, _MOST_TOO_HARD = 4096, 4
+_WORK_PER_TRAP = 4e-4
 _UNSETTLED, _AT_FIXED_POINT = 0, 1
 
 End = Literal["fixed_point", "cyclic_attractor", "trap_space", "unsettled"]
@@ -77,12 +78,12 @@ class _Region(NamedTuple):
 class Settling:
     """Some runs, each with the region that it has been shown to be in. It can be cut at any time.
 
-    `work` limits the steps.
+    `work` limits the steps, and `spent` is the work done so far.
     """
 
     def __init__(self, chain: MarkovChain, runs: Runs, work: float, minimal: Minimality) -> None:
         self.chain, self.runs, self._minimal = chain, runs, minimal
-        self._work = work
+        self._work, self.spent = work, 0.0
         none = np.zeros(chain.width, bool)
         self._regions = [_Region("unsettled", none), _Region("fixed_point", none)]
         self._region_of = np.where(runs.steps_left == AT_REST, _AT_FIXED_POINT, _UNSETTLED)
@@ -158,6 +159,9 @@ class Settling:
             return runs
 
         for part, runs in current_run().each(task, _parts(len(chosen))):
+            # Runs do not count their steps, so take a quarter of the most that their time allows.
+            most = (runs.clocks - self.runs.clocks[chosen[part]]) * self.chain.most_steps_per_time
+            self.spent += float(np.minimum(most / 4, steps).sum()) / _STEPS_PER_WORK
             for column, values in zip(self.runs, runs, strict=True):
                 column[chosen[part]] = values
             self._region_of[chosen[part][runs.steps_left == AT_REST]] = _AT_FIXED_POINT
@@ -180,6 +184,7 @@ class Settling:
         by_space: dict[bytes, list[int]] = {}
         for run, space in zip(chosen.tolist(), map(bytes, spaces), strict=True):
             by_space.setdefault(space, []).append(run)
+        self.spent += _WORK_PER_TRAP * len(by_space)
         for space, members in by_space.items():
             self._examine_trap(np.frombuffer(space, np.uint8).copy(), np.array(members))
 

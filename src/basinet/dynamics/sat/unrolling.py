@@ -6,6 +6,7 @@ A path that does exist leads to a new attractor, or shows that the unrolling is 
 """
 
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -106,7 +107,7 @@ class _Unrolling:
 
 
 def _as_rows(clauses: list[list[int]]) -> I32:
-    rows = np.full((len(clauses), max(map(len, clauses), default=1)), NONE, np.int32)
-    for row, clause in zip(rows, clauses, strict=True):
-        row[: len(clause)] = [2 * abs(literal) - 1 - (literal > 0) for literal in clause]
+    sizes, literals = (np.fromiter(each, np.int32) for each in (map(len, clauses), chain(*clauses)))
+    rows = np.full((len(sizes), sizes.max(initial=1)), NONE, np.int32)
+    rows[np.arange(rows.shape[1]) < sizes[:, None]] = 2 * abs(literals) - 1 - (literals > 0)
     return rows

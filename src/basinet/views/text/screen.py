@@ -127,7 +127,8 @@ def _cut_short(result: Screen, wild: Mutant) -> Iterator[str]:
         return
     yield "Partial:"
     if result.unsolved:
-        yield f"Time ran out with {count(len(result.unsolved), 'mutant')} unsolved."
+        untried = count(len(result.unsolved), "more mutant")
+        yield f"The limit on time or work left {untried} unsolved, which may have any effect."
     everyone, asked = (wild, *result.mutants), result.options["schedules"]
     if cut := [mutant for mutant in everyone if mutant.cut_by not in (None, "inputs")]:
         cause = CAUSES[cut[0].cut_by or ""]
