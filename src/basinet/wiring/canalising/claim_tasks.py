@@ -13,6 +13,8 @@ from basinet.runtime.task_codec import stored_as
 from basinet.wiring.canalising.choices import WRITTEN, Choices, Numbers, generator
 from basinet.wiring.canalising.claim_filter import ClaimFilter
 
+_DRAWS = 8
+"""The most times that a sweep draws rules for the same genes."""
 _ONE_MORE_GENE = 1 / 3
 """The chance that a step redraws another gene too. So any network can lead to any other."""
 
@@ -53,8 +55,8 @@ class ClaimTasks:
     def walk(self, task: tuple[Numbers, int, object]) -> Trials:
         """From a network that keeps the claims, the network after each of so many sweeps.
 
-        This is Metropolis's algorithm: a step is as likely as its reverse, and is taken if it
-        keeps the claims.
+        What a step draws does not depend on the rules that it replaces, so it is as likely as its
+        reverse, and all networks that keep the claims stay equally likely.
         """
         start, sweeps, name = task
         random, state = generator(self.seed, "walk", name), list(start)
@@ -82,23 +84,46 @@ class ClaimTasks:
     def _sweep(
         self, claims: ClaimFilter, state: list[int], random: Random, excused: Container[int] = ()
     ) -> Iterator[bool]:
-        """Redraw each gene once, a few at a time. It gives whether each real change was made."""
+        """Redraw each gene once, a few at a time. It gives whether each change tried was made."""
         left = random.sample(range(len(state)), len(state))
         while left:
             block = [left.pop()]
             while left and random.random() < _ONE_MORE_GENE:
                 block.append(left.pop())
+            yield from self._redraw(claims, state, block, random, excused)
+
+    def _redraw(
+        self,
+        claims: ClaimFilter,
+        state: list[int],
+        block: list[int],
+        random: Random,
+        excused: Container[int],
+    ) -> Iterator[bool]:
+        """Take the first of a few draws that keeps the claims, even if that changes nothing.
+
+        A refusal costs little beside the proof of every claim, and a gene with few fitting rules
+        would otherwise stand still, and hold up all the chains.
+        """
+        refused = set()
+        for _ in range(_DRAWS):
             drawn = ((at, random.randrange(self.genes[at].count)) for at in block)
-            changes = [
+            changes = tuple(
                 (at, number)
                 for at, number in drawn
                 if self.genes[at].nested(number) != self.genes[at].nested(state[at])
-            ]
-            if changes:
-                if moved := claims.try_move(self._rules(changes), excused):
-                    for at, number in changes:
-                        state[at] = number
-                yield moved
+            )
+            if not changes:
+                return
+            if changes in refused:
+                continue
+            if claims.try_move(self._rules(changes), excused):
+                for at, number in changes:
+                    state[at] = number
+                yield True
+                return
+            refused.add(changes)
+            yield False
 
     def _filter_at(self, state: Numbers) -> ClaimFilter:
         claims = ClaimFilter(self.network, self.claims, self.mode)
