@@ -1,8 +1,11 @@
+import gc
+
 import pytest
 from hypothesis import settings
 
 import basinet
 
+gc.set_threshold(100_000)  # As the command does. Numba leaves many objects to scan.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -108,7 +108,9 @@ def test_numba_still_honours_the_private_settings_that_kernels_use():
     assert (usual().tolist(), type(usual._cache)) == ([0, 0, 0], FunctionCache)
     with pytest.raises(numba.NumbaError):  # With no reference counting, it cannot allocate.
         kernel(allocate)()
-    assert {"load_overload", "save_overload", "flush"} <= set(dir(FunctionCache))
+    assert {"load_overload", "_load_overload", "_index_key", "save_overload", "flush"} <= set(
+        dir(FunctionCache)
+    )
 
 
 def test_numba_has_an_upper_bound():

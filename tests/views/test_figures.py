@@ -1,5 +1,6 @@
 import io
 import random
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -44,6 +45,7 @@ def levels(genes):
     return pd.DataFrame(table).add_prefix("gene_")
 
 
+@cache
 def yeast_tests():
     arcs = basinet.info(basinet.load("budding-yeast")).arcs
     truth = [arc[:2] for arc in arcs if arc.written]
@@ -65,7 +67,7 @@ def results(mammalian):
     yield basinet.attractors(mammalian, schedule="async")
     yield from (basinet.info(large), basinet.attractors(large, samples=100, limit=20))
     yield basinet.suggest("budding-yeast-series", experiments=True, method="exact", samples=20)
-    for tests in (yeast_tests(), basinet.suggest(levels(100))):
+    for tests in (yeast_tests(), basinet.suggest(levels(100), sweeps=40)):
         yield from (tests, tests.inference, basinet.binarize(tests.subject))
 
 

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from basinet.runtime.compiler import Helper, Kernel
 
@@ -75,8 +76,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         return False
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)  # Numba's own method would import all that compiling needs.
         with suppress(Exception):
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         with suppress(OSError):
             self.flush()
         return None
