@@ -72,8 +72,9 @@ class ExtraAttractors:
                 costs = self._costs[extra.firsts()]
                 steps = self._cycle(extra, random.choice(len(costs), p=costs / costs.sum())).steps()
                 step = steps[random.integers(len(steps))]
-                rows, cost = self._best_move(rows, costs.sum(), step, random.permutation(len(rows)))
-                if cost == costs.sum():
+                before = int(costs.sum())
+                rows, after = self._best_move(rows, before, step, random.permutation(len(rows)))
+                if after == before:
                     self._costs[extra.firsts()] += 1
             return rows
         return None
@@ -89,7 +90,7 @@ class ExtraAttractors:
                 if least[at] > cost or not cost:
                     break
                 other = _with_row(rows, gene, choices[at])
-                if (its_cost := self._costs[self._extra(other).firsts()].sum()) <= cost:
+                if (its_cost := int(self._costs[self._extra(other).firsts()].sum())) <= cost:
                     best, cost = other, its_cost
         return best, cost
 
