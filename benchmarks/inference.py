@@ -1,6 +1,7 @@
 """Inference: speed beside Gecode, accuracy on known networks, and large inputs.
 
     python benchmarks/inference.py PART [DATA]
+    python benchmarks/inference.py scale [METHOD]
 
 PART is gecode, dream, real, nulls, simulated or scale. The first three need DATA, a folder with
 hela/{expression,binary,known_pairs}.csv, irma/{switch_on,switch_off,gold}.csv,
@@ -141,7 +142,7 @@ def simulated_levels():
         print(f"| {design} | {means[0]:.2f} | {means[1]:.2f} |", flush=True)
 
 
-def scale():
+def scale(only=None):
     rng = np.random.default_rng(3)
     for method in ("exact", "noisy", "graded"):
         basinet.infer("budding-yeast-series", method=method)
@@ -151,6 +152,7 @@ def scale():
         return simulated.trajectories(rng, network, series=series, samples=samples, flips=flips)
 
     levels = simulated.levels(5, 1000, "driven", series=10, samples=20)[0]
+    fewer = simulated.levels(5, 100, "driven", series=10, samples=20)[0]
     cases = [
         ("20 genes, 25 random transitions", simulated.frame(rng.random((26, 20)) < 0.5), "exact"),
         ("20 genes, 25 steps from random states", clean(20, 25, 2), "exact"),
@@ -159,9 +161,13 @@ def scale():
         ("100 genes, 20 transitions", clean(100, 5, 5), "exact"),
         ("1,000 genes, 200 samples", list(map(simulated.frame, levels)), "graded"),
         ("1,000 genes, 200 samples of bits", clean(1000, 40, 5, flips=0.03), "noisy"),
+        ("100 genes, 200 samples of bits", clean(100, 40, 5, flips=0.03), "noisy"),
+        ("100 genes, 200 samples", list(map(simulated.frame, fewer)), "graded"),
     ]
     table("Data", "Method", "Certainty", "Unconverged genes", "Time", "Peak memory so far")
     for label, series, method in cases:
+        if only and method != str(only):
+            continue
         result, seconds = timed(series, method=method)
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         print(

@@ -9,8 +9,9 @@ import pytest
 import basinet
 from basinet.inference.courses import courses_of, transformed
 from basinet.inference.methods import graded_kernels as kernels
+from basinet.inference.methods.graded import constraints_of
 from basinet.inference.methods.graded_chain import Chain, Constraints
-from basinet.inference.methods.graded_design import Form, design_of
+from basinet.inference.methods.graded_design import Form, design_of, ranking_forms
 from basinet.model.experiment import Series
 from basinet.rows.posterior import EMPTY
 
@@ -120,6 +121,20 @@ def test_signed_edges_are_found_and_called():
     assert result.connection("g1", "g2").inhibit > 0.95
     assert {edge[:2] for edge in result.called()} == {("g0", "g1"), ("g1", "g2")}
     assert [one["called"] for one in result.to_dict()["connections"][:3]] == [True, True, False]
+
+
+def test_the_most_required_regulators_fit_in_a_tile():
+    prior = [(f"g{gene}", "g2", "activates") for gene in range(3, 23)]
+    problem = basinet.infer(linear_series(1, 34, 40), prior=prior, timeout=1e-9).problem
+    design = design_of(problem.courses, ranking_forms(problem.courses, problem.courses.levels))
+    chain, target = Chain(design, constraints_of(problem), [0]), problem.genes.index("g2")
+    assert chain.state.slots.shape[1] + 2 == kernels.TILE
+    slots = chain.state.slots[target]
+    slots[20:] = np.setdiff1d(range(34), [*slots, target])[:10]
+    tally = np.zeros((1, 1, 34, 2), np.float32)
+    chain.sweep(np.array([target]), chain.scratch(), tally)
+    required = ~problem.allowed[target, :, 1]
+    assert tally[0, 0, required] == pytest.approx(np.tile([0, 1], (20, 1)), abs=1e-4)
 
 
 def test_longer_chains_have_smaller_errors():

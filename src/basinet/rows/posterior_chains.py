@@ -6,14 +6,14 @@ but arithmetic, so one that misses a good row disagrees with the rest.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import log
 
 import numpy as np
 
 from basinet.rows.posterior import TYPICAL_ROWS, Likelihood, RowPosterior, RowPrior
-from basinet.rows.posterior_kernels import EMPTY
+from basinet.rows.posterior_kernels import EMPTY, keep_best, to_chances
 from basinet.runtime.arrays import F64, I64
 from basinet.runtime.deadline import check_cancelled
 from basinet.statistics import CHAINS, RUNS, from_halves
@@ -33,54 +33,57 @@ class Neighbours:
         self.required = prior.required_terms()
         self._log_odds = prior.log_odds(np.flatnonzero(prior.odds))
         self._optional = prior.log_odds(prior.terms(prior.optional))
+        self._heap = np.empty(min(_BEST_TERMS, prior.odds.size))
+        self._terms = np.empty(len(self._log_odds), np.int64)
         self._chances: dict[Row, tuple[F64, F64]] = {}
+        self._padding = (EMPTY,) * prior.cap
+        self._logs: dict[Row, float] = {}
         self._best: dict[Row, tuple[I64, F64]] = {}
 
     def padded(self, rows: Sequence[Row]) -> I64:
-        return np.array([row + (EMPTY,) * (self.prior.cap - len(row)) for row in rows])
+        return np.array([row + self._padding[len(row) :] for row in rows])
 
     def logs(self, rows: Sequence[Row]) -> F64:
         """The log weight of each row."""
-        terms = self.padded(rows)
-        fits = self._likelihood.extended(terms, len(self.prior.odds))[:, 0]
-        return np.asarray(fits + self._log_odds[terms].sum(axis=1))
+        if new := [row for row in rows if row not in self._logs]:
+            terms = self.padded(new)
+            fits = self._likelihood.extended(terms, len(self.prior.odds))[:, 0]
+            logs = fits + self._log_odds[terms].sum(axis=1)
+            self._logs.update(zip(new, logs.tolist(), strict=True))
+        return np.array([self._logs[row] for row in rows])
 
-    def _filled(self, stem: Row) -> F64:
-        """The log weight of each term in the stem's open place, but for the stem's own prior."""
-        logs: F64 = self._likelihood.extended(self.padded([stem]), 0)[0]
-        if lacking := [terms for terms in self.required if set(terms).isdisjoint(stem)]:
-            logs += self.prior.log_odds(lacking[0])
+    def _filled(self, stem: Row) -> tuple[F64, F64, I64]:
+        """By term, the log likelihood and odds of filling the stem's open place; and the stem."""
+        terms = self.padded([stem])
+        logs: F64 = self._likelihood.extended(terms, 0)[0]
+        if lacking := [either for either in self.required if set(either).isdisjoint(stem)]:
             logs[EMPTY] = -np.inf
-        else:
-            logs += self._optional
-            # A row's terms can fill its places in many ways, and these must count as one.
-            logs[EMPTY] += log(self.room + len(self.required) - len(stem))
-        for term in stem:  # An entry is in a row at most once.
-            logs[term] = logs[term ^ 1] = -np.inf
-        return logs
+            return logs, self.prior.log_odds(lacking[0]), terms[0]
+        # A row's terms can fill its places in many ways, and these must count as one.
+        logs[EMPTY] += log(self.room + len(self.required) - len(stem))
+        return logs, self._optional, terms[0]
 
     def chances(self, stem: Row) -> tuple[F64, F64]:
         """Each term's chance of filling the stem's open place, and their running sum."""
         if stem not in self._chances:
             if len(self._chances) * len(self._log_odds) > _CELLS_KEPT:
                 self._chances.clear()
-            logs = self._filled(stem)
-            weights = np.exp(logs - logs.max())
-            weights /= weights.sum()
-            self._chances[stem] = weights, weights.cumsum()
+            weights, offered, terms = self._filled(stem)
+            to_chances(weights, offered, terms, sums := np.empty_like(weights))
+            self._chances[stem] = weights, sums
         return self._chances[stem]
 
     def best_terms(self, stem: Row) -> tuple[I64, F64]:
         """The likeliest terms to add to the stem, and the log weights of those rows."""
         if stem not in self._best:
-            logs, most = self._filled(stem)[:EMPTY], min(_BEST_TERMS, self.prior.odds.size)
-            terms = np.flatnonzero((logs >= np.partition(logs, -most)[-most]) & (logs > -np.inf))
-            self._best[stem] = terms, logs[terms] + self._log_odds[list(stem)].sum()
+            logs, offered, row = self._filled(stem)
+            terms = self._terms[: keep_best(logs, offered, row, self._heap, self._terms)].copy()
+            self._best[stem] = terms, logs[terms] + sum(map(self._log_odds.item, stem))
         return self._best[stem]
 
 
-def _row(terms: Iterable[int]) -> Row:
-    return tuple(sorted(term for term in terms if term != EMPTY))
+def _row(places: list[int]) -> Row:
+    return tuple(sorted(places)[places.count(EMPTY) :])
 
 
 def _within(row: Row, prior: RowPrior) -> Iterator[Row]:
@@ -98,10 +101,10 @@ def _search(guide: Neighbours, root: Row, width: int, random: np.random.Generato
         check_cancelled()
         offers = [guide.best_terms(stem) for stem in beam]
         terms, logs = (np.concatenate(part) for part in zip(*offers, strict=True))
-        stems = np.repeat(np.arange(len(beam)), [len(offer[0]) for offer in offers])
+        stems = np.array(beam, np.int64).repeat([len(offer[0]) for offer in offers], axis=0)
         drawn = np.argsort(-logs - random.gumbel(size=len(logs)))[: _ROWS_PER_WIDTH * width]
-        pairs = zip(stems[drawn].tolist(), terms[drawn].tolist(), strict=True)
-        grown = dict.fromkeys(_row((*beam[stem], term)) for stem, term in pairs)
+        longer = np.sort(np.concatenate([stems[drawn], terms[drawn, None]], axis=1))
+        grown = dict.fromkeys(map(tuple, longer.tolist()))
         found.update(grown)
         beam = list(grown)[:width]
     return found

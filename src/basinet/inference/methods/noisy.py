@@ -61,7 +61,6 @@ class NoisyLikelihood:
     def __init__(
         self, problem: Problem, target: int, noise: Noise, cap: int, power: float = 1
     ) -> None:
-        self._power = power
         problem = problem.known_to(target)
         self._problem, self._target, self._cap = problem, target, cap
         self._regulators = np.ascontiguousarray(problem.read_by(target, problem.levels), np.uint8)
@@ -71,7 +70,7 @@ class NoisyLikelihood:
         self._restarts = np.diff(problem.transitions[:, 0], prepend=-1) != 0
         self._restarts[1:] |= problem.starts[1:] != problem.ends[:-1]
         self._driven = log(DRIVEN_ODDS) + _as_markov_chain(problem, target)
-        self._noise, self._observed = noise, self._observe(noise)
+        self._noise, self._observed = noise, self._observe(noise)._replace(power=float(power))
         self._scratch = ForwardScratch(
             np.empty(steps, np.int64),
             aligned_zeros((1 << self._block, 4, LANES), np.float64),
@@ -81,14 +80,14 @@ class NoisyLikelihood:
         self.work_per_row, self.work_per_term = 1.5e-7 * steps, 3e-8 + 6e-10 * steps
 
     def extended(self, rows: I64, first: int) -> F64:
-        return self._power * self._fit(self._observed, rows, first)
+        return self._fit(self._observed, rows, first)
 
     def guide(self) -> NoisyLikelihood:
         """Lenient to a row that lacks some of its terms, which the real one sees as no row."""
         guide = copy(self)
         misfit = max(self._noise.misfit, _LENIENT_MISFIT)
         lenient = self._observe(Noise(self._noise.flip, misfit, _LENIENT_BASAL))
-        guide._observed, guide._power = lenient._replace(driven=-np.inf), 1
+        guide._observed = lenient._replace(driven=-np.inf)
         return guide
 
     def alone(self, rows: I64, noise: Noise) -> F64:
@@ -114,6 +113,7 @@ class NoisyLikelihood:
             flip=flip,
             basal=noise.basal,
             driven=self._driven,
+            power=1.0,
         )
 
     def _fit(self, observed: Observed, rows: I64, first: int) -> F64:

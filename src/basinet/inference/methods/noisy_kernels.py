@@ -40,6 +40,7 @@ class Observed(NamedTuple):
     flip: float
     basal: float
     driven: float  # the log weight of following no row
+    power: float  # to which the likelihood is raised
 
 
 class ForwardScratch(NamedTuple):
@@ -188,4 +189,5 @@ def _log_totals(data: Observed, scratch: ForwardScratch, count: int, out: F64) -
         shift = least * np.log(_SMALL)
         if least != known:
             known, driven = least, np.exp(data.driven - shift)
-        out[2 * column] = shift + np.log(total + driven) if driven < np.inf else data.driven
+        fit = shift + np.log(total + driven) if driven < np.inf else data.driven
+        out[2 * column] = data.power * fit
