@@ -28,6 +28,7 @@ def node_can_be(rules: DiagramArrays, bits: int, node: int, value: int) -> int:
 
 @helper
 def _add(search: Search, first: int, second: int, third: int) -> None:
+    """A clause with TRUE in it is left out. Callers loop, as each call is compiled in full."""
     if first != TRUE and second != TRUE and third != TRUE:
         search.draft[0], search.draft[1], search.draft[2] = first, second, third
         add_draft(search, len(search.draft[:3]), len(search.draft[:0]))
@@ -40,15 +41,17 @@ def _define(search: Search, rules: DiagramArrays, bits: int, node: int) -> None:
         off, on = bit_can_be(bit, value & 0), bit_can_be(bit, value | 1)
         here = node_can_be(rules, bits, node, value)
         if_off, if_on = node_can_be(rules, bits, low, value), node_can_be(rules, bits, high, value)
-        _add(search, here, off ^ 1, if_off ^ 1)
-        _add(search, here, on ^ 1, if_on ^ 1)
-        _add(search, here ^ 1, off, if_on)
-        _add(search, here ^ 1, on, if_off)
-        if low > 1 and high > 1:
-            _add(search, here, if_off ^ 1, if_on ^ 1)
-            _add(search, here ^ 1, if_off, if_on)
-        if value:
-            _add(search, here, here - 2, FALSE)
+        is_inner = low > 1 and high > 1
+        for first, second, third in (
+            (here, off ^ 1, if_off ^ 1),
+            (here, on ^ 1, if_on ^ 1),
+            (here ^ 1, off, if_on),
+            (here ^ 1, on, if_off),
+            (here if is_inner else TRUE, if_off ^ 1, if_on ^ 1),
+            (here ^ 1 if is_inner else TRUE, if_off, if_on),
+            (here, here - 2, FALSE if value else TRUE),
+        ):
+            _add(search, first, second, third)
 
 
 @kernel
@@ -61,10 +64,11 @@ def encode(search: Search, rules: DiagramArrays, bits: int, count: int, only_sta
                 _define(search, rules, bits, node)
         for value in range(2 if rule < bits else 0):
             own, given = bit_can_be(rule, value), node_can_be(rules, bits, root, value)
-            if own != given:
-                _add(search, own, given ^ 1, FALSE)
-                _add(search, own ^ 1, given, FALSE)
-            if value:
-                _add(search, own, own - 2, FALSE)
-                if only_states or own == given:  # No minimal trap space leaves an input free.
-                    _add(search, own ^ 1, own - 2 ^ 1, FALSE)
+            is_fixed = only_states or own == given  # No minimal trap space leaves an input free.
+            for first, second in (
+                (own if own != given else TRUE, given ^ 1),
+                (own ^ 1 if own != given else TRUE, given),
+                (own if value else TRUE, own - 2),
+                (own ^ 1 if value and is_fixed else TRUE, own - 2 ^ 1),
+            ):
+                _add(search, first, second, FALSE)
