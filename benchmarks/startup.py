@@ -11,6 +11,14 @@ import time
 from pathlib import Path
 
 BASINET = Path(sys.executable).with_name("basinet")
+ON_A_MODEL = "info attractors fixpoints orders screen ensemble census check report"
+COMMANDS = (
+    *(f"{name} mammalian" for name in ON_A_MODEL.split()),
+    "attractors mammalian --schedule async",
+    "fates mammalian --start *",
+    "control mammalian --phenotype arrest:Rb=1",
+    *(f"infer budding-yeast-series --method {name}" for name in ("exact", "noisy", "graded")),
+)
 
 
 def seconds(command, folder):
@@ -24,15 +32,12 @@ def main():
     commands = {
         'python -c "import numba"': (sys.executable, "-c", "import numba"),
         "basinet --help": (BASINET, "--help"),
-        **{
-            f"basinet {name} mammalian": (BASINET, name, "mammalian")
-            for name in ("info", "attractors", "orders", "census", "report")
-        },
+        **{f"basinet {words}": (BASINET, *words.split()) for words in COMMANDS},
     }
     print("| Command | Warm | First run |\n| --- | ---: | ---: |")
     for label, command in commands.items():
         with tempfile.TemporaryDirectory() as cache:
-            first, *warm = (seconds(command, cache) for _ in range(8))
+            first, *warm = (seconds(command, cache) for _ in range(4))
         print(f"| `{label}` | {min(warm):.2f} s | {first:.2f} s |", flush=True)
 
 

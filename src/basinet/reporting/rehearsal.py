@@ -13,12 +13,14 @@ from basinet.runtime.resources import free_memory, usable_cores
 
 ANALYSES: dict[str, dict[str, Any]] = {
     "ensemble": {"size": 2},
+    "orders": {},
     "census": {},
+    "screen": {"genes": "Rb"},
     "fates": {"start": "*", "runs": 10},
     "check": {},
 }
 """From the report's last to its first. Run on a small model, they leave their kernels cached."""
-_BYTES_PER_PROCESS = 1 << 30
+_MOST_PROCESSES, _BYTES_PER_PROCESS = 3, 1 << 30
 SCRIPT = f"""
 import basinet, gc, sys
 gc.set_threshold(100_000)
@@ -53,7 +55,7 @@ class _Starter(event.Listener):  # type: ignore[misc]
             return
         _Starter.has_started, names = True, [*ANALYSES]
         cores = min(usable_cores(), self.jobs or sys.maxsize)
-        count = min(cores - 1, len(names), free_memory() // _BYTES_PER_PROCESS)
+        count = min(cores - 1, _MOST_PROCESSES, free_memory() // _BYTES_PER_PROCESS)
         quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
         for first in range(count):
             command = [sys.executable, "-P", "-c", SCRIPT, *names[first::count]]

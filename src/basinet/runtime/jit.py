@@ -91,7 +91,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     """The notice for the first run's wait. Numba sends this event only on a cache miss."""
 
-    given, advice = False, "It takes a few seconds, and is kept for later runs."
+    given, advice = False, "It takes some seconds, and is kept for later runs."
 
     def on_start(self, started: Any) -> None:
         if not self.given and started.data["dispatcher"].py_func.__module__.startswith("basinet."):
