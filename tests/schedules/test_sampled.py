@@ -113,9 +113,11 @@ def test_searches_that_cannot_finish_are_brief_and_say_so(monkeypatch):
     )
     result = basinet.census(Network({f"g{i}": f"!g{i}" for i in range(14)}), samples=8, jobs=1)
     assert limits.count(versus_parallel.BRIEF_LIMITS) == 8 + 14
-    assert (result.incomplete, len(result.survival), result.parallel.lower_bound) == (8, 500, True)
+    assert (result.incomplete, len(result.survival), result.parallel.lower_bound) == (8, 100, True)
     assert all(cycle.identical.share == 1 for cycle in result.survival)
-    assert "at least 500 limit cycles" in str(result)
+    assert "at least 900 limit cycles" in str(result)
+    assert "Only 100 of those" in str(result)
+    assert "Moves that change" not in str(result)
 
 
 def test_a_large_model_is_sampled_and_says_why(monkeypatch):

@@ -54,25 +54,20 @@ class ScheduleSolver:
         """The attractors of schedules, which are given in the two forms of `ScheduleBatch`."""
         if not hasattr(self._local, "workspace"):
             self._local.workspace = self._new_workspace()
-        workspace, rows = self._local.workspace, len(fine)
-        batch = ScheduleBatch(
-            fine,
-            coarse,
-            *np.zeros((3, rows + FEWEST_TO_POOL), np.uint32),
-            point_basins=np.empty((len(self._points), rows), np.uint32),
-            fingerprints=np.empty((rows, 2), np.uint64),
-        )
+        (images, scratch, graph), rows = self._local.workspace, len(fine)
+        shared, forks, firsts = np.zeros((3, rows + FEWEST_TO_POOL), np.uint32)
+        point_basins = np.empty((len(self._points), rows), np.uint32)
+        fingerprints = np.empty((rows, 2), np.uint64)
+        batch = ScheduleBatch(fine, coarse, shared, forks, firsts, point_basins, fingerprints)
         found, done = room_for(len(self._states) + 16 * rows), 0
-        while (done := solve_schedules(self._step, batch, done, *workspace, found)) < rows:
+        step = self._step
+        while (done := solve_schedules(step, batch, done, images, scratch, graph, found)) < rows:
             require_memory(100 * len(found.states), "collecting attractors")
             found = CycleBuffers(*(np.concatenate([part, np.empty_like(part)]) for part in found))
+        cycles, basins = trimmed(found, int(firsts[rows]))
+        firsts, sizes = firsts[: rows + 1], images.sizes.copy()
         return ScheduleAttractors(
-            *trimmed(found, int(batch.firsts[rows])),
-            batch.firsts[: rows + 1],
-            self._points,
-            batch.point_basins,
-            batch.fingerprints,
-            workspace[0].sizes.copy(),
+            cycles, basins, firsts, self._points, point_basins, fingerprints, sizes
         )
 
     def _new_workspace(self) -> tuple[PrefixImages, Scratch, FunctionalGraph]:
@@ -95,7 +90,7 @@ class ScheduleSolver:
         images.tables[0] = 0  # Folding looks up impossible states too.
         images.tables[0, self._states] = np.arange(size)
         images.sizes[0], images.table_sizes[0], images.routes[0] = size, self._size, 1
-        scratch = Scratch(*np.zeros((6, room), np.uint32), _zeros(self._size), _zeros(depths))
+        scratch = Scratch(*map(_zeros, [*[room] * 6, self._size, depths]))
         return images, scratch, FunctionalGraph(*(_zeros(room) for _ in FunctionalGraph._fields))
 
 

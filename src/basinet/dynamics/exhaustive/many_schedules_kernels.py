@@ -110,7 +110,7 @@ def solve_schedules(
                 _extend_route(batch.fine, row, images, depth, level, scratch.successors)
                 stored, depth, pending = stored | 1 << level, level, left
 
-        count = np.int64(batch.firsts[row])
+        count = int(np.int64(batch.firsts[row]))
         if found.bounds[count] + images.sizes[depth] > len(found.states):
             return row
         _finish(step, batch.coarse[row], pending, images, depth, scratch, batch.fingerprints[row])
@@ -140,7 +140,7 @@ def _shared_blocks(schedules: U32, row: int, other: int) -> int:
     shared, blocks, others = np.uint32(0), schedules[row], schedules[other]
     while blocks[shared] and blocks[shared] == others[shared]:
         shared = np.uint32(shared + 1)
-    return np.int64(shared)
+    return int(np.int64(shared))
 
 
 @helper
@@ -199,7 +199,7 @@ def _pool(images: PrefixImages, old: int, new: int, scratch: Scratch) -> None:
     # Weightless repeats round the list up, so that unrolled loops over it have no remainder.
     for spare in range(UNROLL):
         states[size + np.uint64(spare)] = states[0]
-    images.sizes[new] = min(np.int64(size) + UNROLL - 1 & -UNROLL, len(ends))
+    images.sizes[new] = min(int(np.int64(size)) + UNROLL - 1 & -UNROLL, len(ends))
     weights, low, high = images.weights[new], images.low_tags[new], images.high_tags[new]
     for node in range(images.sizes[new]):
         weights[node] = low[node] = high[node] = 0
@@ -245,7 +245,7 @@ def _finish(
     for block in coarse:
         scratch.blocks[count] = block & pending
         count += np.uint64(block & pending != 0)
-    last, ends = max(np.int64(count) - 1, 0), scratch.ends[: images.sizes[depth]]
+    last, ends = max(int(np.int64(count)) - 1, 0), scratch.ends[: images.sizes[depth]]
     _update(step.flips, scratch.blocks[:last], images.states[depth], ends)
     before, block = ends if last else images.states[depth], scratch.blocks[last]
     low_tags, high_tags = images.low_tags[depth], images.high_tags[depth]
@@ -260,7 +260,7 @@ def _finish(
 @helper
 def _link(images: PrefixImages, depth: int, scratch: Scratch) -> int:
     """Find each node's successor, and pass its weight there. Return how many nodes are reached."""
-    route, before = np.int64(images.routes[depth]) ^ 1 << depth, scratch.ends
+    route, before = int(np.int64(images.routes[depth])) ^ 1 << depth, scratch.ends
     successors = scratch.successors[: images.sizes[depth]]
     while route:
         _look_up(images.tables[_highest(route & -route)], before, successors)
@@ -273,7 +273,7 @@ def _link(images: PrefixImages, depth: int, scratch: Scratch) -> int:
     for node in range(len(successors)):
         scratch.reached[count] = node
         count += np.uint64(scratch.first_weights[node] != 0)
-    return np.int64(count)
+    return int(np.int64(count))
 
 
 @helper
@@ -293,7 +293,7 @@ def _leap(scratch: Scratch, count: int, graph: FunctionalGraph) -> int:
         graph.queue[size], graph.weights[size] = node, weight
         scratch.first_weights[node] = scratch.last_weights[node] = 0
         size += np.uint64(weight != 0)
-    return np.int64(size)
+    return int(np.int64(size))
 
 
 @helper

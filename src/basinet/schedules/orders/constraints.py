@@ -26,16 +26,25 @@ class OrderConstraint(NamedTuple):
     allowed: int
 
 
+Steps = frozenset[tuple[tuple[str, ...], tuple[str, ...]]]
+"""The distinct steps of a cycle, as the levels of a gene and then of all that its rule reads."""
+
+
+def steps_seen_by(network: Network, gene: str, states: Sequence[str]) -> Steps:
+    """All that the constraint on a gene depends on. Many cycles look alike to it."""
+    places = list(map(network.place, (gene, *network.rules[gene].regulators)))
+    local = [tuple(map(state.__getitem__, places)) for state in states]
+    return frozenset(zip(local, [*local[1:], local[0]], strict=True))
+
+
 def order_constraint(
-    network: Network, gene: str, regulators: Sequence[str], states: Sequence[str]
+    network: Network, gene: str, regulators: Sequence[str], seen: Steps
 ) -> OrderConstraint:
     """The constraint on `gene`, naming only those of its `regulators` whose place matters."""
-    read = list(dict.fromkeys([gene, *network.rules[gene].regulators]))
-    places = [network.place(name) for name in read]
-    local = [tuple(int(state[place]) for place in places) for state in states]
+    read = gene, *network.rules[gene].regulators
     steps = [
-        (dict(zip(read, now, strict=True)), dict(zip(read, then, strict=True)))
-        for now, then in set(zip(local, [*local[1:], local[0]], strict=True))
+        (dict(zip(read, map(int, now), strict=True)), dict(zip(read, map(int, then), strict=True)))
+        for now, then in seen
     ]
     changing = [name for name in regulators if any(now[name] != then[name] for now, then in steps)]
     if len(changing) > MOST_GENES:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from basinet.api import public
@@ -22,7 +22,12 @@ from basinet.runtime.run import Run
 from basinet.schedules.counting import MOST_GENES_COUNTED, interleave_once, schedule_count_if_small
 from basinet.schedules.cycles_among_fixed_points import limit_cycles_of
 from basinet.schedules.interaction_graph import GeneSets, components
-from basinet.schedules.orders.constraints import OrderConstraint, Orderings, order_constraint
+from basinet.schedules.orders.constraints import (
+    OrderConstraint,
+    Orderings,
+    order_constraint,
+    steps_seen_by,
+)
 from basinet.schedules.orders.order_counting import GroupCounter, UncountableError
 from basinet.schedules.orders.sat_orderings import decide_orders
 from basinet.solvers.sat import SatSolver
@@ -142,10 +147,9 @@ class _CycleAnalyser:
     def __init__(self, network: Network) -> None:
         self._network, self._sets = network, GeneSets(network)
         self._work_left = work_limit(MOST_WORK)
-        self._regulators = {
-            gene: sorted(network.effective_regulators(gene).keys() - {gene}, key=network.place)
-            for gene in network.free
-        }
+        others = {g: network.effective_regulators(g).keys() - {g} for g in network.free}
+        self._regulators = {g: tuple(sorted(others[g], key=network.place)) for g in others}
+        self._constraint = cache(partial(order_constraint, network))
         self._solve, self._answer = cache(self._solve_group), cache(self._count_and_pairs)
 
     def keep(self, states: tuple[str, ...]) -> KeptCycle:
@@ -154,12 +158,16 @@ class _CycleAnalyser:
             raise OutOfWorkError
         network = self._network
         self._work_left -= _WORK_PER_CONSTRAINT * len(network.free)
-        regulated = ((gene, names) for gene, names in self._regulators.items() if names)
-        every = (order_constraint(network, gene, names, states) for gene, names in regulated)
+        every = (
+            self._constraint(gene, names, steps_seen_by(network, gene, states))
+            for gene, names in self._regulators.items()
+            if names
+        )
         return KeptCycle(states, *self._answer(tuple(one for one in every if one.regulators)))
 
     def _count_and_pairs(self, constraints: Sequence[OrderConstraint]) -> _Answer:
         sets = self._sets
+        self._work_left -= _WORK_PER_CONSTRAINT * sets.size  # Interleaving costs about as much.
         masks = components({sets.bit[one.gene]: sets.mask(one.regulators) for one in constraints})
         groups = {
             genes: self._solve(genes, tuple(one for one in constraints if one.gene in genes))

@@ -54,6 +54,9 @@ def _leading_cycles(result: Census | SampledCensus) -> tuple[list[AsynchronousFa
     """The fates of the cycles that the finding is about, and what such a cycle is called."""
     if result.survival:
         fates, which = [cycle.asynchronous for cycle in result.survival], "parallel limit cycle"
+        parallel = result.parallel if isinstance(result, SampledCensus) else None
+        if parallel and parallel.cycle_count > len(fates):
+            which = f"tested {which}"
     elif isinstance(result, Census):
         fates, which = [cycle.asynchronous for cycle in result.limit_cycles], "listed limit cycle"
     else:

@@ -127,6 +127,8 @@ def _remarks(result: SampledCensus) -> Iterator[str]:
     yield SEQUENTIAL_CAVEAT
     if result.parallel and result.parallel.lower_bound:
         yield "The search under parallel updating was not complete, so it may have more cycles."
+        if (tested := result.parallel.identical) < result.parallel.cycle_count:
+            yield f"Only {tested:,} of those found were looked for under other schedules."
     if result.incomplete:
         yield (
             f"Under {result.incomplete:,} of the sampled schedules the search was not complete, so "
@@ -186,7 +188,7 @@ def _moved(result: SampledCensus, parallel: NearParallelSchedule) -> Iterator[Ta
     changed = [
         move
         for move in moves
-        if move.identical < parallel.cycle_count
+        if move.identical < parallel.identical
         or (move.cycle_count > parallel.cycle_count and not parallel.lower_bound)
     ]
     if moves:
@@ -196,7 +198,9 @@ def _moved(result: SampledCensus, parallel: NearParallelSchedule) -> Iterator[Ta
             with_cycles = sum(move.cycle_count > 0 for move in moves)
             claim = f"a limit cycle was found under {with_cycles or 'none'}"
         elif is_bound:
-            claim = f"{same:,} keep the parallel limit cycles that were found, and may have others"
+            claim = (
+                f"{same:,} keep the parallel limit cycles that were looked for, and may have others"
+            )
         else:
             claim = f"{same:,} have just the parallel limit cycles"
         yield f"Of the {len(moves):,} schedules that move one gene first or last, {claim}."
@@ -214,7 +218,7 @@ def _moved(result: SampledCensus, parallel: NearParallelSchedule) -> Iterator[Ta
     header = ("Moved", "Cycles", "Lengths", "Identical", "Same genes")[:columns]
     note = only_if(
         parallel.cycle_count,
-        f"The last two columns count the surviving parallel cycles, of {parallel.cycle_count:,}.",
+        f"The last two columns count the surviving parallel cycles, of {parallel.identical:,}.",
     )
     title = "Moves that change the cycles"
     yield short_table(title, header, "<><>>"[:columns], rows, len(changed), note=note)

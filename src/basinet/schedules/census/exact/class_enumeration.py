@@ -76,7 +76,7 @@ class ClassEnumerator:
 
 
 def _copied(path: SearchStack) -> SearchStack:
-    return SearchStack(*map(np.ndarray.copy, path))
+    return SearchStack._make(map(np.array, path))
 
 
 def fewest_blocks(graph: InteractionGraph, fine: U32) -> tuple[U32, I64]:

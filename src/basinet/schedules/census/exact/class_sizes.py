@@ -63,12 +63,9 @@ def _moments(
     graph: InteractionGraph, fine: U32, group: int, lanes: int, modulus: int
 ) -> tuple[U64, int]:
     size = group.bit_count()
-    starts = PrefixSets(
-        np.zeros((1 << size) + 1, np.uint64),
-        *np.zeros((2, size + 1), np.uint32),
-        least=np.zeros(size, np.uint64),
-        moments=np.zeros((lanes, 1 << size), np.uint64),
-    )
+    counts, pieces = np.zeros((2, size + 1), np.uint32)
+    sets, least = np.zeros((1 << size) + 1, np.uint64), np.zeros(size, np.uint64)
+    starts = PrefixSets(sets, counts, pieces, least, np.zeros((lanes, 1 << size), np.uint64))
     starts.moments[:1, 0] = 1  # The empty set has one schedule, with no blocks.
     moments = np.empty((len(fine), lanes), np.uint64)
     regulators, targets = graph.regulators_of, graph.targets_of

@@ -42,7 +42,8 @@ class ClassSolver:
             if regulators.bit_count() > _MOST_ARCS_TRIED:
                 ways *= 1 << regulators.bit_count()
                 continue
-            earlier, own = self._bits(unions(bits_of(regulators))), self._bits(np.uint32([gene]))
+            earlier = self._bits(unions(bits_of(regulators)))
+            own = self._bits(np.array([gene], np.uint32))
             updated = (self._table[old & ~these | new & these] for these in earlier)
             right = ((states ^ new) & own == 0 for states in updated)
             ways *= sum(np.logical_and.reduceat(one, cycles.bounds[:-1]) for one in right)

@@ -28,6 +28,7 @@ from basinet.schedules.census.sampled.result import (
     SampledSurvival,
 )
 from basinet.schedules.census.sampled.versus_parallel import (
+    BRIEF_LIMITS,
     PARALLEL_LIMITS,
     SHORT_LIST,
     ScheduleComparer,
@@ -41,7 +42,7 @@ from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share, wilson
 
 _SAMPLES, _SAMPLES_IF_LARGE, _FEWEST_SAMPLES, _LARGE = 1000, 200, 50, 40
-_GENES_PER_TASK = 400
+_GENES_PER_TASK, _CYCLES_IF_CUT = 400, 100
 MOST_WORK_DRAWN, MOST_WORK_MOVED = 60, 25
 
 
@@ -75,7 +76,7 @@ class SampledPipeline:
         self._moved: list[list[ScheduleCycles]] = []
         self._movable: list[str] = []
         self._usual_limits: SearchLimits | None = None
-        self._stage_suffix = ""
+        self._parallel_work, self._stage_suffix = 0.0, ""
 
     def count(self, *, brief: bool = False) -> None:
         """Solve the parallel schedule, the random ones, and those that move one gene.
@@ -86,10 +87,11 @@ class SampledPipeline:
         inputs = set(network.inputs)  # Their place changes nothing.
         if len(network.free) > 1 and not (brief and len(network.free) > _LARGE):
             self._movable = [gene for gene in network.free if gene not in inputs]
-        genes = self._movable
-        limits = self._limits(comparer, (read_schedule(network, [gene, "*"]) for gene in genes))
-        solve = partial(comparer.solve_moved, limits)
-        moved = self._solved("moved", solve, genes, work_limit(MOST_WORK_MOVED))
+        genes, most_work = self._movable, work_limit(MOST_WORK_MOVED)
+        limits = BRIEF_LIMITS  # A move is about as hard as the parallel schedule.
+        if self._parallel_work * len(genes) < most_work / 2:
+            limits = self._limits(comparer, (read_schedule(network, [one, "*"]) for one in genes))
+        moved = self._solved("moved", partial(comparer.solve_moved, limits), genes, most_work)
         self._moved.extend(tracked(moved, "Moving one gene", len(genes)))
         if self.samples < self._wanted or len(self._moved) < len(genes):
             raise OutOfWorkError
@@ -114,20 +116,21 @@ class SampledPipeline:
         return comparer
 
     def _solve_parallel(self) -> tuple[PackedCycles, bool]:
-        """Its limit cycles, and whether they are all. If not, a short list of them serves."""
+        """The limit cycles to look for, and whether they are all. Of very many, a few serve."""
         step = StepCircuit.of(self._network, read_schedule(self._network, "parallel"))
         most = int(min(PARALLEL_LIMITS.attractors, work_limit(PARALLEL_LIMITS.attractors)))
         complete_search = partial(search, limits=PARALLEL_LIMITS._replace(attractors=most))
         with Progress("The parallel schedule"):
             ((_, found),) = self._run.distribute("parallel", complete_search, [step])
             cycles = limit_cycles_of(step, found)
-        if found.cut_by and cycles.number > SHORT_LIST:
-            cycles = cycles.take(np.linspace(0, cycles.number - 1, SHORT_LIST, dtype=np.int64))
-            self._stage_suffix = "-short"  # Stored results name cycles by their place in the list.
         number, lengths = cycles.number, tuple(sorted(set(cycles.lengths().tolist())))
-        self._cycles, self._usual_limits = cycles, usual_limits(found)
+        if found.cut_by and number > SHORT_LIST:
+            cycles = cycles.take(np.linspace(0, number - 1, _CYCLES_IF_CUT, dtype=np.int64))
+            self._stage_suffix = "-short"  # Stored results name cycles by their place in the list.
+        self._cycles, self._parallel_work = cycles, found.work
+        self._usual_limits = usual_limits(found)
         self._parallel = NearParallelSchedule(
-            None, None, number, lengths, number, number, bool(found.cut_by), undecided=0
+            None, None, number, lengths, cycles.number, cycles.number, bool(found.cut_by), 0
         )
         if not found.cut_by:
             self._fixed_points = found.cycles.number - number
