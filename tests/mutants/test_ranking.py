@@ -6,7 +6,7 @@ import basinet
 from basinet import Network
 from basinet.mutants import pipeline, proofs
 from basinet.mutants.score import Score
-from basinet.runtime.deadline import OutOfTimeError
+from basinet.runtime.deadline import OutOfTimeError, work_scaled
 
 from support import titled
 
@@ -111,3 +111,15 @@ def test_what_a_timeout_leaves_open_is_marked_as_that(monkeypatch, mammalian):
     monkeypatch.setattr(pipeline, "in_order", out_of_time)
     found = basinet.screen(mammalian, schedule="async", genes="Rb")
     assert [one.cut_by for one in (found.wild_type, *found.mutants)] == [None, "time", "time"]
+
+
+@pytest.mark.parametrize("start", [None, "*"])
+def test_a_screen_with_a_share_of_the_work_says_what_it_left_out(start, monkeypatch, mammalian):
+    monkeypatch.setattr(pipeline, "MOST_WORK", 0.02)
+    asked = {"schedule": "async", "start": start, "runs": start and 50}
+    whole = basinet.screen(mammalian, **asked)
+    with work_scaled(0.5):
+        cut, again = (basinet.screen(mammalian, jobs=jobs, **asked) for jobs in (1, 2))
+    assert (whole.unsolved, cut.certainty, cut.mutants) == ((), "partial", again.mutants)
+    assert 0 < len(cut.mutants) == len(whole.mutants) - len(cut.unsolved) < len(whole.mutants)
+    assert f"left {len(cut.unsolved)} more mutants unsolved" in cut.page().finding

@@ -26,7 +26,7 @@ from basinet.runtime.run import current_run
 
 MOST_WORK = 120
 FIRST_WORK, SECOND_WORK, WORK_IF_HARD = 0.1, 3.0, 15.0  # for one mutant
-_PER_TASK_IF_RATIONED = 4
+_PER_TASK_IF_RATIONED, _WORK_PER_MUTANT, _WORK_PER_ATTRACTOR = 4, 1e-3, 1e-4
 _SECONDS_TO_RANK = 5e-5  # for each mutant
 _WANTING_WORK, _WANTING_ROOM = ("conflicts", "work"), ("attractors", "states", "cycle_length")
 
@@ -89,11 +89,14 @@ class ScreenPipeline:
             results, "The hardest mutants" if "hard" in stage else "Mutants", len(runs)
         )
         for task, solved in enumerate(in_order(results)) if budget else results:
-            if task not in done and task < len(runs):
-                done.add(task)
-                self._record(solver, runs[task], solved)
+            if task in done or task >= len(runs):  # A checkpoint has the whole stage.
+                continue
+            done.add(task)
+            self._record(solver, runs[task], solved)
             if budget:
-                budget.record(sum(one.work for one in solved))
+                listed = sum(len(self._compared[at].attractors) for at in runs[task])
+                overhead = _WORK_PER_MUTANT * len(solved) + _WORK_PER_ATTRACTOR * listed
+                budget.record(sum(one.work for one in solved) + overhead)
                 if budget.left <= 0:
                     return
 

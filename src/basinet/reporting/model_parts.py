@@ -50,6 +50,7 @@ _MOST_CYCLES_ORDERED, _MOST_ATTRACTORS_SCREENED, _MOST_ATTRACTORS_IF_LARGE = 100
 _MOST_GENES_WEIGHTED, _MOST_STATES_WEIGHTED, _MOST_GENES_PAIRED = 20, 100, 60
 _BASIN_SAMPLES, _THRESHOLD_NETWORKS, _REWIRED_NETWORKS = 10_000, 1000, 100
 _RUNS, _FEW_RUNS, _MOST_GENES_IF_SMALL, _MOST_GENES_REPEATED = 2000, 400, 40, 8
+_MOST_GENES_AT_FULL_RUNS = 100
 _SMALL_SHARE, _FAIR_SHARE = 0.05, 0.25
 """Of each analysis's own default limits on work."""
 
@@ -193,9 +194,10 @@ class ModelQuestion:
         network, runs = held, None
         if self.start is not None or held.stored.rates:
             network, runs = self.network, _FEW_RUNS if _is_large(held) else _RUNS
+            runs //= 2 if len(held.free) > _MOST_GENES_AT_FULL_RUNS else 1
         asked: dict[str, Any] = {"start": self.start, "runs": runs, "seed": self.seed}
         mutate = partial(screen, network, phenotype=phenotypes, schedule="async", **asked)
-        return parts.run("mutants", mutate, _reason_to_skip(held), share=_SMALL_SHARE)
+        return parts.run("mutants", mutate, _reason_to_skip(held), share=1.5 * _SMALL_SHARE)
 
     def _screen_in_order(
         self, parts: ReportParts, network: Network, first: Screen | None, unless: str | None

@@ -1,11 +1,13 @@
 """Follow runs until each is shown to be inside an attractor, and find their long-run shares."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from basinet.dynamics.diagrams.diagram_kernels import FREE
+from basinet.dynamics.diagrams.rule_diagrams import RuleDiagrams
 from basinet.dynamics.fates.attractor_kernels import enclose_each
 from basinet.dynamics.fates.chain import NO_LIMIT, MarkovChain, some_of
 from basinet.dynamics.fates.run_kernels import AT_REST, Runs
@@ -21,7 +23,7 @@ _LEAST_LISTED, _LISTED_PER_RUN = 1 << 11, 1 << 8
 _ALWAYS_SOLVED, _MOST_SOLVED, _SOLVING_PER_RUN = 256, 1024, 1 << 22
 _MIXING_WAITS, _DRIFT_IN_ERRORS = 16, 4
 _RUNS_PER_TASK, _MOST_TOO_HARD = 4096, 4
-_WORK_PER_TRAP = 4e-4
+_WORK_PER_TRAP, _WORK_PER_STATE, _WIDE = 1.5e-4, 1.5e-7, 24
 _UNSETTLED, _AT_FIXED_POINT = 0, 1
 
 End = Literal["fixed_point", "cyclic_attractor", "trap_space", "unsettled"]
@@ -60,11 +62,21 @@ class Tally:
 
 
 @dataclass
-class Minimality:
-    """Which trap spaces of one chain are known to be minimal."""
+class _Trap:
+    """The `rules` left in some trap spaces, and whether a listing has failed there."""
 
-    answers: dict[bytes, bool] = field(default_factory=dict)
-    too_hard: list[bytes] = field(default_factory=list)
+    rules: RuleDiagrams
+    is_minimal: bool | None = None
+    has_failed: bool = False
+
+
+@dataclass
+class Minimality:
+    """What is known of one chain's trap spaces. Many differ only in genes that are at rest."""
+
+    by_space: dict[bytes, _Trap] = field(default_factory=dict)
+    by_rules: dict[Hashable, _Trap] = field(default_factory=dict)
+    too_hard: int = 0
 
 
 class _Region(NamedTuple):
@@ -190,11 +202,21 @@ class Settling:
 
     def _examine_trap(self, space: U8, members: I64) -> None:
         most, states = max(_LEAST_LISTED, _LISTED_PER_RUN * len(members)), self.runs.states
+        trap = self._trap(space)
+        # Where many bits oscillate, an attractor is tiny or vast, and the space places runs anyway.
+        is_wide = len(trap.rules.bits) >= _WIDE and not self.chain.has_priorities
+        if is_wide := is_wide and self._is_minimal(trap):
+            most = _LEAST_LISTED
         while len(members):
             check_cancelled()
-            if (found := attractor_from(self.chain, states[members[0]], most)) is None:
+            found = None
+            if not (is_wide and trap.has_failed):
+                found = attractor_from(self.chain, states[members[0]], most)
+                self.spent += _WORK_PER_STATE * (most if found is None else found.last)
+            if found is None:
+                trap.has_failed = True
                 members = members[self._region_of[members] == _UNSETTLED]
-                if len(members) and self._is_minimal(space):
+                if len(members) and self._is_minimal(trap):
                     varying = self.chain.rules.values_in(space) == FREE
                     self._enter(members, _Region("trap_space", varying))
                 return
@@ -219,17 +241,23 @@ class Settling:
         varying = self.chain.unpack((ever ^ always)[None])[0].astype(bool)
         return _Region("cyclic_attractor", varying, self._solved.get(name))
 
-    def _is_minimal(self, space: U8) -> bool:
-        """Whether that can be proved. Once a few have been too hard, no new one is tried."""
+    def _trap(self, space: U8) -> _Trap:
         name, known = space.tobytes(), self._minimal
-        if name not in known.answers and len(known.too_hard) < _MOST_TOO_HARD:
+        if name not in known.by_space:
+            inner = self.chain.rules.within(space, ())
+            key = inner.bits, *map(bytes, inner.arrays)
+            known.by_space[name] = known.by_rules.setdefault(key, _Trap(inner))
+        return known.by_space[name]
+
+    def _is_minimal(self, trap: _Trap) -> bool:
+        """Whether that can be proved. Once a few have been too hard, no new one is tried."""
+        if trap.is_minimal is None and self._minimal.too_hard < _MOST_TOO_HARD:
             try:
-                inner = minimal_trap_spaces(self.chain.rules.within(space, ()), 1, most_work=1)
-                known.answers[name] = bool((inner == FREE).all())
+                trap.is_minimal = bool((minimal_trap_spaces(trap.rules, 1, 1) == FREE).all())
             except OutOfWorkError:
-                known.answers[name] = False
-                known.too_hard.append(name)
-        return known.answers.get(name, False)
+                trap.is_minimal = False
+                self._minimal.too_hard += 1
+        return bool(trap.is_minimal)
 
 
 def _parts(count: int) -> list[slice]:
