@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from basinet.runtime.arrays import F64, I64
+from basinet.runtime.arrays import F32, F64, I64
 from basinet.runtime.jit import helper, kernel
 
 EMPTY = -1
@@ -102,7 +102,7 @@ def _offer(logs: F64, offered: F64, stem: I64) -> float:
 
 
 @helper
-def locate(weights: F64, point: float) -> int:
+def locate(weights: F32 | F64, point: float) -> int:
     """Where the running sum passes `point`. Rounding never lands it on a weight of 0."""
     found = 0
     for index in range(len(weights)):

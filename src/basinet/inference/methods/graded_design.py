@@ -117,7 +117,8 @@ def _stimuli(courses: Courses) -> F64:
 
 
 def _tiled(columns: F32, stimuli: F64) -> F32:
-    parts = [*(columns[:, at : at + TILE] for at in range(0, columns.shape[1], TILE)), stimuli]
+    parts = [columns[:, at : at + TILE] for at in range(0, columns.shape[1], TILE)]
+    parts.append(stimuli.astype(np.float32))
     tiles = aligned_zeros((len(parts), len(columns), TILE), np.float32)
     for tile, part in zip(tiles, parts, strict=True):
         tile[:, : part.shape[1]] = part

@@ -52,7 +52,7 @@ def _repeated(builder: Any, number: Any, vector: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), vector.count)(None))
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
 def load(_: Any, array: Any, offset: Any, count: Any) -> Any:
     """A constant `count` of numbers, from this offset into a contiguous array."""
 
@@ -66,7 +66,7 @@ def load(_: Any, array: Any, offset: Any, count: Any) -> Any:
     return _LanesType(array.dtype, count.literal_value)(array, offset, count), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """Write the lanes from this offset into a contiguous array."""
 
@@ -80,7 +80,7 @@ def store(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     return types.none(array, offset, lanes), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def full_like(_: Any, lanes: Any, number: Any) -> Any:
     """Such lanes, with this number in each."""
 

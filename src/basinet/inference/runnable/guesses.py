@@ -34,7 +34,8 @@ def by_own_past(seen: Steps, tested: Steps) -> F64:
     trials, hits = starts.sum(axis=1)[..., None], (starts & ends_on).sum(axis=1)[..., None]
     usual = (hits.sum(axis=1, keepdims=True) + 0.5) / (trials.sum(axis=1, keepdims=True) + 1)
     if_off, if_on = (hits + usual * _SHRINKAGES) / (trials + _SHRINKAGES)
-    return np.where(tested.bits[0, :, :, None] == 1, if_on, if_off)
+    chances: F64 = np.where(tested.bits[0, :, :, None] == 1, if_on, if_off)
+    return chances
 
 
 def by_clock(bits: Series, hidden: list[int]) -> F64:
@@ -44,8 +45,8 @@ def by_clock(bits: Series, hidden: list[int]) -> F64:
     """
     courses, clock = [list(run) for run in bits.runs if run[1:]], np.zeros(len(bits.levels))
     for run in courses:
-        times = [bits.times[sample] for sample in run]
-        clock[run] = range(len(run)) if None in times else np.ediff1d(times, to_begin=0).cumsum()
+        times = np.array([bits.times[sample] for sample in run], np.float64)  # None is NaN.
+        clock[run] = np.arange(len(run)) if np.isnan(times).any() else times - times[0]
     seen = np.setdiff1d(np.concatenate(courses), hidden)
     levels = np.nan_to_num(np.where(bits.clamped, np.nan, bits.levels)[seen] - 0.5)
     angles = 2 * np.pi * clock / (clock.max() * _TRIES_PER_CYCLE)
