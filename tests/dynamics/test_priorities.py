@@ -282,7 +282,8 @@ def test_a_partial_result_says_what_is_certain(monkeypatch, scheme):
     ring = {f"g{i}": f"on & (g{(i + 1) % 20} ^ !g{i} ^ g{(i + 7) % 20})" for i in range(20)}
     network = Network({"on": "on"} | ring | {"g0": "on & !g0"})
     result = basinet.attractors(network, schedule=scheme)
-    assert (result.certainty, result.cut_by, result.attractor_count) == ("partial", "work", None)
+    assert (result.certainty, result.cut_by) == ("partial", "work")
+    assert result.attractor_count == (2 if scheme == "async" else None)
     assert [one.pattern for one in result.attractors] == ["0" * 21]
     assert (result.has_all_fixed_points, result.trap_spaces) == (True, ("1" + "*" * 20,))
     assert "No fixed point is missing" in result.page().finding

@@ -72,7 +72,7 @@ class PathSolver:
         if counters[STATUS] == kernels.REFUTED:
             return None
         counters[STATUS] = OPEN
-        return (self._search.phases ^ 1).reshape(self._frames, self._width)
+        return (self._search.phases ^ np.uint8(1)).reshape(self._frames, self._width)
 
     def _add(self, rows: I32, copies: int, longest_kept: int) -> None:
         room = copies * (HEADER + rows.shape[1])

@@ -23,7 +23,7 @@ _LEAST_LISTED, _LISTED_PER_RUN = 1 << 11, 1 << 8
 _ALWAYS_SOLVED, _MOST_SOLVED, _SOLVING_PER_RUN = 256, 1024, 1 << 22
 _MIXING_WAITS, _DRIFT_IN_ERRORS = 16, 4
 _RUNS_PER_TASK, _MOST_TOO_HARD = 4096, 4
-_WORK_PER_TRAP, _WORK_PER_STATE, _WIDE = 1.5e-4, 1.5e-7, 24
+_WORK_PER_TRAP, _WORK_PER_STATE, _USUAL_WIDTH, _WIDE = 1.5e-4, 1.5e-7, 140, 24
 _UNSETTLED, _AT_FIXED_POINT = 0, 1
 
 End = Literal["fixed_point", "cyclic_attractor", "trap_space", "unsettled"]
@@ -152,6 +152,10 @@ class Settling:
         if not self._is_steady:
             tally.drifting += int((roaming & self.is_placed).sum())
 
+    def _pay(self, work: float) -> None:
+        """Count work, which is greater in a large network."""
+        self.spent += work * max(1, self.chain.width / _USUAL_WIDTH)
+
     def _most_steps(self, chosen: I64) -> int:
         """The limit for each of these runs. A few stragglers may take the steps of many."""
         per_work = _STEPS_PER_WORK // (1 + self.chain.width // 1024)
@@ -173,7 +177,7 @@ class Settling:
         for part, runs in current_run().each(task, _parts(len(chosen))):
             # Runs do not count their steps, so take a quarter of the most that their time allows.
             most = (runs.clocks - self.runs.clocks[chosen[part]]) * self.chain.most_steps_per_time
-            self.spent += float(np.minimum(most / 4, steps).sum()) / _STEPS_PER_WORK
+            self._pay(float(np.minimum(most / 4, steps).sum()) / _STEPS_PER_WORK)
             for column, values in zip(self.runs, runs, strict=True):
                 column[chosen[part]] = values
             self._region_of[chosen[part][runs.steps_left == AT_REST]] = _AT_FIXED_POINT
@@ -196,7 +200,7 @@ class Settling:
         by_space: dict[bytes, list[int]] = {}
         for run, space in zip(chosen.tolist(), map(bytes, spaces), strict=True):
             by_space.setdefault(space, []).append(run)
-        self.spent += _WORK_PER_TRAP * len(by_space)
+        self._pay(_WORK_PER_TRAP * len(by_space))
         for space, members in by_space.items():
             self._examine_trap(np.frombuffer(space, np.uint8).copy(), np.array(members))
 
@@ -212,7 +216,7 @@ class Settling:
             found = None
             if not (is_wide and trap.has_failed):
                 found = attractor_from(self.chain, states[members[0]], most)
-                self.spent += _WORK_PER_STATE * (most if found is None else found.last)
+                self._pay(_WORK_PER_STATE * (most if found is None else found.last))
             if found is None:
                 trap.has_failed = True
                 members = members[self._region_of[members] == _UNSETTLED]

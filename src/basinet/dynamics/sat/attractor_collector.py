@@ -12,7 +12,7 @@ from basinet.runtime.arrays import U32
 from basinet.runtime.budget import Budget
 from basinet.runtime.deadline import work_limit
 
-MOST_WORK = 30
+MOST_WORK = 45
 _QUICK_STEPS = 1 << 10
 _NEIGHBOURS_PER_ROUND = 16 * BLOCK
 

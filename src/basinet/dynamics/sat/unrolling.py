@@ -95,7 +95,7 @@ class _Unrolling:
             self._count(len(cycles.states) * variables)
             for first in range(0, len(cycles.states), _STATES_PER_CALL):
                 bits = unpack(cycles.states[first : first + _STATES_PER_CALL], variables)
-                self._solver.add(2 * np.arange(variables, dtype=np.int32) + bits)
+                self._solver.add(_blocking_clauses(bits))
         self._avoided = len(found)
         model = self._solver.solve()
         return None if model is None else model[:, :variables]
@@ -104,6 +104,13 @@ class _Unrolling:
         self._literals += literals
         if self._literals > _MOST_LITERALS:
             raise SearchLimitError("literals")
+
+
+def _blocking_clauses(states: U8) -> I32:
+    """The rarest values come first, as the solver then soon meets a literal that holds."""
+    literals = 2 * np.arange(states.shape[1], dtype=np.int32) + states
+    order = np.bincount(literals.ravel())[literals].argsort(axis=1, kind="stable")
+    return np.take_along_axis(literals, order, axis=1)
 
 
 def _as_rows(clauses: list[list[int]]) -> I32:

@@ -224,6 +224,8 @@ def _size(one: StateSet) -> str:
 def _what_is_certain(result: Attractors) -> str:
     spaces = count(len(result.trap_spaces), "more trap space")
     trapped = only_if(result.trap_spaces, f" A cyclic attractor lies in each of {spaces}.")
+    if result.attractor_count:
+        return only_if(result.has_all_fixed_points, "No fixed point is missing.") + trapped
     if result.has_all_fixed_points:
         return f"No fixed point is missing.{trapped} Other cyclic attractors are not ruled out."
     return "Those listed are certain. Other fixed points and cyclic attractors are not ruled out."
