@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import basinet
 from basinet.dynamics.diagrams.question import Answer
 from basinet.dynamics.verdicts import decider, rounds
+from basinet.model.networks import RewiredNetworks
 
 from claim_twin import mutated, outcomes, random_condition
 from strategies import multi_valued_networks, networks
@@ -58,3 +59,13 @@ def test_each_claim_is_proven_under_its_own_clamps_and_cuts(mammalian, monkeypat
     assert [one.verdicts["parallel"].holds for one in found] == [True, True, False, None, True]
     assert [one.verdicts["all"].holds for one in found] == [True, True, None, None, True]
     assert len(found[2].verdicts["parallel"].counterexample.states) == 7
+
+
+def test_a_proof_about_one_network_is_not_taken_for_another(monkeypatch):
+    only_jointly(monkeypatch)
+    model = basinet.Network({"A": "!A", "B": "A", "Out": "A | B"})
+    changes = [{"Out": basinet.LogicalRule(text)} for text in ("A | B", "A & B")]
+    networks = RewiredNetworks(template=model, model=model, changes=changes, drawn="chain")
+    rows = [("", {}, "", "always", "Out"), ("", {}, "", "never", "A & B")]
+    found = basinet.check(networks, rows, schedule="parallel", verdicts_only=True).claims
+    assert [one.network_counts["parallel"].holds for one in found] == [1, 2]

@@ -100,8 +100,9 @@ class Decider:
 
     @property
     def wiring(self) -> Hashable:
-        """What is equal for deciders of one network whose genes have the same rules."""
-        return self.rules.bits, repr({gene: one.content() for gene, one in self._changed.items()})
+        """What is equal only for deciders whose genes have the same rules."""
+        changed = {gene: one.content() for gene, one in self._changed.items()}
+        return self.rules.network.digest, self.rules.bits, repr(changed)
 
     def clamps(self, more: Mapping[str, Clamp] | None = None) -> U8:
         """The clamps of the network, the claim and `more`, as a subspace. The last prevail."""
