@@ -5,15 +5,15 @@ searches for good rows by itself, and later also jumps between those. The chains
 but arithmetic, so one that misses a good row disagrees with the rest.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations, pairwise
 from math import log
 
 import numpy as np
 
 from basinet.rows.posterior import TYPICAL_ROWS, Likelihood, RowPosterior, RowPrior
-from basinet.rows.posterior_kernels import EMPTY, keep_best, to_chances
+from basinet.rows.posterior_chain_kernels import Chain, KnownStems, advance, keep_best, to_chances
+from basinet.rows.posterior_kernels import EMPTY
 from basinet.runtime.arrays import F64, I64
 from basinet.runtime.deadline import check_cancelled
 from basinet.statistics import CHAINS, RUNS, from_halves
@@ -22,7 +22,7 @@ Row = tuple[int, ...]
 """Terms, in order."""
 
 _SWEEPS_PER_WIDTH, _ROWS_PER_WIDTH, _BEST_TERMS = 8, 4, 128
-_CELLS_KEPT = 1 << 23
+_CELLS_KEPT, _STEMS_KEPT = 1 << 22, 1 << 13
 
 
 class Neighbours:
@@ -31,17 +31,18 @@ class Neighbours:
     def __init__(self, likelihood: Likelihood, prior: RowPrior) -> None:
         self._likelihood, self.prior, self.room = likelihood, prior, prior.room
         self.required = prior.required_terms()
+        self.places = self.room + len(self.required)
         self._log_odds = prior.log_odds(np.flatnonzero(prior.odds))
         self._optional = prior.log_odds(prior.terms(prior.optional))
-        self._heap = np.empty(min(_BEST_TERMS, prior.odds.size))
-        self._terms = np.empty(len(self._log_odds), np.int64)
-        self._chances: dict[Row, tuple[F64, F64]] = {}
         self._padding = (EMPTY,) * prior.cap
         self._logs: dict[Row, float] = {}
         self._best: dict[Row, tuple[I64, F64]] = {}
+        most, terms = min(_CELLS_KEPT // len(self._log_odds) + 1, _STEMS_KEPT), len(self._log_odds)
+        table, stems = np.full(2 * _STEMS_KEPT, EMPTY), np.empty((most, prior.cap), np.int64)
+        self.known, self._count = KnownStems(table, stems, np.empty((most, terms))), 0
 
     def padded(self, rows: Sequence[Row]) -> I64:
-        return np.array([row + self._padding[len(row) :] for row in rows])
+        return np.array([row + self._padding[len(row) :] for row in rows], np.int64)
 
     def logs(self, rows: Sequence[Row]) -> F64:
         """The log weight of each row."""
@@ -52,34 +53,39 @@ class Neighbours:
             self._logs.update(zip(new, logs.tolist(), strict=True))
         return np.array([self._logs[row] for row in rows])
 
-    def _filled(self, stem: Row) -> tuple[F64, F64, I64]:
-        """By term, the log likelihood and odds of filling the stem's open place; and the stem."""
-        terms = self.padded([stem])
-        logs: F64 = self._likelihood.extended(terms, 0)[0]
+    def _offered(self, stem: Row) -> F64:
+        """By term, the log odds of filling the stem's open place. Required terms come first."""
         if lacking := [either for either in self.required if set(either).isdisjoint(stem)]:
-            logs[EMPTY] = -np.inf
-            return logs, self.prior.log_odds(lacking[0]), terms[0]
-        # A row's terms can fill its places in many ways, and these must count as one.
-        logs[EMPTY] += log(self.room + len(self.required) - len(stem))
-        return logs, self._optional, terms[0]
+            offered = self.prior.log_odds(lacking[0])
+            offered[EMPTY] = -np.inf
+        else:  # A row's terms can fill its places in many ways, and these must count as one.
+            offered = self._optional.copy()
+            offered[EMPTY] = log(self.places - len(stem))
+        return offered
 
-    def chances(self, stem: Row) -> tuple[F64, F64]:
-        """Each term's chance of filling the stem's open place, and their running sum."""
-        if stem not in self._chances:
-            if len(self._chances) * len(self._log_odds) > _CELLS_KEPT:
-                self._chances.clear()
-            weights, offered, terms = self._filled(stem)
-            to_chances(weights, offered, terms, sums := np.empty_like(weights))
-            self._chances[stem] = weights, sums
-        return self._chances[stem]
+    def learn_stem(self, stem: I64, at: int) -> None:
+        """Make a stem `known`, at this place of the table. If there is no room, forget all."""
+        table, stems, chances = self.known
+        if self._count == len(stems):
+            table[:], self._count = EMPTY, 0
+            return
+        logs = self._likelihood.extended(stem[None], 0)[0]
+        to_chances(logs, self._offered(_row(stem.tolist())), stem, chances[self._count])
+        table[at], stems[self._count] = self._count, stem
+        self._count += 1
 
-    def best_terms(self, stem: Row) -> tuple[I64, F64]:
-        """The likeliest terms to add to the stem, and the log weights of those rows."""
-        if stem not in self._best:
-            logs, offered, row = self._filled(stem)
-            terms = self._terms[: keep_best(logs, offered, row, self._heap, self._terms)].copy()
-            self._best[stem] = terms, logs[terms] + sum(map(self._log_odds.item, stem))
-        return self._best[stem]
+    def best_terms(self, stems: Sequence[Row]) -> dict[Row, tuple[I64, F64]]:
+        """For these stems at least: the likeliest terms to add, and the log weights of the rows."""
+        if new := [stem for stem in dict.fromkeys(stems) if stem not in self._best]:
+            rows = self.padded(new)
+            logs, heap = self._likelihood.extended(rows, 0), min(_BEST_TERMS, self.prior.odds.size)
+            keep_best(logs, np.array(list(map(self._offered, new))), rows, np.empty(heap))
+            owners, terms = np.nonzero(logs > -np.inf)
+            weights = logs[owners, terms] + self._log_odds[rows].sum(axis=1)[owners]
+            bounds = owners.searchsorted(np.arange(len(new) + 1)).tolist()
+            for stem, (start, stop) in zip(new, pairwise(bounds), strict=True):
+                self._best[stem] = terms[start:stop], weights[start:stop]
+        return self._best
 
 
 def _row(places: list[int]) -> Row:
@@ -94,57 +100,55 @@ def _within(row: Row, prior: RowPrior) -> Iterator[Row]:
             yield tuple(term for term in row if term not in dropped)
 
 
-def _search(guide: Neighbours, root: Row, width: int, random: np.random.Generator) -> set[Row]:
-    """Grow rows from `root` a term at a time, from a weighted draw of `width` of each size."""
-    beam, found = [root], {root}
-    for _ in range(guide.room + len(guide.required) - len(root)):
-        check_cancelled()
-        offers = [guide.best_terms(stem) for stem in beam]
+class _Search:
+    """Grows rows from a root, a term at a time, from a weighted draw of `width` of each size."""
+
+    def __init__(self, root: Row, width: int, random: np.random.Generator) -> None:
+        self.beam, self.found, self._width, self._random = [root], {root}, width, random
+
+    def grow(self, best: dict[Row, tuple[I64, F64]]) -> None:
+        offers = [best[stem] for stem in self.beam]
         terms, logs = (np.concatenate(part) for part in zip(*offers, strict=True))
-        stems = np.array(beam, np.int64).repeat([len(offer[0]) for offer in offers], axis=0)
-        drawn = np.argsort(-logs - random.gumbel(size=len(logs)))[: _ROWS_PER_WIDTH * width]
-        longer = np.sort(np.concatenate([stems[drawn], terms[drawn, None]], axis=1))
-        grown = dict.fromkeys(map(tuple, longer.tolist()))
-        found.update(grown)
-        beam = list(grown)[:width]
-    return found
+        stems = np.repeat(np.arange(len(offers)), [len(offer[0]) for offer in offers])
+        keys, most = -logs - self._random.gumbel(size=len(logs)), _ROWS_PER_WIDTH * self._width
+        drawn = keys.argpartition(min(most, len(keys)) - 1)[:most]
+        drawn = drawn[keys[drawn].argsort()]
+        pairs = zip(stems[drawn].tolist(), terms[drawn].tolist(), strict=True)
+        grown = dict.fromkeys(tuple(sorted((*self.beam[at], term))) for at, term in pairs)
+        self.found.update(grown)
+        self.beam = list(grown)[: self._width]
 
 
-class _Chain:
-    """A Gibbs sampler over one row's places: first the required ones, and then the optional."""
-
-    def __init__(self, rows: Neighbours, random: np.random.Generator) -> None:
-        self._rows, self._random = rows, random
-        self._places: list[int] = []
-
-    def learn(self, landmarks: set[Row]) -> None:
-        """Take these as the rows to jump between, and go to one."""
-        self._landmarks, self._listed = landmarks, sorted(landmarks)
-        logs = self._rows.logs(self._listed)
-        self._sums = np.exp(logs - logs.max()).cumsum()
-        self._jump()
-
-    def _jump(self) -> None:
-        row = self._listed[self._sums.searchsorted(self._random.random() * self._sums[-1], "right")]
-        required = [term for terms in self._rows.required for term in terms if term in row]
-        optional = [term for term in row if term not in required]
-        optional += [EMPTY] * (self._rows.room - len(optional))
-        self._random.shuffle(optional)
-        self._places = required + optional
-
-    def sweep(self, stems: Counter[Row]) -> Row:
-        """Redraw each place among all terms, which adds, drops or swaps. Count the stems."""
+def _complete(searches: Sequence[_Search], guide: Neighbours) -> None:
+    """They go in step, since threads gain only from long calls to the likelihood."""
+    while searches := [one for one in searches if len(one.beam[0]) < guide.places]:
         check_cancelled()
-        if _row(self._places) in self._landmarks:  # A Gibbs step within that set.
-            self._jump()
-        places = self._places
-        for place, luck in enumerate(self._random.random(len(places)).tolist()):
-            places[place] = EMPTY
-            stems[stem := _row(places)] += 1
-            sums = self._rows.chances(stem)[1]
-            drawn = int(sums.searchsorted(luck * sums[-1], "right"))
-            places[place] = drawn if drawn < len(sums) - 1 else EMPTY
-        return _row(places)
+        best = guide.best_terms([stem for one in searches for stem in one.beam])
+        for search in searches:
+            search.grow(best)
+
+
+def _walk(rows: Neighbours, landmarks: set[Row], sweeps: int, random: np.random.Generator) -> Chain:
+    """A chain that has made its sweeps, from one of the landmarks."""
+    prior, listed = rows.prior, sorted(landmarks)
+    logs = rows.logs(listed)
+    weights = np.exp(logs - logs.max())
+    walk = Chain(
+        places=np.full(rows.places, EMPTY),
+        row=np.full(prior.cap, EMPTY),
+        required=np.ascontiguousarray(prior.required),
+        landmarks=rows.padded(listed),
+        weights=weights / weights.sum(),
+        luck=random.random((sweeps, 2 * rows.places + 1)),
+        visited=np.empty((sweeps, prior.cap), np.int64),
+        shares=np.zeros((2, prior.odds.size + 1)),
+    )
+    step, at = advance(walk, rows.known, 0)
+    while at != EMPTY:
+        check_cancelled()
+        rows.learn_stem(walk.row, at)
+        step, at = advance(walk, rows.known, step)
+    return walk
 
 
 def weigh_by_chains(
@@ -161,20 +165,22 @@ def weigh_by_chains(
     """
     prior, length = rows.prior, sweeps * 3 // 8
     pivots = prior.terms(prior.optional & (np.arange(len(prior.odds)) == pivot)).tolist()
+    width, randoms = max(sweeps // _SWEEPS_PER_WIDTH, 1), random.spawn(RUNS)
+    searches = [
+        [
+            _Search(_row([term, *(int(own.choice(one)) for one in rows.required)]), width, own)
+            for term in ([EMPTY, *pivots] if prior.room else [EMPTY])
+        ]
+        for own in randoms
+    ]
+    _complete(list(chain(*searches)), guide)
     shares, typical = [], []
-    for own in random.spawn(RUNS):
-        chain, landmarks = _Chain(rows, own), set[Row]()
-        for term in [EMPTY, *pivots] if prior.room else [EMPTY]:
-            root = _row([term, *(int(own.choice(terms)) for terms in rows.required)])
-            landmarks |= _search(guide, root, max(sweeps // _SWEEPS_PER_WIDTH, 1), own)
-        chain.learn(landmarks)
-        met = {chain.sweep(Counter()) for _ in range(sweeps - 2 * length)}
-        chain.learn(landmarks.union(*(_within(row, prior) for row in met)))
-        for _ in range(2):
-            stems = Counter[Row]()
-            visited = [chain.sweep(stems) for _ in range(length)]
-            # Each step adds the chance of every term, and not just its draw.
-            shares.append(sum(n * rows.chances(stem)[0] for stem, n in stems.items()) / length)
-            typical += [visited[at] for at in own.integers(length, size=TYPICAL_ROWS // CHAINS)]
-    frequencies = from_halves(prior.by_value(np.array(shares)[:, :EMPTY]), length * prior.cap)
-    return RowPosterior(frequencies, rows.padded(typical))
+    for own, its_searches in zip(randoms, searches, strict=True):
+        landmarks = set[Row]().union(*(one.found for one in its_searches))
+        met = set(map(_row, _walk(rows, landmarks, sweeps - 2 * length, own).visited.tolist()))
+        landmarks = landmarks.union(*(_within(row, prior) for row in met))
+        walk = _walk(rows, landmarks, 2 * length, own)
+        shares += list(walk.shares[:, :EMPTY] / length)
+        typical.append(walk.visited[own.integers(2 * length, size=2 * TYPICAL_ROWS // CHAINS)])
+    frequencies = from_halves(prior.by_value(np.array(shares)), length * prior.cap)
+    return RowPosterior(frequencies, np.concatenate(typical))

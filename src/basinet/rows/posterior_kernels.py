@@ -52,55 +52,6 @@ def add_weights(weights: F64, totals: F64, rows: I64, sums: F64, luck: F64, typi
             typical[draw, EMPTY] = first_term + column if column < len(by_term) else EMPTY
 
 
-@kernel
-def to_chances(logs: F64, offered: F64, stem: I64, sums: F64) -> None:
-    """Turn the log likelihoods of terms into their chances of joining the stem, and sum those."""
-    peak, total = _offer(logs, offered, stem), 0.0
-    for term in range(len(logs)):
-        logs[term] = np.exp(logs[term] - peak)
-        total += logs[term]
-        sums[term] = total
-    inverse = 1 / total
-    for term in range(len(logs)):
-        logs[term] *= inverse
-        sums[term] *= inverse
-
-
-@kernel
-def keep_best(logs: F64, offered: F64, stem: I64, best: F64, terms: I64) -> int:
-    """List as many of the weightiest terms as `best` has places, and any ties. Returns how many."""
-    _offer(logs, offered, stem)
-    for place in range(len(best)):
-        best[place] = -np.inf
-    for term in range(len(logs) - 1):
-        if logs[term] > best[0]:  # It is a heap, with the least on top.
-            place, child = 0, 1
-            while child < len(best):
-                child += child + 1 < len(best) and best[child + 1] < best[child]
-                if best[child] >= logs[term]:
-                    break
-                best[place], place, child = best[child], child, 2 * child + 1
-            best[place] = logs[term]
-    count = 0
-    for term in range(len(logs) - 1):
-        terms[count] = term
-        count += logs[term] >= best[0] and logs[term] > -np.inf
-    return count
-
-
-@helper
-def _offer(logs: F64, offered: F64, stem: I64) -> float:
-    """Add the log odds on offer, and return the peak. An entry is in a row at most once."""
-    for term in stem:
-        if term != EMPTY:
-            logs[term] = logs[term ^ 1] = -np.inf
-    peak = -np.inf
-    for term in range(len(logs)):
-        logs[term] += offered[term]
-        peak = max(peak, logs[term])
-    return peak
-
-
 @helper
 def locate(weights: F32 | F64, point: float) -> int:
     """Where the running sum passes `point`. Rounding never lands it on a weight of 0."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from operator import indexOf
 from typing import NoReturn
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
@@ -38,7 +37,7 @@ class XmlFile:
             self._check_depth(depth)
         layer, depth = list(holder), 0
         while layer:
-            layer, depth = list(chain.from_iterable(filter(len, layer))), depth + 1
+            layer, depth = [child for one in layer if len(one) for child in one], depth + 1
         self._check_depth(depth)
         self.root: Element = holder[0]
 
