@@ -13,6 +13,7 @@ from basinet.schedules.census.sampled.result import SampledSurvival
 from basinet.schedules.orders import order_counting
 from basinet.schedules.random_schedules import draw_schedule
 from basinet.statistics import Share
+from basinet.views.text.plain_answers import findings_of
 from basinet.views.text.sampled_census import best_survival
 
 import oracles
@@ -116,7 +117,9 @@ def test_searches_that_cannot_finish_are_brief_and_say_so(monkeypatch):
     assert (result.incomplete, len(result.survival), result.parallel.lower_bound) == (8, 100, True)
     assert all(cycle.identical.share == 1 for cycle in result.survival)
     assert "at least 900 limit cycles" in str(result)
-    assert "Only 100 of those" in str(result)
+    caveat = "Only 100 of the 900 parallel cycles found"
+    assert caveat in " ".join(str(result).split())
+    assert caveat in next(findings_of("census", result)).answer
     assert "Moves that change" not in str(result)
 
 

@@ -20,7 +20,7 @@ from basinet.views.text import module_of
 from basinet.views.text.asynchronous_fate import artefacts, asynchronous_remark
 from basinet.views.text.ensemble import favoured_edges, mandatory_finding
 from basinet.views.text.infer import EFFECTS, assumptions
-from basinet.views.text.sampled_census import best_survival
+from basinet.views.text.sampled_census import best_survival, untested_cycles
 from basinet.views.text.words import count, genes_with, only_if, whole_percent
 from basinet.wiring.canalising.result import RuleEnsemble
 from basinet.wiring.ensemble.result import Ensemble
@@ -156,6 +156,7 @@ def _about_census(result: Census) -> Iterator[str]:
 
 
 def _about_sample(result: SampledCensus) -> Iterator[str]:
+    yield from untested_cycles(result)
     if real := [
         c for c in result.survival if c.asynchronous and c.asynchronous.exists is not False
     ]:

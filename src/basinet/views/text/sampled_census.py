@@ -109,6 +109,15 @@ def best_survival(cycles: Sequence[SampledSurvival], total: int) -> str:
     )
 
 
+def untested_cycles(result: SampledCensus) -> Iterator[str]:
+    """A caveat, if `survival` leaves out some of the parallel cycles that were found."""
+    if result.parallel and (tested := result.parallel.identical) < result.parallel.cycle_count:
+        yield (
+            f"Only {tested:,} of the {result.parallel.cycle_count:,} parallel cycles found were "
+            "looked for under other schedules."
+        )
+
+
 def _at_least(number: str, is_bound: bool) -> str:
     if not is_bound:
         return number
@@ -127,8 +136,7 @@ def _remarks(result: SampledCensus) -> Iterator[str]:
     yield SEQUENTIAL_CAVEAT
     if result.parallel and result.parallel.lower_bound:
         yield "The search under parallel updating was not complete, so it may have more cycles."
-        if (tested := result.parallel.identical) < result.parallel.cycle_count:
-            yield f"Only {tested:,} of those found were looked for under other schedules."
+    yield from untested_cycles(result)
     if result.incomplete:
         yield (
             f"Under {result.incomplete:,} of the sampled schedules the search was not complete, so "
