@@ -1,9 +1,7 @@
 """Read SBML-qual."""
 
-import gc
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 
@@ -26,24 +24,13 @@ from basinet.formats.models.target_levels import (
 from basinet.formats.models.xml import XmlFile, local_name
 from basinet.model.network import Network, Note, Rule
 from basinet.model.rules.parser import NOT, TRUE
+from basinet.runtime.memory import collector_paused
 
 _SIGNS = {"positive": 1, "negative": -1}
 _SPECIES = "{http://www.sbml.org/sbml/level3/version1/qual/version1}qualitativeSpecies"
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A tree has no cycles, and looking for some as it grows takes a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_no_garbage_collection()
+@collector_paused()  # Looking for cycles in the growing tree would take a third of the time.
 def read_sbml(text: str, source: str) -> Network:
     """The network in `text`; `source` names the file in messages."""
     file = XmlFile(text, source, namespaces=True)
