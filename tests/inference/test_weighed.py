@@ -124,7 +124,9 @@ def test_typical_rows_are_drawn_from_the_posterior(monkeypatch):
     assert shares == pytest.approx(posterior[:, ::2].ravel(), abs=0.03)
 
 
-def test_the_chains_agree_with_a_direct_sum():
+@pytest.mark.parametrize("stems_kept", [4, 256])
+def test_the_chains_agree_with_a_direct_sum(monkeypatch, stems_kept):
+    monkeypatch.setattr("basinet.rows.posterior_chains._STEMS_KEPT", stems_kept)
     covered = []
     for seed in range(12):
         likelihood, prior, posterior, _ = arbitrary_case(seed)

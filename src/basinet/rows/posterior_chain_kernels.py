@@ -141,7 +141,7 @@ def keep_best(logs: F64, offered: F64, stems: I64, best: F64) -> None:
     """For each stem, rule out all but the weightiest terms: as many as `best` holds, and ties."""
     for number in range(len(stems)):
         own = logs[number]
-        _offer(own, offered[number], stems[number])
+        _offer(own, offered, stems[number])
         own[EMPTY] = -np.inf
         for place in range(len(best)):
             best[place] = -np.inf
@@ -150,6 +150,49 @@ def keep_best(logs: F64, offered: F64, stems: I64, best: F64) -> None:
                 _replace_least(best, weight)
         for term in range(len(own)):
             own[term] = own[term] if own[term] >= best[0] else -np.inf
+
+
+@kernel
+def grow(stems: I64, logs: F64, beams: I64, noise: F64, keys: F64, picks: I64, grown: I64) -> None:
+    """Draw rows for each search, by weight and with no replacement, and list them best first.
+
+    `beams` has the numbers of each search's stems, and `logs` their weights with each term.
+    `noise` has a Gumbel number for each weight that is read. A row drawn twice is listed once.
+    """
+    used, width = 0, logs.shape[1]
+    for search in range(len(beams)):
+        drawn = 0
+        for stem in beams[search]:
+            for term in range(width if stem != EMPTY else 0):
+                if logs[stem, term] > -np.inf:
+                    key = logs[stem, term] + noise[used]
+                    drawn = _insert(keys, picks, drawn, key, stem * width + term)
+                    used += 1
+        rows, count = grown[search], 0
+        for pick in picks[:drawn]:
+            stem = pick // width
+            stems[stem, -1] = pick % width  # A stem's last place is empty.
+            _as_row(stems[stem], rows[count])
+            stems[stem, -1] = EMPTY
+            is_new = True
+            for other in range(count):
+                is_new = is_new and _compare(rows[other], rows[count]) != 0
+            count += is_new
+        if count < len(rows):
+            rows[count, 0] = EMPTY
+
+
+@helper
+def _insert(keys: F64, picks: I64, count: int, key: float, pick: int) -> int:
+    """Keep the picks with the highest keys, in order. Returns how many there are."""
+    if count == len(keys) and key <= keys[-1]:
+        return count
+    at = min(count, len(keys) - 1)
+    while at and keys[at - 1] < key:
+        keys[at], picks[at] = keys[at - 1], picks[at - 1]
+        at -= 1
+    keys[at], picks[at] = key, pick
+    return min(count + 1, len(keys))
 
 
 @helper

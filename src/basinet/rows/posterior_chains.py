@@ -3,65 +3,54 @@
 Changing one term at a time seldom leads from one good row to another. So each chain first
 searches for good rows by itself, and later also jumps between those. The chains share nothing
 but arithmetic, so one that misses a good row disagrees with the rest.
+
+Rows are arrays, as in `posterior_chain_kernels`: threads gain only from long calls to kernels.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import batched, combinations
 from math import log
 
 import numpy as np
 
+from basinet.rows import posterior_chain_kernels as kernels
 from basinet.rows.posterior import TYPICAL_ROWS, Likelihood, RowPosterior, RowPrior
-from basinet.rows.posterior_chain_kernels import Chain, KnownStems, advance, keep_best, to_chances
 from basinet.rows.posterior_kernels import EMPTY
 from basinet.runtime.arrays import F64, I64
 from basinet.runtime.deadline import check_cancelled
-from basinet.statistics import CHAINS, RUNS, from_halves
+from basinet.statistics import RUNS, from_halves
 
-Row = tuple[int, ...]
-"""Terms, in order."""
-
-_SWEEPS_PER_WIDTH, _ROWS_PER_WIDTH, _BEST_TERMS = 8, 4, 128
+_SWEEPS_PER_WIDTH, _MOST_WIDTH, _ROWS_PER_WIDTH, _BEST_TERMS = 8, 256, 4, 128
 _CELLS_KEPT, _STEMS_KEPT = 1 << 22, 1 << 13
 
 
 class Neighbours:
-    """The posterior weights of rows. It remembers them, as chains often return to a *stem*."""
+    """The posterior weights of rows, and of those with one more term.
+
+    It remembers the chances of each *stem*, as chains often return to one.
+    """
 
     def __init__(self, likelihood: Likelihood, prior: RowPrior) -> None:
-        self._likelihood, self.prior, self.room = likelihood, prior, prior.room
-        self.required = prior.required_terms()
-        self.places = self.room + len(self.required)
+        self._likelihood, self.prior, self.required = likelihood, prior, prior.required_terms()
+        self.places = prior.room + len(self.required)
         self._log_odds = prior.log_odds(np.flatnonzero(prior.odds))
         self._optional = prior.log_odds(prior.terms(prior.optional))
-        self._padding = (EMPTY,) * prior.cap
-        self._logs: dict[Row, float] = {}
-        self._best: dict[Row, tuple[I64, F64]] = {}
         most, terms = min(_CELLS_KEPT // len(self._log_odds) + 1, _STEMS_KEPT), len(self._log_odds)
         table, stems = np.full(2 * _STEMS_KEPT, EMPTY), np.empty((most, prior.cap), np.int64)
-        self.known, self._count = KnownStems(table, stems, np.empty((most, terms))), 0
+        self.known, self._count = kernels.KnownStems(table, stems, np.empty((most, terms))), 0
 
-    def padded(self, rows: Sequence[Row]) -> I64:
-        return np.array([row + self._padding[len(row) :] for row in rows], np.int64)
-
-    def logs(self, rows: Sequence[Row]) -> F64:
+    def logs(self, rows: I64) -> F64:
         """The log weight of each row."""
-        if new := [row for row in rows if row not in self._logs]:
-            terms = self.padded(new)
-            fits = self._likelihood.extended(terms, len(self.prior.odds))[:, 0]
-            logs = fits + self._log_odds[terms].sum(axis=1)
-            self._logs.update(zip(new, logs.tolist(), strict=True))
-        return np.array([self._logs[row] for row in rows])
+        fits = self._likelihood.extended(rows, len(self.prior.odds))[:, 0]
+        return np.asarray(fits + self._log_odds[rows].sum(axis=1))
 
-    def _offered(self, stem: Row) -> F64:
-        """By term, the log odds of filling the stem's open place. Required terms come first."""
-        if lacking := [either for either in self.required if set(either).isdisjoint(stem)]:
-            offered = self.prior.log_odds(lacking[0])
-            offered[EMPTY] = -np.inf
-        else:  # A row's terms can fill its places in many ways, and these must count as one.
-            offered = self._optional.copy()
-            offered[EMPTY] = log(self.places - len(stem))
-        return offered
+    def best_logs(self, stems: I64) -> F64:
+        """The log weight of each stem with each optional term, or -inf for all but the best."""
+        logs = self._likelihood.extended(stems, 0)
+        heap = np.empty(min(_BEST_TERMS, self.prior.odds.size))
+        kernels.keep_best(logs, self._optional, stems, heap)
+        logs += self._log_odds[stems].sum(axis=1, keepdims=True)
+        return logs
 
     def learn_stem(self, stem: I64, at: int) -> None:
         """Make a stem `known`, at this place of the table. If there is no room, forget all."""
@@ -70,85 +59,88 @@ class Neighbours:
             table[:], self._count = EMPTY, 0
             return
         logs = self._likelihood.extended(stem[None], 0)[0]
-        to_chances(logs, self._offered(_row(stem.tolist())), stem, chances[self._count])
+        kernels.to_chances(
+            logs, self._offered({*stem.tolist()} - {EMPTY}), stem, chances[self._count]
+        )
         table[at], stems[self._count] = self._count, stem
         self._count += 1
 
-    def best_terms(self, stems: Sequence[Row]) -> dict[Row, tuple[I64, F64]]:
-        """For these stems at least: the likeliest terms to add, and the log weights of the rows."""
-        if new := [stem for stem in dict.fromkeys(stems) if stem not in self._best]:
-            rows = self.padded(new)
-            logs, heap = self._likelihood.extended(rows, 0), min(_BEST_TERMS, self.prior.odds.size)
-            keep_best(logs, np.array(list(map(self._offered, new))), rows, np.empty(heap))
-            owners, terms = np.nonzero(logs > -np.inf)
-            weights = logs[owners, terms] + self._log_odds[rows].sum(axis=1)[owners]
-            bounds = owners.searchsorted(np.arange(len(new) + 1)).tolist()
-            for stem, (start, stop) in zip(new, pairwise(bounds), strict=True):
-                self._best[stem] = terms[start:stop], weights[start:stop]
-        return self._best
+    def _offered(self, stem: set[int]) -> F64:
+        """By term, the log odds of filling the stem's open place. Required terms come first."""
+        if lacking := [either for either in self.required if stem.isdisjoint(either)]:
+            offered = self.prior.log_odds(lacking[0])
+            offered[EMPTY] = -np.inf
+        else:  # A row's terms can fill its places in many ways, and these must count as one.
+            offered = self._optional.copy()
+            offered[EMPTY] = log(self.places - len(stem))
+        return offered
 
 
-def _row(places: list[int]) -> Row:
-    return tuple(sorted(places)[places.count(EMPTY) :])
+def _as_rows(rows: Iterable[Iterable[int]], cap: int) -> I64:
+    terms = (sorted(term for term in row if term != EMPTY) for row in rows)
+    return np.array([row + [EMPTY] * (cap - len(row)) for row in terms], np.int64)
 
 
-def _within(row: Row, prior: RowPrior) -> Iterator[Row]:
+def _distinct(rows: I64) -> tuple[I64, I64]:
+    """The distinct rows in order, and each row's number among them. NumPy's way is far slower."""
+    order = np.lexsort(rows.T[::-1]) if rows.size else np.arange(len(rows))
+    ordered, numbers = rows[order], np.empty_like(order)
+    is_first = np.append(True, (ordered[1:] != ordered[:-1]).any(axis=1))
+    numbers[order] = is_first.cumsum() - 1
+    return ordered[is_first], numbers
+
+
+def _within(row: list[int], prior: RowPrior) -> Iterator[list[int]]:
     """The row, and what is left without one or two terms, which may hold only each other."""
-    optional = [term for term in row if not prior.required[term // 2]]
+    optional = [term for term in row if term != EMPTY and not prior.required[term // 2]]
     for size in range(3):
         for dropped in combinations(optional, size):
-            yield tuple(term for term in row if term not in dropped)
+            yield [term for term in row if term not in dropped]
 
 
-class _Search:
-    """Grows rows from a root, a term at a time, from a weighted draw of `width` of each size."""
-
-    def __init__(self, root: Row, width: int, random: np.random.Generator) -> None:
-        self.beam, self.found, self._width, self._random = [root], {root}, width, random
-
-    def grow(self, best: dict[Row, tuple[I64, F64]]) -> None:
-        offers = [best[stem] for stem in self.beam]
-        terms, logs = (np.concatenate(part) for part in zip(*offers, strict=True))
-        stems = np.repeat(np.arange(len(offers)), [len(offer[0]) for offer in offers])
-        keys, most = -logs - self._random.gumbel(size=len(logs)), _ROWS_PER_WIDTH * self._width
-        drawn = keys.argpartition(min(most, len(keys)) - 1)[:most]
-        drawn = drawn[keys[drawn].argsort()]
-        pairs = zip(stems[drawn].tolist(), terms[drawn].tolist(), strict=True)
-        grown = dict.fromkeys(tuple(sorted((*self.beam[at], term))) for at, term in pairs)
-        self.found.update(grown)
-        self.beam = list(grown)[: self._width]
-
-
-def _complete(searches: Sequence[_Search], guide: Neighbours) -> None:
-    """They go in step, since threads gain only from long calls to the likelihood."""
-    while searches := [one for one in searches if len(one.beam[0]) < guide.places]:
+def _search(guide: Neighbours, roots: I64, width: int, random: np.random.Generator) -> list[I64]:
+    """The rows grown from each root, a term at a time, from `width` drawn of each size."""
+    most, found = _ROWS_PER_WIDTH * width, [roots[:, None]]
+    listed = [np.ones((len(roots), 1), np.bool_)]
+    for _ in range(guide.prior.room):
         check_cancelled()
-        best = guide.best_terms([stem for one in searches for stem in one.beam])
-        for search in searches:
-            search.grow(best)
+        beams = found[-1][:, :width]
+        is_open = listed[-1][:, :width] & (beams[:, :, guide.places - 1] == EMPTY)
+        numbers = np.full(is_open.shape, EMPTY)
+        stems, numbers[is_open] = _distinct(beams[is_open])
+        logs = guide.best_logs(stems)
+        noise = random.gumbel(size=(logs > -np.inf).sum(axis=1)[numbers[is_open]].sum())
+        found.append(np.full((len(roots), most, guide.prior.cap), EMPTY))
+        scratch = np.empty(most), np.empty(most, np.int64)
+        kernels.grow(stems, logs, numbers, noise, *scratch, found[-1])
+        listed.append(found[-1][:, :, 0] != EMPTY)
+    every, is_listed = np.concatenate(found, axis=1), np.concatenate(listed, axis=1)
+    return [rows[kept] for rows, kept in zip(every, is_listed, strict=True)]
 
 
-def _walk(rows: Neighbours, landmarks: set[Row], sweeps: int, random: np.random.Generator) -> Chain:
+def _walk(
+    rows: Neighbours, landmarks: I64, sweeps: int, random: np.random.Generator
+) -> kernels.Chain:
     """A chain that has made its sweeps, from one of the landmarks."""
-    prior, listed = rows.prior, sorted(landmarks)
-    logs = rows.logs(listed)
+    prior, landmarks = rows.prior, _distinct(landmarks)[0]
+    logs = rows.logs(landmarks)
     weights = np.exp(logs - logs.max())
-    walk = Chain(
+    chain = kernels.Chain(
         places=np.full(rows.places, EMPTY),
         row=np.full(prior.cap, EMPTY),
         required=np.ascontiguousarray(prior.required),
-        landmarks=rows.padded(listed),
+        landmarks=landmarks,
         weights=weights / weights.sum(),
         luck=random.random((sweeps, 2 * rows.places + 1)),
         visited=np.empty((sweeps, prior.cap), np.int64),
         shares=np.zeros((2, prior.odds.size + 1)),
     )
-    step, at = advance(walk, rows.known, 0)
+    step, at = kernels.advance(chain, rows.known, 0)
     while at != EMPTY:
         check_cancelled()
-        rows.learn_stem(walk.row, at)
-        step, at = advance(walk, rows.known, step)
-    return walk
+        rows.learn_stem(chain.row, at)
+        step, at = kernels.advance(chain, rows.known, step)
+    return chain
 
 
 def weigh_by_chains(
@@ -165,22 +157,16 @@ def weigh_by_chains(
     """
     prior, length = rows.prior, sweeps * 3 // 8
     pivots = prior.terms(prior.optional & (np.arange(len(prior.odds)) == pivot)).tolist()
-    width, randoms = max(sweeps // _SWEEPS_PER_WIDTH, 1), random.spawn(RUNS)
-    searches = [
-        [
-            _Search(_row([term, *(int(own.choice(one)) for one in rows.required)]), width, own)
-            for term in ([EMPTY, *pivots] if prior.room else [EMPTY])
-        ]
-        for own in randoms
-    ]
-    _complete(list(chain(*searches)), guide)
+    firsts = [EMPTY, *pivots] if prior.room else [EMPTY]
+    roots = ([term, *(int(random.choice(one)) for one in rows.required)] for term in firsts * RUNS)
+    width = min(max(sweeps // _SWEEPS_PER_WIDTH, 1), _MOST_WIDTH)
+    found = _search(guide, _as_rows(roots, prior.cap), width, random)
     shares, typical = [], []
-    for own, its_searches in zip(randoms, searches, strict=True):
-        landmarks = set[Row]().union(*(one.found for one in its_searches))
-        met = set(map(_row, _walk(rows, landmarks, sweeps - 2 * length, own).visited.tolist()))
-        landmarks = landmarks.union(*(_within(row, prior) for row in met))
-        walk = _walk(rows, landmarks, 2 * length, own)
-        shares += list(walk.shares[:, :EMPTY] / length)
-        typical.append(walk.visited[own.integers(2 * length, size=2 * TYPICAL_ROWS // CHAINS)])
+    for own in batched(found, len(firsts), strict=True):
+        met = _distinct(_walk(rows, np.concatenate(own), sweeps - 2 * length, random).visited)[0]
+        near = _as_rows((one for row in met.tolist() for one in _within(row, prior)), prior.cap)
+        chain = _walk(rows, np.concatenate([*own, near]), 2 * length, random)
+        shares += list(chain.shares[:, :EMPTY] / length)
+        typical.append(chain.visited[random.integers(2 * length, size=TYPICAL_ROWS // RUNS)])
     frequencies = from_halves(prior.by_value(np.array(shares)), length * prior.cap)
     return RowPosterior(frequencies, np.concatenate(typical))
