@@ -31,7 +31,7 @@ for name in sys.argv[1:]:
 
 @contextmanager
 def compiling_ahead(jobs: int | None) -> Iterator[None]:
-    """Rehearse in other processes, if a kernel turns out not to be cached. They end with this block."""
+    """Rehearse in other processes, if a kernel turns out not to be cached."""
     starter = _Starter(jobs)
     try:
         with event.install_listener("numba:compile", starter):
