@@ -229,3 +229,9 @@ def test_real_exports(mammalian):
             assert (lengths == 1).sum() == count, file.name
     with pytest.raises(InputError, match="partly specified"):
         basinet.load(folder / "g2a_partial.aeon")
+
+
+def test_a_warning_points_at_the_line_that_loads(write):
+    with pytest.warns(basinet.ModelWarning, match="typo") as caught:
+        basinet.load(write("m.bnet", "targets, factors\nCycD1, CycD & CycD1\n"))
+    assert caught[0].filename == __file__

@@ -84,7 +84,7 @@ def load_each(
     networks = [_load(*one, bitwise=bool(bitwise)) for one in zip(names, readings, strict=True)]
     refuse_unused(readings, " or ".join(names))
     for network in networks:
-        warn_of(network.notes, stacklevel=4)
+        warn_of(network.notes)
     return networks
 
 

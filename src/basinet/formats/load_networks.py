@@ -65,7 +65,7 @@ def load_networks(folder: str | os.PathLike[str]) -> Networks:
         notes.append(Note(f"These were not read as networks: {listing(stray)}.", suspicious=True))
     fields = origin_fields(path, str(path.resolve()), {}, [*networks.notes, *notes])
     fields["sources"] = (*fields["sources"], *(path.absolute() / file for file in [*files, RECORD]))
-    warn_of(notes, stacklevel=4)
+    warn_of(notes)
     return replace(networks, template=networks.template.replace(**fields))
 
 

@@ -1,5 +1,6 @@
 """Where a model or series comes from: a path or an example, and the record of that."""
 
+import contextlib
 import os
 import warnings
 from collections.abc import Sequence
@@ -11,6 +12,9 @@ from basinet.bundled import EXAMPLES, Kind
 from basinet.errors import InputError, ModelWarning, hint
 from basinet.formats.command_words import as_arguments
 from basinet.model.network import Note
+
+# `@public` wraps each function by means of `contextlib`.
+_NOT_THE_CALLER = f"{Path(__file__).parents[1]}{os.sep}", contextlib.__file__.removesuffix(".py")
 
 
 def locate(name: str, kind: Kind) -> Path:
@@ -25,11 +29,11 @@ def locate(name: str, kind: Kind) -> Path:
     return Path(name)
 
 
-def warn_of(notes: Sequence[Note], stacklevel: int = 3) -> None:
+def warn_of(notes: Sequence[Note]) -> None:
     """Issue one `ModelWarning` if any of the notes is suspicious."""
     if doubts := [note.text for note in notes if note.suspicious]:
         more = f" The result, or `info`, lists {len(doubts) - 1} more." if doubts[1:] else ""
-        warnings.warn(doubts[0] + more, ModelWarning, stacklevel=stacklevel)
+        warnings.warn(doubts[0] + more, ModelWarning, skip_file_prefixes=_NOT_THE_CALLER)
 
 
 def origin_fields(

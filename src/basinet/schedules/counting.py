@@ -8,6 +8,7 @@ All of this is done in machine words, modulo 2**64 (written as modulus 0) and, f
 more, modulo further numbers. The Chinese remainder theorem gives back the exact count.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from math import comb, gcd
@@ -129,11 +130,9 @@ def interleave_once(groups: Sequence[Sequence[int]], lone_genes: int, genes: int
     """The schedules of any number of genes in one case, from each group's exact moments."""
     weights = _exact_level_weights(genes)
     product = [weight * levels**lone_genes for levels, weight in enumerate(weights)]
-    for moments in groups:
-        by_moment = _exact_placements(len(moments), genes)
-        placements = (
-            sum(map(mul, moments, column, strict=False)) for column in zip(*by_moment, strict=True)
-        )
+    for moments, alike in Counter(map(tuple, groups)).items():
+        columns = zip(*_exact_placements(len(moments), genes), strict=True)
+        placements = (sum(map(mul, moments, column, strict=False)) ** alike for column in columns)
         product = list(map(mul, product, placements, strict=False))
     return sum(product)
 

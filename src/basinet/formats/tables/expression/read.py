@@ -96,7 +96,7 @@ def load_tables(sources: Sequence[Source], **options: Any) -> list[Series]:
         loaded = transcriptomes.most_variable(loaded, shared)
     shared.refuse_unused()
     for one in loaded:
-        warn_of(one.notes, stacklevel=5)
+        warn_of(one.notes)
     return loaded
 
 
