@@ -178,6 +178,7 @@ def test_groups_are_matched_whatever_their_case():
         (r'qual:constant="false"', 'qual:constant="no"', "constant is 'no'"),
         (r'resultLevel="1"', 'resultLevel="-1"', "below 0"),
         (r"<ci>B</ci>", "<ci>B<sep/></ci>", "has 'ci' where"),
+        (r'<cn type="integer">\s*1\s*</cn>', '<cn type="rational">2<sep/>2</cn>2', "text outside"),
         (r"<and/>", "<and><ci>B</ci></and>", "has 'and' where"),
         (r"<and/>", "<m:and/>", "unbound prefix"),
         (r"(?s)<qual:listOfFunctionTerms>.*?</qual:listOfFunctionTerms>", "", "partly specified"),

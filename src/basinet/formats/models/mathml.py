@@ -66,8 +66,8 @@ def condition_steps(math: Element, names: SpeciesNames) -> list[Token]:
         what = "several formulas" if len(math) else "nothing"
         raise InputError(f"a rule has {what} where one condition should stand")
     steps = _postfix(math[0], names)
-    texts = {math.text, *map(_TEXT, math.iter(_APPLY)), *map(_TAIL, math[0].iter())}
-    texts -= {*map(_TAIL, math.iter(_SEP))}
+    tails = {one.tail for one in math[0].iter() if one.tag != _SEP}
+    texts = {math.text, *map(_TEXT, math.iter(_APPLY)), *tails}
     if stray := {text.strip() for text in texts if text} - {""}:
         raise InputError(f"{min(stray)[:60]!r} is text outside any <ci> or <cn>")
     return steps
