@@ -2,10 +2,8 @@
 
 from collections import Counter
 from contextlib import suppress
-from functools import reduce
 from itertools import product
 from math import gcd, lcm
-from operator import or_
 from typing import NamedTuple
 
 from basinet.dynamics.asynchronous.focus_kernels import FIXED_POINTS
@@ -15,8 +13,9 @@ from basinet.dynamics.circuit.core import core_for_attractors
 from basinet.dynamics.circuit.step_circuit import StepCircuit
 from basinet.dynamics.diagrams.rule_diagrams import RuleDiagrams
 from basinet.dynamics.trap_spaces.counting import TrapSpaceCounter
+from basinet.model.connected_sets import connected_sets
 from basinet.runtime.budget import Budget
-from basinet.runtime.deadline import OutOfWorkError, check_cancelled, work_limit
+from basinet.runtime.deadline import OutOfWorkError, work_limit
 
 _WORK_PER_COUNT, _WORK_FOR_CYCLIC, _WORK_IF_ENOUGH = 0.5, 2.0, 0.2
 _MOST_VARIABLES, _MOST_PER_MODULE, _MOST_LENGTHS = 2000, 10_000, 1000
@@ -75,12 +74,7 @@ def _together(one: Counter[int], other: Counter[int]) -> Counter[int]:
 
 def _modules(step: StepCircuit) -> list[list[int]]:
     """The variables, in groups that read no others."""
-    groups: list[int] = []
-    for target, read in enumerate(step.reads()):
-        check_cancelled()
-        own = read | 1 << target
-        joined = reduce(or_, (group for group in groups if group & own), own)
-        groups = [*(group for group in groups if not group & own), joined]
+    groups = connected_sets(read | 1 << target for target, read in enumerate(step.reads()))
     return [[at for at in range(group.bit_length()) if group >> at & 1] for group in groups]
 
 

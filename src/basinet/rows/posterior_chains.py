@@ -8,6 +8,7 @@ Rows are arrays, as in `posterior_chain_kernels`: threads gain only from long ca
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import batched, combinations
 from math import log
 
@@ -35,9 +36,15 @@ class Neighbours:
         self.places = prior.room + len(self.required)
         self._log_odds = prior.log_odds(np.flatnonzero(prior.odds))
         self._optional = prior.log_odds(prior.terms(prior.optional))
-        most, terms = min(_CELLS_KEPT // len(self._log_odds) + 1, _STEMS_KEPT), len(self._log_odds)
-        table, stems = np.full(2 * _STEMS_KEPT, EMPTY), np.empty((most, prior.cap), np.int64)
-        self.known, self._count = kernels.KnownStems(table, stems, np.empty((most, terms))), 0
+        self._count = 0
+
+    @cached_property
+    def known(self) -> kernels.KnownStems:
+        """The stems met so far. A guide meets none."""
+        terms = len(self._log_odds)
+        most = min(_CELLS_KEPT // terms + 1, _STEMS_KEPT)
+        table, stems = np.full(2 * _STEMS_KEPT, EMPTY), np.empty((most, self.prior.cap), np.int64)
+        return kernels.KnownStems(table, stems, np.empty((most, terms)))
 
     def logs(self, rows: I64) -> F64:
         """The log weight of each row."""

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from basinet.model.connected_sets import connected_sets
 from basinet.model.network import Network
 from basinet.model.rules.algebra import Bits
 from basinet.runtime.arrays import U32
@@ -19,11 +20,7 @@ def bits_of(mask: int) -> Iterator[int]:
 
 def components(regulators: Mapping[int, int]) -> list[int]:
     """The sets of genes that arcs join, whatever their direction. Lone genes are left out."""
-    found: list[int] = []
-    for gene, sources in regulators.items():
-        joined = gene | sources
-        touching = sum(part for part in found if part & joined)
-        found = [part for part in found if not part & joined] + [joined | touching]
+    found = connected_sets(gene | sources for gene, sources in regulators.items())
     return [part for part in found if part.bit_count() > 1]
 
 

@@ -106,11 +106,9 @@ def _decide_jointly(
     deciders: Sequence[Decider], work: float, explained: bool, cases: Sequence[Case]
 ) -> list[Verdict]:
     """It takes at most half of the work that the cases would have apart."""
-    claim, mode, fix, cuts = cases[0]
-    each, clamps = (
-        [deciders[one.claim].with_cuts(cuts) for one in cases],
-        deciders[claim].clamps(fix),
-    )
+    _, mode, fix, cuts = cases[0]
+    each = [deciders[one.claim].with_cuts(cuts) for one in cases]
+    clamps = each[0].clamps(fix)
     answers = decide_together(each, mode, clamps, work * min(len(cases) / 2, _MOST_JOINT_SHARES))
     return [
         decider.verdict_from(answer, mode, clamps, explained=explained)

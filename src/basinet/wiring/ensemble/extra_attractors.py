@@ -11,8 +11,9 @@ import numpy as np
 
 from basinet.dynamics.circuit.cycle_arrays import PackedCycles
 from basinet.model.attractor import Cycle
+from basinet.model.state_space import unpack
 from basinet.rows.proofs import RowProver
-from basinet.runtime.arrays import I8, I64, U32
+from basinet.runtime.arrays import I8, I64
 from basinet.runtime.deadline import OutOfWorkError
 from basinet.runtime.run import current_run
 from basinet.wiring.ensemble.family_rows import SearchSpace
@@ -102,7 +103,8 @@ class ExtraAttractors:
         extra = self._extra(_with_row(rows, gene, holding))
         fixed = extra.firsts()[extra.lengths() == 1]
         fixed = fixed[:: len(fixed) // _MOST_STATES_RANKED + 1]
-        states = _levels(fixed, len(family.regulators))
+        # The first gene has the highest bit.
+        states = unpack(fixed, len(family.regulators))[:, ::-1].astype(np.int64)
         tie = family.rewired_ties[gene]
         inputs, needs = family.bounds.inequalities(states, own, states[:, own], tie)
         stays = choices.astype(np.float32) @ inputs.T.astype(np.float32) >= needs
@@ -146,8 +148,3 @@ def _with_row(rows: I8, gene: int, row: I8) -> I8:
     changed = rows.copy()
     changed[gene] = row
     return changed
-
-
-def _levels(states: U32, genes: int) -> I64:
-    """By state and gene. The first gene has the highest bit."""
-    return states.astype(np.int64)[:, None] >> np.arange(genes)[::-1] & 1
